@@ -1,0 +1,41 @@
+"""Score, test and audit rollouts of simulated humanoids that open doors and drawers.
+
+Names load on first use: pytest imports this package in every run of every user (P1).
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from pytest_arthoi.errors import ArthoiError as ArthoiError
+    from pytest_arthoi.errors import ProtocolError as ProtocolError
+    from pytest_arthoi.errors import RolloutError as RolloutError
+    from pytest_arthoi.evaluation import evaluate_physics_rollout as evaluate_physics_rollout
+    from pytest_arthoi.metric import evaluate as evaluate
+    from pytest_arthoi.protocol import load_protocol as load_protocol
+
+_MODULE_OF = {
+    "ArthoiError": "errors",
+    "ProtocolError": "errors",
+    "Recorder": "rollout.recorder",
+    "RolloutError": "errors",
+    "cluster_interval": "study.intervals",
+    "evaluate": "metric",
+    "evaluate_physics_rollout": "evaluation",
+    "load_protocol": "protocol",
+    "run_study": "study",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,47 @@
+"""The `arthoi` command. Each module of `commands/` adds its own commands through `register`."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from pytest_arthoi import __version__
+from pytest_arthoi.cli import commands
+from pytest_arthoi.errors import ArthoiError
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"pytest-arthoi {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Score, study and audit rollouts of simulated humanoids.
+
+    Exit status: 0 done (whatever the verdict), 1 a check failed, 2 unusable input.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. Always ends in `SystemExit`."""
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,  # rich's help pages cost more than importing NumPy
+        pretty_exceptions_enable=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}").register(app)
+    try:
+        app(arguments, prog_name="arthoi")
+    except ArthoiError as error:
+        print(f"arthoi: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""One module per command. `arthoi --help` imports them all, so heavy imports go in functions."""

@@ -1,0 +1,20 @@
+"""Errors that mean "this input cannot be used". A failed rollout is no error: it gets a record."""
+
+from collections.abc import Iterable
+
+
+class ArthoiError(ValueError):
+    """Unusable input. The command line prints the message and exits with status 2."""
+
+
+class RolloutError(ArthoiError):
+    """A rollout, or the layout or task file that goes with it, cannot be scored."""
+
+
+class ProtocolError(ArthoiError):
+    """A protocol cannot be found, read or understood."""
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
+    """Word the message for a name that does not exist, listing those that do (R3)."""
+    return f"unknown {kind} {name!r}; valid: {', '.join(map(str, valid)) or 'none'}"

@@ -1,0 +1,29 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from pytest_arthoi.cli import main
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Research data made by others, kept beside the checkout and never in it."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the research data in ../shared/data is absent")
+    return folder
+
+
+@pytest.fixture
+def arthoi(capsys):
+    """Run the command line in this process: `arthoi("score", path).status`, `.out`, `.err`."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run
