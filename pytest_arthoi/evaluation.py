@@ -1,0 +1,45 @@
+"""The thin boundary that a backend calls after each rollout. It holds no formula."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath, write_json
+from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.protocol import ProtocolSource
+from pytest_arthoi.rollout.reader import RolloutSource
+
+RECORD_FILE = "evaluation.json"
+
+
+def evaluate_physics_rollout(
+    rollout: RolloutSource, protocol: ProtocolSource, *, output: StrPath | None = None
+) -> Record:
+    """Score a rollout as `evaluate` does, and publish the record as `evaluation.json`.
+
+    `output` is a file or an existing folder. Without it the record goes beside the rollout's file,
+    and a rollout in memory is only scored.
+    """
+    record = evaluate(rollout, protocol)
+    if output is not None:
+        target = Path(output, RECORD_FILE) if Path(output).is_dir() else Path(output)
+    elif isinstance(rollout, Mapping):
+        return record
+    else:
+        target = Path(rollout).with_name(RECORD_FILE)
+        if target.exists() and not _is_our_record(target):
+            raise RolloutError(
+                f"{target}: holds another evaluator's verdict, which an audit may need; "
+                "move it, or pass `output=`"
+            )
+    inputs = [source for source in (rollout, protocol) if isinstance(source, str | Path)]
+    write_json(target, record, inputs=inputs)
+    return record
+
+
+def _is_our_record(path: Path) -> bool:
+    try:
+        return "signature" in json.loads(path.read_bytes())["protocol"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return False

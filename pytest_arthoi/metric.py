@@ -1,0 +1,97 @@
+"""The one entry to the engine: load protocol and rollout, run the metrics, build the record."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metrics.base import Metric
+from pytest_arthoi.metrics.measurements import Measurements
+from pytest_arthoi.metrics.success import Verdict, judge
+from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
+from pytest_arthoi.rollout.validated import Rollout
+
+RECORD_VERSION = 1
+
+Record: TypeAlias = dict[str, Any]
+
+_UNDECIDED = Verdict(None, None, [])
+
+
+def evaluate(rollout: RolloutSource, protocol: ProtocolSource) -> Record:
+    """Score one rollout and return its record, in plain JSON types.
+
+    `rollout` is the path of an `.npz` file, or a mapping of arrays, lists and scalars. `protocol`
+    is a shipped name, the path of a YAML file, or that file's content. A rollout that failed gets
+    a record; input that cannot be scored raises `RolloutError` or `ProtocolError`.
+    """
+    (result,) = evaluate_many(rollout, [protocol])
+    if isinstance(result, RolloutError):
+        raise result
+    return result
+
+
+def evaluate_many(
+    rollout: RolloutSource, protocols: Sequence[ProtocolSource]
+) -> list[Record | RolloutError]:
+    """Score one rollout under several protocols, reading it once and sharing their metrics.
+
+    An invalid file raises. A protocol that refuses a valid file has its error in its place.
+    """
+    loaded = [load_protocol(protocol) for protocol in protocols]
+    arrays = read_rollout(rollout, keep=frozenset().union(*(each.arrays for each in loaded)))
+    shared: dict[tuple[str, int], Metric | None] = {}
+    results: list[Record | RolloutError] = []
+    for protocol in loaded:
+        try:
+            with naming(rollout):
+                results.append(build_record(measure(arrays, protocol, shared), protocol))
+        except RolloutError as error:
+            results.append(error)
+    return results
+
+
+def measure(
+    rollout: Rollout, protocol: Protocol, shared: dict[tuple[str, int], Metric | None] | None = None
+) -> Measurements:
+    """Return the lazy atomic results behind a record, with the signals that plots need."""
+    if missing := [name for name in protocol.required if name not in rollout]:
+        needs = "; ".join(f"{name}, for {protocol.required[name]}" for name in missing)
+        raise RolloutError(
+            f"{protocol.name} needs arrays that are missing: {needs}. Save them, or map other key "
+            "names with a layout (`arthoi inspect` drafts one)"
+        )
+    return Measurements(rollout, protocol.metrics, {} if shared is None else shared)
+
+
+@np.errstate(all="ignore")  # A diverging rollout may overflow; `finite` caps its figures.
+def build_record(measurements: Measurements, protocol: Protocol) -> Record:
+    """Return the protocol's figures and verdicts."""
+    metrics: dict[str, Any] = {}
+    for metric, figures in protocol.report.items():
+        result = measurements.get(metric)
+        metrics[metric.section] = result and {name: getattr(result, name) for name in figures}
+    verdicts = {
+        name: _UNDECIDED if gates is None else judge(gates, measurements)
+        for name, gates in protocol.verdicts.items()
+    }
+    metrics["success"] = {
+        name: {"passed": verdict.passed, "failure_reason": verdict.failure_reason}
+        for name, verdict in verdicts.items()
+    }
+    primary = _UNDECIDED if protocol.primary is None else verdicts[protocol.primary]
+    return {
+        "schema_version": RECORD_VERSION,
+        "protocol": {
+            "name": protocol.name,
+            "status": protocol.status,
+            "signature": protocol.signature,
+            "primary": protocol.primary,
+        },
+        "success": primary.passed,
+        "failure_reason": primary.failure_reason,
+        "metrics": metrics,
+        "gates": {name: list(verdict.gates) for name, verdict in verdicts.items()},
+    }

@@ -1,0 +1,1 @@
+"""One named metric per module. Pure: arrays and settings in, figures and signals out."""

@@ -1,0 +1,140 @@
+"""What a metric is: declared arrays and settings, and quantities computed on request."""
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar, overload
+
+from numpy.typing import NDArray
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.utils import Floats
+
+T = TypeVar("T")
+M = TypeVar("M", bound="Metric")
+
+
+class Arrays(Protocol):
+    """What a metric may know of a validated rollout."""
+
+    fps: float
+    scheduled_frames: int
+    valid_frames: int
+    finite_frames: int
+    termination: str
+    up_axis: int
+
+    def __contains__(self, name: str) -> bool: ...
+    def __getitem__(self, name: str) -> NDArray[Any]: ...
+    def names(self, name: str) -> list[str]: ...
+    def index(self, name: str, wanted: str, named_by: str) -> int: ...
+    @property
+    def root_body(self) -> int: ...
+
+
+class Context(Protocol):
+    """Where a metric finds the rollout and the other metrics."""
+
+    rollout: Arrays
+    frames: int
+
+    def get(self, metric: type[M]) -> M | None: ...
+
+
+class Quantity(Generic[T]):
+    """A figure or signal of a metric. It is computed once, and is None without its arrays."""
+
+    def __init__(
+        self,
+        compute: Callable[[Any], T],
+        kind: Literal["figure", "signal"],
+        unit: str,
+        needs: tuple[str, ...],
+    ) -> None:
+        self.compute, self.kind, self.unit, self.needs = compute, kind, unit, needs
+        self.name = compute.__name__
+        self.__doc__ = compute.__doc__
+
+    @overload
+    def __get__(self, metric: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, metric: "Metric", owner: type) -> T: ...
+    def __get__(self, metric: "Metric | None", owner: type) -> Any:
+        if metric is None:
+            return self
+        value: Any = None
+        if not self.needs or all(name in metric.rollout for name in self.needs):
+            value = self.compute(metric)
+            if isinstance(value, float):
+                value = finite(value)
+        metric.__dict__[self.name] = value
+        return value
+
+
+def finite(value: float) -> float:
+    """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
+    return float(value) if abs(value) <= sys.float_info.max else sys.float_info.max
+
+
+def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
+    """Declare a plain JSON value for the record. The unit `joint` stands for rad or m."""
+    return lambda compute: Quantity(compute, "figure", unit, needs)
+
+
+def signal(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
+    """Declare an array with one value per valid frame, for gates and plots."""
+    return lambda compute: Quantity(compute, "signal", unit, needs)
+
+
+class NoSettings(Model):
+    """The settings of a metric that has none."""
+
+
+class Metric:
+    """Base of every metric. A protocol names one by its module: `human` is `metrics/human.py`."""
+
+    name: ClassVar[str]
+    quantities: ClassVar[Mapping[str, Quantity[Any]]]
+
+    section: ClassVar[str]
+    """Its key under the record's `metrics`; its name unless stated."""
+    clauses: ClassVar[tuple[str, ...]] = ()
+    Settings: ClassVar[type[Model]] = NoSettings
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Arrays without which the whole metric is null."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """Arrays that it reads if they are there. An undeclared array is not kept in memory."""
+    uses: ClassVar[tuple[type["Metric"], ...]] = ()
+    """Metrics without which it is null."""
+    may_use: ClassVar[tuple[type["Metric"], ...]] = ()
+    """Metrics that it reads if they are there."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = cls.__module__.rpartition(".")[2]
+        cls.section = vars(cls).get("section", cls.name)
+        members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
+        cls.quantities = {name: q for name, q in members.items() if isinstance(q, Quantity)}
+
+    def __init__(self, context: Context, settings: Any) -> None:
+        self.context, self.settings = context, settings
+        self.rollout = context.rollout
+        self.frames = context.frames
+        """n, the length of the valid prefix (F1)."""
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Do the work that all quantities share, and refuse a rollout that makes no sense."""
+
+    @classmethod
+    def needed_arrays(cls, settings: Any) -> tuple[str, ...]:
+        """Return `needs`. A metric whose settings choose its arrays overrides this."""
+        return cls.needs
+
+    def of(self, metric: type[M]) -> M:
+        """Return one of the metrics in `uses`."""
+        result = self.context.get(metric)
+        assert result is not None, f"{self.name} must list {metric.name} in `uses`"
+        return result
+
+    def prefix(self, name: str) -> Floats:
+        """Return the valid rows of a per-frame array. No metric reads a simulated row past them."""
+        return self.rollout[name][: self.frames]

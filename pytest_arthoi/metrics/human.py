@@ -1,0 +1,56 @@
+"""F9: how closely the simulated human follows the reference."""
+
+import math
+
+from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles, mean_distances
+from pytest_arthoi.metrics.utils.reduce import mean, scaled
+
+
+class Human(Metric):
+    """Means over the valid prefix of distances between simulated and reference bodies."""
+
+    clauses = ("F9",)
+    needs = ("body_pos", "ref_body_pos")
+
+    def prepare(self) -> None:
+        self._root = self.rollout.root_body
+        self._simulated, self._reference = self.prefix("body_pos"), self.prefix("ref_body_pos")
+        self._global, self._aligned = mean_distances(self._simulated, self._reference, self._root)
+
+    @figure("mm")
+    def mpjpe_global_mm(self) -> float | None:
+        """The mean distance between simulated and reference bodies, the root included."""
+        return scaled(mean(self.error_m), 1000)
+
+    @figure("mm")
+    def mpjpe_root_aligned_mm(self) -> float | None:
+        """The same, after subtracting each side's root position."""
+        return scaled(mean(self._aligned), 1000)
+
+    @figure("mm")
+    def root_translation_mm(self) -> float | None:
+        """The mean of `root_error_m`."""
+        return scaled(mean(self.root_error_m), 1000)
+
+    @figure("deg", "body_quat", "ref_body_quat")
+    def root_orientation_deg(self) -> float | None:
+        """The mean of `root_error_rad`."""
+        return scaled(mean(self.root_error_rad), math.degrees(1))
+
+    @signal("m")
+    def error_m(self) -> Floats:
+        """The mean distance over the bodies."""
+        return self._global
+
+    @signal("m")
+    def root_error_m(self) -> Floats:
+        """The distance between the two roots."""
+        return distances(self._simulated[:, self._root], self._reference[:, self._root])
+
+    @signal("rad", "body_quat", "ref_body_quat")
+    def root_error_rad(self) -> Floats:
+        """The geodesic angle between the two roots."""
+        simulated, reference = self.prefix("body_quat"), self.prefix("ref_body_quat")
+        return geodesic_angles(simulated[:, self._root], reference[:, self._root])

@@ -1,0 +1,106 @@
+"""F5 to F7 and L1: how far each movement got, and whether it stayed there."""
+
+import math
+from statistics import median
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metrics.joints import Joint
+from pytest_arthoi.metrics.phases import LONGEST_WINDOW, Phase, Phases
+from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.metrics.utils.compare import TOLERANCE
+
+
+def _odd(frames: int) -> int:
+    if frames % 2 == 0:
+        raise ValueError(f"found {frames}, expected an odd number, as the window has a centre")
+    return frames
+
+
+class Windows(Model):
+    final_window_frames: Annotated[int, Field(gt=0), AfterValidator(_odd)]
+    hold_seconds: Threshold
+
+
+class ProgressSettings(Windows):
+    window_value: Literal["largest", "median"]
+    phase_weight: Literal["frames", "equal"]
+
+
+def _clipped(value: float) -> float:
+    return min(1.0, max(0.0, value))
+
+
+class Progress(Metric):
+    """Movement as a share of the reference's: (q − r[a]) / (r[b] − r[a]) for a phase [a, b]."""
+
+    clauses = ("F5", "F6", "F7", "L1")
+    Settings = ProgressSettings
+    settings: ProgressSettings
+    uses = (Phases,)
+
+    def prepare(self) -> None:
+        self._phases = [(a.joint, phase) for a in self.of(Phases).active for phase in a.phases]
+
+    def final_window(self, phase: Phase) -> slice:
+        """[b − w, b + w]."""
+        reach = self.settings.final_window_frames // 2
+        return slice(max(0, phase.end - reach), phase.end + reach + 1)
+
+    def hold_window(self, phase: Phase) -> slice:
+        """The last `hold_seconds` before the joint moves again, never before the phase's end."""
+        frames = self.settings.hold_seconds * self.rollout.fps
+        length = max(1, math.floor(min(frames + 0.5 + TOLERANCE, LONGEST_WINDOW)))
+        return slice(max(phase.end, phase.rest_end - length + 1), phase.rest_end + 1)
+
+    def _reached(self, joint: Joint, phase: Phase) -> float:
+        window = joint.q[self.final_window(phase)].tolist()
+        shares = [(q - phase.origin) / phase.travel for q in window]
+        if not shares:
+            return 0.0
+        return _clipped(max(shares) if self.settings.window_value == "largest" else median(shares))
+
+    def _held(self, joint: Joint, phase: Phase) -> float:
+        if phase.rest_end >= self.frames:
+            return 0.0
+        window = self.hold_window(phase)
+        return _clipped(1 + median((joint.q[window] - joint.r[window]).tolist()) / phase.travel)
+
+    def _weighted_mean(self, values: list[float]) -> float:
+        by_frames = self.settings.phase_weight == "frames"
+        weights = [phase.end - phase.start + 1 if by_frames else 1 for _, phase in self._phases]
+        return sum(w * value for w, value in zip(weights, values, strict=True)) / sum(weights)
+
+    @figure()
+    def value(self) -> float:
+        """The weighted mean over all phases, reached or not."""
+        return self._weighted_mean([phase["value"] for phase in self.phases])
+
+    @figure()
+    def hold(self) -> float:
+        """The least, over the phases, of 1 + median((q − r) / travel) in the hold window."""
+        return min(self._held(joint, phase) for joint, phase in self._phases)
+
+    @figure()
+    def idle_baseline(self) -> float:
+        """The `value` of an object that stays at r[0]."""
+        return self._weighted_mean(
+            [_clipped((joint.r[0] - phase.origin) / phase.travel) for joint, phase in self._phases]
+        )
+
+    @figure()
+    def phases(self) -> list[dict[str, Any]]:
+        """Each phase with its own value, by joint column and then by start."""
+        return [
+            {
+                "joint": joint.name,
+                "start": phase.start,
+                "end": phase.end,
+                "frames": phase.end - phase.start + 1,
+                "value": self._reached(joint, phase),
+            }
+            for joint, phase in self._phases
+        ]

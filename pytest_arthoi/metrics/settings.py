@@ -1,0 +1,36 @@
+"""Types of settings that several metrics and gates share."""
+
+from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
+
+from pydantic import Discriminator, Field, Tag
+
+from pytest_arthoi.config import Model
+
+T = TypeVar("T")
+
+MotionType: TypeAlias = Literal["revolute", "prismatic"]
+UNIT_OF = {"revolute": "rad", "prismatic": "m"}
+
+Threshold: TypeAlias = Annotated[float, Field(ge=0)]
+Positive: TypeAlias = Annotated[float, Field(gt=0)]
+
+
+def _switch(value: Any) -> str:
+    return "<off>" if value is False else "<on>"
+
+
+OrOff: TypeAlias = Annotated[
+    Annotated[T, Tag("<on>")] | Annotated[Literal[False], Tag("<off>")], Discriminator(_switch)
+]
+"""A setting that `false`, and nothing else, switches off (C2)."""
+
+
+class PerType(Model, Generic[T]):
+    """One value for each motion type, as radians and metres never share a number."""
+
+    revolute: T
+    prismatic: T
+
+    def of(self, motion_type: MotionType) -> T:
+        """Return the value for one motion type."""
+        return self.revolute if motion_type == "revolute" else self.prismatic

@@ -1,0 +1,58 @@
+"""F11: ways to move the object that the reference never takes."""
+
+import numpy as np
+
+from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metrics.contact import Contact
+from pytest_arthoi.metrics.phases import Phases
+from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils.reduce import share
+
+_NO_ACTUATION = np.float64(1e-9)
+
+
+class Shortcuts(Metric):
+    """A *stray* pair is a (part, link) that the reference has in contact at none of its frames."""
+
+    clauses = ("F11",)
+    may_use = (Phases, Contact)
+
+    def prepare(self) -> None:
+        self._contact = self.context.get(Contact)
+        if self._contact is not None:
+            self._paired = np.logical_or.reduce(self._contact.reference)
+            self._is_target = np.zeros(self._paired.shape[1], dtype=bool)
+            self._is_target[self._contact.targets] = True
+
+    def _share_pressed(self, force_n: Floats, watched: Flags) -> float | None:
+        """The share of valid movement frames on which any watched entry is pressed."""
+        pressed = self.of(Contact).settings.pressed(force_n[:, watched]).any(axis=1)
+        return share(np.asarray(pressed), among=self.of(Phases).moving)
+
+    @figure("", "contact_force")
+    def wrong_hand(self) -> float | None:
+        """The share of movement frames with a stray pair on a target link, by any part."""
+        if self._contact is None:
+            return None
+        return self._share_pressed(self.prefix("contact_force"), ~self._paired & self._is_target)
+
+    @figure("", "contact_force")
+    def wrong_link(self) -> float | None:
+        """The share with a stray pair on another link, by a part meant for a target link."""
+        if self._contact is None:
+            return None
+        meant = (self._paired & self._is_target).any(axis=1, keepdims=True)
+        stray = ~self._paired & ~self._is_target & meant
+        return self._share_pressed(self.prefix("contact_force"), stray)
+
+    @figure("", "environment_force")
+    def environment_contact(self) -> float | None:
+        """The share on which something other than the human presses a target link."""
+        if self._contact is None:
+            return None
+        return self._share_pressed(self.prefix("environment_force"), self._is_target)
+
+    @figure("", "object_actuation")
+    def active_drive(self) -> bool:
+        """Whether an actuator acts on any of the object's joints."""
+        return bool(np.count_nonzero(np.abs(self.prefix("object_actuation")) > _NO_ACTUATION))

@@ -1,0 +1,69 @@
+"""What both forms of a protocol file share: the header, and the settings of a study."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.settings import PerType, Threshold
+
+SCHEMA_VERSION = 1
+
+
+def _ascending(grid: list[float]) -> list[float]:
+    if len(grid) < 2 or any(a >= b for a, b in pairwise(grid)):
+        raise ValueError(f"found {grid}, expected two or more numbers in ascending order")
+    return grid
+
+
+def _known_version(version: Any) -> Any:
+    if type(version) is not int or version != SCHEMA_VERSION:
+        raise ValueError(
+            f"found {version!r}, expected {SCHEMA_VERSION}; "
+            "a newer file needs a newer pytest-arthoi"
+        )
+    return version
+
+
+def _not_final(status: Any) -> Any:
+    if status == "final":
+        raise ValueError(
+            "`final` comes only from a passing gate and its lock (C4); "
+            "write `provisional` and run `arthoi gate init`"
+        )
+    return status
+
+
+Grid: TypeAlias = Annotated[list[Threshold], AfterValidator(_ascending)]
+
+
+class Sweeps(Model):
+    hold: Grid
+    displacement: PerType[Grid]
+    endpoint_error: PerType[Grid]
+
+
+class Aggregation(Model):
+    """How a study turns records into a table. It stands here so that the signature covers it."""
+
+    interval: Literal["jackknife", "bootstrap"]
+    confidence: Annotated[float, Field(gt=0, lt=1)]
+    margin: Threshold
+    sweeps: Sweeps
+
+
+class Header(Model):
+    schema_version: Annotated[Literal[1], BeforeValidator(_known_version)]
+    protocol: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    status: Annotated[
+        Literal["provisional", "reconstruction", "published"], BeforeValidator(_not_final)
+    ] = "provisional"
+    aggregation: Aggregation | None = None
+
+    @field_validator("aggregation", mode="before")
+    @classmethod
+    def _not_null(cls, value: Any) -> Any:
+        if value is None:
+            raise ValueError("found null; fill the section in or leave it out")
+        return value

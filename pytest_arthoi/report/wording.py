@@ -1,0 +1,80 @@
+"""A record in words: its verdict, its gates and its figures, as plain text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pytest_arthoi.metrics.catalogue import quantity_named
+from pytest_arthoi.protocol import Protocol
+
+_SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
+_REDUCED = {
+    "share": "share of frames marked in",
+    "longest_run_seconds": "longest run in",
+    "final_run_seconds": "final run in",
+}
+
+
+def amount(value: Any, unit: str = "") -> str:
+    """Return a value to four significant digits, with its unit."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{text} {unit}".rstrip()
+
+
+def describe_gate(gate: Mapping[str, Any]) -> str:
+    """Return what one entry of a record's `gates` measured, against its limit."""
+    reduce = _REDUCED.get(gate["reduce"], f"{gate['reduce']} of" if gate["reduce"] else "")
+    value, limit = amount(gate["value"], gate["unit"]), amount(gate["limit"], gate["unit"])
+    if value == limit and gate["value"] != gate["limit"]:  # Rounding must not hide the difference.
+        value = amount(repr(gate["value"]), gate["unit"])
+    needs = f"needs {_SIGNS[gate['comparison']]} {limit}"
+    return f"{reduce} {gate['signal']} is {value}, {needs}".lstrip()
+
+
+def describe_verdict(record: Mapping[str, Any]) -> str:
+    """Return the primary verdict in one sentence, with the value that decided it."""
+    if record["success"] is None:
+        return "No verdict: this protocol reports figures only"
+    primary, reason = record["protocol"]["primary"], record["failure_reason"]
+    if record["success"]:
+        return f"Success: {primary} passed"
+    completion = record["metrics"]["completion"]
+    if not completion["completed"]:
+        frames = f"{completion['valid_frames']} of {completion['scheduled_frames']} frames"
+        return f"Failure ({reason}): the rollout ends after {frames}"
+    failed = next(gate for gate in record["gates"][primary] if gate["passed"] is False)
+    return f"Failure ({reason}): {describe_gate(failed)}"
+
+
+def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
+    """Return the short table that `arthoi score` prints."""
+    rows = [
+        ({True: "pass", False: "FAIL", None: "skip"}[gate["passed"]], describe_gate(gate))
+        for gate in record["gates"].get(protocol.primary, ())
+    ]
+    figures = list(_figures(record, protocol))
+    width = max(len(name) for name, _ in figures)
+    return "\n".join(
+        [
+            f"{protocol.name} {protocol.signature} ({protocol.status})",
+            describe_verdict(record),
+            *(f"  {mark}  {text}" for mark, text in rows),
+            "",
+            *(f"{name:<{width}}  {text}" for name, text in figures),
+        ]
+    )
+
+
+def _figures(record: Mapping[str, Any], protocol: Protocol) -> Iterator[tuple[str, str]]:
+    metrics = record["metrics"]
+    joint_unit = (metrics.get("object_motion") or {}).get("position_unit", "rad or m")
+    for metric, names in protocol.report.items():
+        for name in names:
+            value = (metrics[metric.section] or {}).get(name)
+            if value is not None and not isinstance(value, dict | list) and "_unit" not in name:
+                unit = quantity_named(f"{metric.name}.{name}")[1].unit.replace("joint", joint_unit)
+                yield f"{metric.section}.{name}", amount(value, unit)
+    for name, verdict in metrics["success"].items():
+        outcome = {True: "pass", False: f"fail ({verdict['failure_reason']})", None: "undecided"}
+        yield f"success.{name}", outcome[verdict["passed"]]

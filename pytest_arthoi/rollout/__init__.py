@@ -1,0 +1,1 @@
+"""The rollout file: its format, its readers and its writers."""

@@ -1,0 +1,106 @@
+"""Read an `.npz` one array at a time: headers before data, and never a pickle (R7, R8)."""
+
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from tokenize import TokenError
+from typing import IO, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
+
+_CHUNK_BYTES = 1 << 18
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError, SyntaxError,
+    TokenError, TypeError,
+)  # fmt: skip
+
+
+class PickledError(RolloutError):
+    """An array of Python objects. It is an error only once something needs the array."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} is an object array, and nothing is ever unpickled (R7); save it as "
+            f"`{name}=np.array({name}, dtype=str)`, or with dtype=float if it holds numbers"
+        )
+
+
+class Header(NamedTuple):
+    shape: tuple[int, ...]
+    fortran_order: bool
+    dtype: np.dtype[Any]
+
+    @property
+    def nbytes(self) -> int:
+        """The array's size once decoded."""
+        return math.prod(self.shape) * self.dtype.itemsize
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise RolloutError(f"{name} is damaged or cut off ({error}); save it again") from None
+
+
+class Archive:
+    """An open `.npz`. Its errors do not name the file: the caller adds that."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._exits = ExitStack()
+        self._begun: dict[str, tuple[Header, IO[bytes]]] = {}
+        try:
+            self._zip = self._exits.enter_context(zipfile.ZipFile(path))
+        except OSError as error:
+            raise RolloutError(f"cannot be read: {error.strerror}; expected an .npz file") from None
+        except _DAMAGE:
+            raise RolloutError(
+                "is empty, cut off or no .npz archive; write it with np.savez or np.savez_compressed"
+            ) from None
+        self.names = [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def header(self, name: str) -> Header:
+        """Return an array's shape and type without decoding it."""
+        if name not in self._begun:
+            with _reading(name):
+                stream = self._exits.enter_context(self._zip.open(f"{name}.npy"))
+                major, _ = npy.read_magic(stream)
+                read = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
+                header = Header(*read(stream))
+                if min(header.shape, default=0) < 0:
+                    raise ValueError(f"its shape is {header.shape}")
+            self._begun[name] = header, stream
+        return self._begun[name][0]
+
+    def load(self, name: str) -> NDArray[Any]:
+        """Decode one array, going on from its header, which costs as much as a small array."""
+        header = self.header(name)
+        stream = self._begun.pop(name)[1]
+        if header.dtype.hasobject:
+            raise PickledError(name)
+        with _reading(name), stream:
+            data = np.empty(header.nbytes, dtype=np.uint8)
+            view = data.data
+            for start in range(0, len(view), _CHUNK_BYTES):
+                part = view[start : start + _CHUNK_BYTES]
+                if len(chunk := stream.read(len(part))) < len(part):
+                    raise EOFError(f"it holds less than its shape {header.shape} needs")
+                part[:] = chunk
+            if stream.read(1):
+                raise ValueError(f"it holds more than its shape {header.shape} needs")
+            order: Any = "F" if header.fortran_order else "C"
+            return np.ndarray(header.shape, header.dtype, data, order=order)

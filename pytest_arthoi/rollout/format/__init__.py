@@ -1,0 +1,26 @@
+"""`common_rollout.npz`, version 1. Each module here lists the arrays of one family of protocols."""
+
+import pkgutil
+from importlib import import_module
+
+from pytest_arthoi.rollout.format.spec import Spec
+
+SCHEMA_VERSION = 1
+MAX_FRAMES = 2_000_000
+MAX_DECODED_BYTES = 2 << 30
+
+TERMINATIONS = ("completed", "fall", "early_termination", "crash", "timeout")
+JOINT_TYPES = {
+    "revolute": "revolute",
+    "continuous": "continuous",
+    "prismatic": "prismatic",
+    "hinge": "revolute",
+    "slide": "prismatic",
+}
+UP_AXES = {"z": 2, "y": 1}
+
+ARRAYS: dict[str, Spec] = {
+    name: spec
+    for module in pkgutil.iter_modules(__path__)
+    for name, spec in getattr(import_module(f"{__name__}.{module.name}"), "ARRAYS", {}).items()
+}

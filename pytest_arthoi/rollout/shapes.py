@@ -1,0 +1,64 @@
+"""Check that the arrays' shapes agree (R4), before any of them is decoded."""
+
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.format import ARRAYS, MAX_FRAMES
+
+Shape: TypeAlias = tuple[int, ...]
+
+
+class Shapes(NamedTuple):
+    simulated_frames: int
+    scheduled_frames: int
+    arrays: dict[str, Shape]
+    """Each array's shape in the format's own terms."""
+
+
+def _as_meant(shape: Shape, sizes: tuple[str | int, ...]) -> Shape:
+    """R6: a scalar saved as (1,), and an axis of one joint, name or phase left out."""
+    if not sizes and shape == (1,):
+        return ()
+    if len(shape) == len(sizes) - 1:
+        if len(sizes) == 1 or sizes[-1] == "J":
+            return (*shape, 1)
+        if sizes[0] == "K":
+            return (1, *shape) if shape[0] else (0, 3)
+    return shape
+
+
+@lru_cache(maxsize=64)
+def check_shapes(stored: tuple[tuple[str, Shape], ...]) -> Shapes:
+    """Return S, T and the shapes, given each array's name and stored shape."""
+    first_seen: dict[str, tuple[int, str]] = {}
+    arrays = {}
+    for name, found in stored:
+        sizes = ARRAYS[name].sizes
+        shape = arrays[name] = _as_meant(found, sizes)
+        expected = f"({', '.join(map(str, sizes))})" if sizes else "a single value"
+        problem = f"{name} has shape {found}, expected {expected}"
+        if len(shape) != len(sizes):
+            raise RolloutError(problem)
+        for size, length in zip(sizes, shape, strict=True):
+            if size in ("S", "T") and length > MAX_FRAMES:
+                raise RolloutError(
+                    f"{name} has {length:,} frames, past the limit of {MAX_FRAMES:,}"
+                )
+            if isinstance(size, int):
+                if length != size:
+                    raise RolloutError(problem)
+            elif length != (seen := first_seen.setdefault(size, (length, name)))[0]:
+                raise RolloutError(f"{problem} with {size} = {seen[0]}, as in {seen[1]}")
+            elif size == "B" and length == 0:
+                raise RolloutError(f"{problem} with at least one body")
+    simulated, simulated_in = first_seen.get("S", (0, ""))
+    scheduled, scheduled_in = first_seen.get("T", (simulated, simulated_in))
+    if scheduled_in and scheduled < 2:
+        raise RolloutError(f"{scheduled_in} has {scheduled} frames, expected at least 2")
+    if simulated > scheduled:
+        raise RolloutError(
+            f"{simulated_in} has {simulated} frames, more than the {scheduled} of {scheduled_in}; "
+            "both sides need the same frame rate, and no simulated frame past the reference's end"
+        )
+    return Shapes(simulated, scheduled, arrays)

@@ -1,0 +1,146 @@
+"""A rollout in memory, with everything that R4 asks of a file checked."""
+
+import math
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.archive import PickledError
+from pytest_arthoi.rollout.format import ARRAYS, JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
+from pytest_arthoi.rollout.shapes import Shape, check_shapes
+from pytest_arthoi.rollout.values import first_bad_row, normalise
+
+_REAL_KINDS = ("number", "distance", "quaternion")
+
+
+def _one_of(name: str, found: str, valid: Collection[str]) -> str:
+    if (word := found.strip().lower()) not in valid:
+        raise RolloutError(f"{name}: {unknown_name('value', found, valid)}")
+    return word
+
+
+class Rollout:
+    """Arrays by their names in the format, in its types and shapes.
+
+    `stored` gives each array's stored shape, and `load` decodes it. Every array is screened, as
+    F1 and R4 ask, but a per-frame one stays in memory only if `keep` is None or holds its name.
+    """
+
+    def __init__(
+        self,
+        stored: Mapping[str, Shape],
+        load: Callable[[str], NDArray[Any]],
+        keep: Container[str] | None = None,
+    ) -> None:
+        if "schema_version" in stored:
+            self._check_version(load("schema_version"))
+        if "fps" not in stored:
+            raise RolloutError(
+                "fps is missing, and every rollout needs it; for a file with other key names, "
+                "`arthoi inspect` drafts a layout"
+            )
+        shapes = check_shapes(tuple(stored.items()))
+        self.simulated_frames = shapes.simulated_frames
+        self.scheduled_frames = shapes.scheduled_frames
+        self.finite_frames = self.simulated_frames
+        """The number of rows before the first in which a simulated array is not finite."""
+        self._present = stored.keys()
+        self._pickled: set[str] = set()
+        self._arrays: dict[str, NDArray[Any]] = {"schema_version": np.array(SCHEMA_VERSION)}
+        for name, shape in shapes.arrays.items():
+            if name != "schema_version":
+                self._admit(name, shape, load, kept=keep is None or name in keep)
+        self._read_facts()
+
+    @staticmethod
+    def _check_version(stored: NDArray[Any]) -> None:
+        version = normalise("schema_version", stored, "integer").ravel().tolist()
+        if version != [SCHEMA_VERSION]:
+            raise RolloutError(
+                f"schema_version is {', '.join(map(str, version))}, expected {SCHEMA_VERSION}; "
+                "a newer file needs a newer pytest-arthoi"
+            )
+
+    def _admit(
+        self, name: str, shape: Shape, load: Callable[[str], NDArray[Any]], *, kept: bool
+    ) -> None:
+        kind, sizes = ARRAYS[name]
+        rows = sizes[0] if sizes else None
+        try:
+            array = load(name)
+        except PickledError:
+            if rows == "S":  # F1 needs every simulated array.
+                raise
+            self._pickled.add(name)
+            return
+        array = normalise(name, array if array.shape == shape else array.reshape(shape), kind)
+        if sizes and kind in _REAL_KINDS:
+            row = first_bad_row(array, kind, any_infinity=rows != "S")
+            if row is not None and rows != "S":
+                what = "a zero quaternion" if np.isfinite(array[row]).all() else "NaN or infinity"
+                raise RolloutError(
+                    f"{name} holds {what} in row {row}, expected finite values throughout: "
+                    "only a simulated array may break down"
+                )
+            if row is not None:
+                self.finite_frames = min(self.finite_frames, row)
+        if kept or rows not in ("S", "T"):
+            self._arrays[name] = array
+
+    def _read_facts(self) -> None:
+        self.fps = float(self["fps"])
+        if not 0 < self.fps < math.inf:
+            raise RolloutError(f"fps is {self.fps}, expected a finite number above 0")
+        self.valid_frames = int(self._scalar("valid_frames", self.simulated_frames))
+        if not 0 <= self.valid_frames <= self.simulated_frames:
+            raise RolloutError(
+                f"valid_frames is {self.valid_frames}, expected 0 to {self.simulated_frames}, "
+                "the number of simulated rows"
+            )
+        declared = self._scalar("termination", "completed")
+        self.termination = _one_of("termination", declared, TERMINATIONS)
+        self.up_axis = UP_AXES[_one_of("up_axis", self._scalar("up_axis", "z"), UP_AXES)]
+        if "joint_types" in self._arrays:
+            types = [_one_of("joint_types", t, JOINT_TYPES) for t in self.names("joint_types")]
+            self._arrays["joint_types"] = np.array([JOINT_TYPES[t] for t in types], dtype=str)
+
+    def _scalar(self, name: str, default: Any) -> Any:
+        return self[name].item() if name in self else default
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._present
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._present)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name in self._pickled:
+            raise PickledError(name)
+        return self._arrays[name]
+
+    def holds(self, name: str) -> bool:
+        """Return whether the array is there, decoded and kept."""
+        return name in self._arrays
+
+    def names(self, name: str) -> list[str]:
+        """Return a text array as a list."""
+        entries: list[str] = self[name].tolist()
+        return entries
+
+    def index(self, name: str, wanted: str, named_by: str) -> int:
+        """Return the place of `wanted`, which the array `named_by` gave, in a list of names."""
+        if name not in self:
+            raise RolloutError(f"{name} is missing, and {named_by} needs it to find {wanted!r}")
+        if wanted not in (names := self.names(name)):
+            raise RolloutError(f"{named_by}: {unknown_name(f'entry of {name}', wanted, names)}")
+        return names.index(wanted)
+
+    @property
+    def root_body(self) -> int:
+        """The column of the human's root: the first, unless the file names another."""
+        if "root_body" not in self:
+            return 0
+        return self.index("body_names", self["root_body"].item(), "root_body")

@@ -1,0 +1,76 @@
+"""Bring an array as people save it to the format's types (R6), and find its non-finite rows."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.format.spec import Kind
+
+_NATIVE_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+_LARGEST_WHOLE = 2.0**53
+
+
+def normalise(name: str, array: NDArray[Any], kind: Kind) -> NDArray[Any]:
+    """Return float32 or float64, int64, bool or str values, as the array's kind asks."""
+    if kind in ("text", "names"):
+        return _as_text(name, array, unique=kind == "names")
+    if array.dtype.kind not in ("fiub" if kind == "flag" else "fiu"):
+        raise RolloutError(f"{name} has the type {array.dtype}, expected real numbers")
+    if kind == "flag":
+        if array.dtype.kind != "b":
+            _refuse_any(name, array, (array != 0) & (array != 1), "true and false, or 0 and 1")
+        return array.astype(bool, copy=False)
+    if kind == "integer":
+        if array.dtype.kind == "f":
+            whole = (np.floor(array) == array) & (np.abs(array) < np.float64(_LARGEST_WHOLE))
+            _refuse_any(name, array, ~whole, "whole numbers")
+        return array.astype(np.int64, copy=False)
+    if array.dtype in _NATIVE_FLOATS:
+        return np.asarray(array, order="C")
+    return array.astype(np.float32 if array.itemsize <= 2 else np.float64, order="C")
+
+
+def _refuse_any(name: str, array: NDArray[Any], wrong: NDArray[np.bool_], expected: str) -> None:
+    if np.count_nonzero(wrong):
+        raise RolloutError(f"{name} holds {array[wrong].flat[0]}, expected {expected}")
+
+
+def _as_text(name: str, array: NDArray[Any], *, unique: bool) -> NDArray[Any]:
+    if array.dtype.kind == "S":
+        array = np.strings.decode(array, "utf-8", "backslashreplace")
+    elif array.size and array.dtype.kind not in "UT":
+        raise RolloutError(f"{name} holds {array.flat[0]} of type {array.dtype}, expected text")
+    if unique and len(set(names := array.tolist())) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise RolloutError(
+            f"{name} has the duplicate name {repeated!r} among {', '.join(names)}; "
+            "give each its own name"
+        )
+    return np.asarray(array)
+
+
+def first_bad_row(array: NDArray[Any], kind: Kind, *, any_infinity: bool = False) -> int | None:
+    """Return the first row with a NaN, an infinity or a zero quaternion, or None.
+
+    A distance may be +inf, which means "far", and with `any_infinity` −inf too.
+    """
+    if kind == "distance":
+        good = ~np.isnan(array) if any_infinity else array > -np.inf
+    else:
+        good = np.isfinite(array)
+    first = _first_row_with_zero(good)
+    if kind == "quaternion":
+        # The four flags of one quaternion, read as one integer, are 0 only if all are false.
+        zero = _first_row_with_zero((array != 0).view(np.uint32))
+        if first is None or (zero is not None and zero < first):
+            return zero
+    return first
+
+
+def _first_row_with_zero(values: NDArray[Any]) -> int | None:
+    if np.count_nonzero(values) == values.size:
+        return None
+    return int(values.argmin()) * len(values) // values.size
