@@ -1,0 +1,106 @@
+"""Surface distances between parts and links, and points on the links' surfaces."""
+
+import mujoco
+import numpy as np
+
+from pytest_arthoi.rollout.recorder_names import Array, Grouping
+
+FAR_M = 0.5
+"""A distance from here on is stored as +inf."""
+POINTS_PER_LINK = 48
+
+_GEOM = mujoco.mjtGeom
+_GRID = np.mgrid[-1:1:5j, -1:1:5j, -1:1:5j].reshape(3, -1).T
+_CUBE = _GRID[abs(_GRID).max(axis=1) == 1]
+_SPHERE = _CUBE / np.linalg.norm(_CUBE, axis=1, keepdims=True)
+
+
+def solid_geoms(model: mujoco.MjModel, grouping: Grouping) -> list[Array]:
+    """Return each group's geoms that collide; all of its geoms if none does."""
+    collides = (model.geom_contype | model.geom_conaffinity) > 0
+    collides[model.pair_geom1] = collides[model.pair_geom2] = True
+    groups = [np.flatnonzero(grouping.of_geom == index) for index in range(len(grouping.names))]
+    return [geoms[collides[geoms]] if collides[geoms].any() else geoms for geoms in groups]
+
+
+class Distances:
+    """The signed distance from each part to each link: the least over their pairs of geoms."""
+
+    def __init__(self, model: mujoco.MjModel, parts: Grouping, links: Grouping) -> None:
+        self._model = model
+        self._shape = len(parts.names), len(links.names)
+        self._part_geoms = np.concatenate(solid_geoms(model, parts))
+        self._link_geoms = np.concatenate(solid_geoms(model, links))
+        self._pairs = [
+            (int(parts.of_geom[one] * len(links.names) + links.of_geom[other]), one, other)
+            for one in self._part_geoms.tolist()
+            for other in self._link_geoms.tolist()
+        ]
+
+    def row(self, data: mujoco.MjData) -> Array:
+        """Measure the pairs, nearest first, passing over those that cannot be the least."""
+        model, bounds = self._model, self._lower_bounds(data).ravel()
+        near = np.flatnonzero(bounds < FAR_M)
+        near = near[bounds[near].argsort()]
+        least = [FAR_M] * (self._shape[0] * self._shape[1])
+        for pair, bound in zip(near.tolist(), bounds[near].tolist(), strict=True):
+            cell, one, other = self._pairs[pair]
+            if bound < least[cell]:
+                distance = mujoco.mj_geomDistance(model, data, one, other, FAR_M, None)
+                least[cell] = min(least[cell], distance)
+        return np.reshape([d if d < FAR_M else np.inf for d in least], self._shape)
+
+    def _lower_bounds(self, data: mujoco.MjData) -> Array:
+        """From each part geom's bounding sphere to each link geom's bounding box."""
+        parts, links = self._part_geoms, self._link_geoms
+        box = self._model.geom_aabb[links, None]
+        offset = data.geom_xpos[parts] - data.geom_xpos[links, None]
+        beyond = abs(offset @ data.geom_xmat[links].reshape(-1, 3, 3) - box[..., :3]) - box[..., 3:]
+        outside = np.sqrt(np.square(np.maximum(beyond, 0)).sum(axis=-1))
+        bounds: Array = np.where(outside > 0, outside - self._model.geom_rbound[parts], -np.inf)
+        return bounds.T
+
+
+def link_points(data: mujoco.MjData, model: mujoco.MjModel, links: Grouping) -> Array:
+    """Return points spread over each link's geoms, in the frame of the link's body."""
+    clouds = []
+    for body, geoms in zip(links.bodies, solid_geoms(model, links), strict=True):
+        world = [
+            _surface(model, geom) @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+            for geom in geoms
+        ] or [data.xpos[body, None]]
+        local = (np.concatenate(world) - data.xpos[body]) @ data.xmat[body].reshape(3, 3)
+        clouds.append(_spread(local.round(6)))  # rounded, so that ties break alike everywhere
+    return np.array(clouds)
+
+
+def _surface(model: mujoco.MjModel, geom: int) -> Array:
+    """Points on a geom, in its own frame."""
+    kind, size = _GEOM(model.geom_type[geom]), model.geom_size[geom]
+    points: Array
+    if kind in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_SDF):
+        mesh = model.geom_dataid[geom]
+        start, count = model.mesh_vertadr[mesh], model.mesh_vertnum[mesh]
+        points = model.mesh_vert[start : start + count : 1 + count // 2000]
+    elif kind == _GEOM.mjGEOM_SPHERE:
+        points = _SPHERE * size[0]
+    elif kind == _GEOM.mjGEOM_ELLIPSOID:
+        points = _SPHERE * size
+    elif kind == _GEOM.mjGEOM_CAPSULE:
+        points = _SPHERE * size[0] + np.sign(_SPHERE) * [0, 0, size[1]]
+    elif kind == _GEOM.mjGEOM_CYLINDER:
+        points = _CUBE * [size[0], size[0], size[1]]
+        points[:, :2] /= np.maximum(np.linalg.norm(_CUBE[:, :2], axis=1, keepdims=True), 1)
+    else:
+        points = _CUBE * size
+    return points
+
+
+def _spread(points: Array) -> Array:
+    """Choose each point as the one farthest from those already chosen."""
+    chosen, gap = [], np.square(points - points.mean(axis=0)).sum(axis=1)
+    for count in range(POINTS_PER_LINK):
+        chosen.append(points[gap.argmax()])
+        to_new = np.square(points - chosen[-1]).sum(axis=1)
+        gap = np.minimum(gap, to_new) if count else to_new
+    return np.array(chosen)

@@ -1,0 +1,139 @@
+"""Which bodies, joints and geoms of a MuJoCo model stand for the names of a rollout (R3, R11)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError, unknown_name
+
+Array: TypeAlias = NDArray[Any]
+Groups: TypeAlias = Sequence[str] | Mapping[str, str | Sequence[str]]
+"""Names of bodies or geoms, one to a group, or each group's name with its bodies and geoms."""
+
+REST_OF_BODY = "rest_of_body"
+FREE, BALL, SLIDE = (
+    int(getattr(mujoco.mjtJoint, f"mjJNT_{kind}")) for kind in ("FREE", "BALL", "SLIDE")
+)
+
+
+def unique(kind: str, names: Iterable[str]) -> list[str]:
+    """Return `names` as a list, refusing any that stands twice."""
+    listed = [names] if isinstance(names, str) else list(names)
+    if len(set(listed)) < len(listed):
+        twice = next(name for name in listed if listed.count(name) > 1)
+        raise RolloutError(f"{kind}: {twice!r} stands twice; give each name once")
+    return listed
+
+
+def find(kind: str, name: str, ids: Mapping[str, int]) -> int:
+    """Return the id of a name, or list the valid ones."""
+    if name not in ids:
+        raise RolloutError(unknown_name(kind, name, ids))
+    return ids[name]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Parts or links: their names, the body that gives each its pose, and each geom's group."""
+
+    names: list[str]
+    bodies: list[int]
+    of_body: Array
+    of_geom: Array
+    """The index of each geom's group, or −1."""
+
+
+class Tree:
+    """A body with all that hangs from it: the human or the object."""
+
+    def __init__(self, model: mujoco.MjModel, role: str, root: str) -> None:
+        self.model, self.role = model, role
+        names = [model.body(body).name or f"body_{body}" for body in range(model.nbody)]
+        self.root = find(f"{role} body", root, {n: b for b, n in enumerate(names) if b})
+        self.has_body = np.arange(model.nbody) == self.root
+        for body in range(self.root + 1, model.nbody):  # parents come before their children
+            self.has_body[body] = self.has_body[model.body_parentid[body]]
+        self.has_geom = self.has_body[model.geom_bodyid]
+        self.bodies = {names[body]: body for body in np.flatnonzero(self.has_body).tolist()}
+        geoms = {model.geom(geom).name: geom for geom in np.flatnonzero(self.has_geom).tolist()}
+        self.geoms = {name: geom for name, geom in geoms.items() if name}
+        jointed = self.has_body[model.jnt_bodyid] & (model.jnt_type != FREE)
+        self.joints = {
+            model.joint(joint).name or f"joint_{joint}": joint
+            for joint in np.flatnonzero(jointed).tolist()
+        }
+
+    def moving_bodies(self) -> list[str]:
+        """Return the names of the root and of each body that has a joint."""
+        joints = self.model.body_jntnum
+        return [name for name, body in self.bodies.items() if body == self.root or joints[body]]
+
+    def parents(self, bodies: list[int]) -> list[int]:
+        """Return, for each of `bodies`, the index of its nearest ancestor among them, or −1."""
+        parents = []
+        for body in bodies:
+            above = self.model.body_parentid[body]
+            while above and above not in bodies:
+                above = self.model.body_parentid[above]
+            parents.append(bodies.index(above) if above else -1)
+        return parents
+
+    def group(self, kind: str, groups: Groups, rest: str | None = None) -> Grouping:
+        """Give each geom to the group that names it, else to the one that names its nearest body.
+
+        Geoms that are left over form one more group, if `rest` names it.
+        """
+        model = self.model
+        if not isinstance(groups, Mapping):
+            groups = {name: name for name in unique(kind, groups)}
+        members = [unique(kind, names) for names in groups.values()]
+        unique(kind, [name for names in members for name in names])
+        of_body, named_geoms, anchors = np.full(model.nbody, -1), {}, []
+        for index, (group, names) in enumerate(zip(groups, members, strict=True)):
+            if not names:
+                raise RolloutError(f"{kind}: {group!r} is empty; name a body or a geom")
+            for name in names:
+                found = find(f"body or geom of the {self.role}", name, self.geoms | self.bodies)
+                if name in self.bodies:
+                    of_body[found] = index
+                else:
+                    named_geoms[found] = index
+            first = names[0]
+            in_body = first in self.bodies
+            anchors.append(self.bodies[first] if in_body else model.geom_bodyid[self.geoms[first]])
+        for body in self.bodies.values():
+            if of_body[body] < 0:
+                of_body[body] = of_body[model.body_parentid[body]]
+        of_geom = of_body[model.geom_bodyid]
+        of_geom[list(named_geoms)] = list(named_geoms.values())
+        left_over = self.has_geom & (of_geom < 0)
+        if rest is None or not left_over.any():
+            return Grouping(list(groups), anchors, of_body, of_geom)
+        of_geom[left_over] = len(groups)
+        return Grouping(unique(kind, [*groups, rest]), [*anchors, self.root], of_body, of_geom)
+
+
+def describe_joints(thing: Tree, links: Grouping) -> dict[str, Array]:
+    """Return the names, types and links of the object's joints; nothing for a rigid object."""
+    model, types, moved = thing.model, [], []
+    welds = model.body_weldid[links.bodies].tolist()
+    for name, joint in thing.joints.items():
+        if model.jnt_type[joint] == BALL:
+            raise RolloutError(f"object joint {name!r} is a ball joint; model it as three hinges")
+        hinge = "revolute" if model.jnt_limited[joint] else "continuous"
+        types.append("prismatic" if model.jnt_type[joint] == SLIDE else hinge)
+        body = model.jnt_bodyid[joint]
+        if body not in welds:
+            raise RolloutError(
+                f"links: none moves with joint {name!r}; add its body, {model.body(body).name!r}"
+            )
+        named = links.of_body[body]
+        moved.append(
+            links.names[named if named >= 0 and welds[named] == body else welds.index(body)]
+        )
+    columns = {"joint_names": list(thing.joints), "joint_types": types, "joint_links": moved}
+    return {key: np.array(column) for key, column in columns.items() if column}

@@ -1,0 +1,99 @@
+"""Put a reference's columns in the order of the recorded names (R3)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.recorder_names import Array, find, unique
+
+# After the axis of time: the array that names an axis, or the axis's length.
+_AXES: dict[str, tuple[str | int, ...]] = {
+    "ref_object_joint_pos": ("joint_names",),
+    "ref_object_root_pos": (3,),
+    "ref_object_root_quat": (4,),
+    "ref_link_pos": ("link_names", 3),
+    "ref_link_quat": ("link_names", 4),
+    "ref_body_pos": ("body_names", 3),
+    "ref_body_quat": ("body_names", 4),
+    "ref_dof_pos": ("dof_names",),
+    "ref_dof_vel": ("dof_names",),
+    "ref_contact": ("part_names", "link_names"),
+    "ref_contact_distance": ("part_names", "link_names"),
+}
+# A reference need not list the parts and links that never meet.
+_NEVER_MEET = {"ref_contact": False, "ref_contact_distance": np.inf}
+
+
+def match_reference(
+    reference: Mapping[str, Any], recorded: Mapping[str, Array]
+) -> dict[str, Array]:
+    """Return the reference's arrays, with their columns in the order of the recorded names."""
+    for key in reference:
+        if key.startswith("ref_") and key not in (*_AXES, "ref_phases"):
+            raise RolloutError(unknown_name("reference array", key, [*_AXES, "ref_phases"]))
+    if "fps" in reference and not np.allclose(reference["fps"], recorded["fps"]):
+        raise RolloutError(
+            f"reference: fps is {reference['fps']}, but the recording has {recorded['fps']}; "
+            "record at the reference's rate"
+        )
+    matched = {key: _reorder(key, reference, recorded) for key in _AXES if key in reference}
+    lengths = {key: len(array) for key, array in matched.items()}
+    if len(set(lengths.values())) != 1:
+        raise RolloutError(
+            f"reference: expected arrays of one length, among {', '.join(_AXES)}; "
+            f"found {lengths or 'none'}"
+        )
+    if "joint_active" in reference:
+        marks = np.reshape(reference["joint_active"], (1, -1))
+        as_row = {"joint_names": _names("joint_names", reference), "ref_object_joint_pos": marks}
+        matched["joint_active"] = _reorder("ref_object_joint_pos", as_row, recorded)[0] != 0
+    if "ref_phases" in reference:
+        columns = _columns("joint_names", reference, recorded)
+        phases = matched["ref_phases"] = np.array(reference["ref_phases"])
+        if phases.shape[1:] != (3,) or not np.isin(phases[:, 0], range(len(columns))).all():
+            raise RolloutError("reference: ref_phases needs rows of joint index, first, last frame")
+        phases[:, 0] = np.take(columns, phases[:, 0].astype(int))
+    return matched
+
+
+def _names(axis: str, reference: Mapping[str, Any]) -> list[str]:
+    if axis not in reference:
+        raise RolloutError(f"reference: {axis} is missing; add it, as columns are matched by name")
+    return unique(f"reference: {axis}", np.ravel(reference[axis]).astype(str).tolist())
+
+
+def _columns(axis: str, reference: Mapping[str, Any], recorded: Mapping[str, Array]) -> list[int]:
+    """For each of the reference's names, its column in the recording."""
+    known = {str(name): column for column, name in enumerate(recorded.get(axis, ()))}
+    return [
+        find(f"name in the reference's {axis}", name, known) for name in _names(axis, reference)
+    ]
+
+
+def _reorder(key: str, reference: Mapping[str, Any], recorded: Mapping[str, Array]) -> Array:
+    columns, shape = [], []
+    for axis in _AXES[key]:
+        if isinstance(axis, int):
+            columns.append(list(range(axis)))
+            shape.append(axis)
+            continue
+        columns.append(_columns(axis, reference, recorded))
+        shape.append(len(recorded.get(axis, ())))
+        if len(columns[-1]) < shape[-1] and key not in _NEVER_MEET:
+            absent = ", ".join(np.delete(recorded[axis], columns[-1]))
+            hint = ", or choose the Recorder's `bodies`" if axis == "body_names" else ""
+            raise RolloutError(f"reference: {key} has no column for {absent}; add them{hint}")
+    given, expected = np.asarray(reference[key]), tuple(map(len, columns))
+    if given.ndim == 1 and expected == (1,):
+        given = given[:, None]
+    if given.shape[1:] != expected or given.dtype.kind not in "biuf":
+        raise RolloutError(
+            f"reference: {key} holds {given.dtype} of shape {given.shape}; "
+            f"expected numbers of shape (T, {', '.join(map(str, expected))})"
+        )
+    dtype = bool if key == "ref_contact" else float
+    ordered = np.full((len(given), *shape), _NEVER_MEET.get(key, 0), dtype)
+    ordered[:, *np.ix_(*columns)] = given
+    return ordered

@@ -1,0 +1,67 @@
+"""Changes made to a recorded rollout: those that a scenario asks for, and rounding for size."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.simulation.scenario import Scenario
+
+# Steps that are powers of two leave low bits empty, and a file then compresses to about a third.
+# The object's joints are stored as they are.
+_STEP = {
+    **dict.fromkeys(("body_pos", "link_pos", "object_root_pos", "link_points"), 2**-14),  # 0.06 mm
+    **dict.fromkeys(("body_quat", "link_quat", "object_root_quat", "dof_pos"), 2**-12),
+    "contact_distance": 2**-13,
+    "action": 2**-9,
+    "dof_vel": 2**-7,
+    **dict.fromkeys(("dof_torque", "contact_force", "part_force", "environment_force"), 2**-4),
+}
+_SIMULATED = (
+    *(key for key in _STEP if key != "link_points"),
+    "object_joint_pos",
+    "object_actuation",
+)
+
+
+def round_for_size(arrays: dict[str, Array]) -> None:
+    """Round the bulky arrays, far below any threshold."""
+    for key, array in arrays.items():
+        if step := _STEP.get(key.removeprefix("ref_")):
+            arrays[key] = np.round(array / step) * step + 0.0  # −0.0 becomes 0.0
+
+
+def frozen_phases(scenario: Scenario, joint_of: dict[str, int]) -> Array:
+    """Return `ref_phases`: each move between two of the reference's keyframes."""
+    return np.array(
+        [
+            (joint_of[channel], round(start * scenario.fps), round(end * scenario.fps))
+            for channel, keyframes in scenario.reference.motion.items()
+            for start, end in pairwise(sorted(keyframes))
+            if keyframes[start] != keyframes[end]
+        ]
+    )
+
+
+def apply_edits(scenario: Scenario, arrays: dict[str, Array]) -> None:
+    """Apply the scenario's `edits`."""
+    edits, recorded = scenario.edits, int(arrays["valid_frames"])
+
+    def frame_at(seconds: float) -> int:
+        return math.ceil(seconds * scenario.fps - 1e-9)
+
+    if edits.wrap_angles:
+        angular = arrays["joint_types"] != "prismatic"
+        for key in "object_joint_pos", "ref_object_joint_pos":
+            arrays[key][:, angular] = np.angle(np.exp(1j * arrays[key][:, angular]))
+    if edits.nan_s is not None and frame_at(edits.nan_s) < recorded:
+        arrays["body_pos"][frame_at(edits.nan_s), -1, 0] = np.nan
+    if edits.stop_s is not None:
+        valid = min(frame_at(edits.stop_s), recorded)
+        arrays["valid_frames"] = np.array(valid)
+        for key in arrays.keys() & _SIMULATED:
+            if edits.padding == "none":
+                arrays[key] = arrays[key][:valid]
+            elif edits.padding != "as_simulated":
+                arrays[key][valid:] = 0 if edits.padding == "zeros" else np.nan

@@ -1,0 +1,146 @@
+"""Check a scenario's premises against the simulator's own state (P5), apart from the recorder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.simulation.checks import Claim
+from pytest_arthoi.simulation.stage import Stage
+
+TOUCH_N = 0.5
+_WORDS = {
+    "final": "the final value of {of}",
+    "peak": "the largest value of {of}",
+    "travel": "the range that {of} covers",
+    "reading": "the joint's final reading, in rad or m, for {of}",
+    "motor_force": "the largest force of an actuator on {of}",
+    "touch_s": "the time for which {of} touches {against}, in s,",
+    "longest_gap_s": "the longest break in the touch of {of} and {against}, in s,",
+    "nearest_m": "the least distance between {of} and {against}, in m,",
+    "lowest_m": "the least height of {of}, in m,",
+    "moved_m": "the farthest that {of} gets from its start, in m,",
+    "off_reference_m": "the farthest that {of} gets from its reference, in m,",
+}
+
+
+@dataclass(frozen=True)
+class Premise:
+    """One premise in words, whether it holds, and the figure that was measured."""
+
+    text: str
+    holds: bool
+    measured: float
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What the simulator did: positions at each frame, forces at each physics step."""
+
+    model: mujoco.MjModel
+    fps: float
+    qpos: Array
+    mocap: Array
+    reference_qpos: Array
+    sensors: Array
+    actuator_force: Array
+
+    def pose(self, data: mujoco.MjData, frame: int, *, reference: bool = False) -> mujoco.MjData:
+        """Put `data` in the pose of one frame."""
+        data.qpos = (self.reference_qpos if reference else self.qpos)[frame]
+        data.mocap_pos, data.mocap_quat = self.mocap[frame, :, :3], self.mocap[frame, :, 3:]
+        mujoco.mj_kinematics(self.model, data)
+        return data
+
+
+def touch_sensors(claims: Sequence[Claim], bodies: Sequence[str]) -> str:
+    """Return MuJoCo's own contact sensors for the pairs of bodies that the claims name.
+
+    `human` stands for all of the humanoid.
+    """
+    pairs = {(claim.of, claim.against) for claim in claims if claim.against is not None}
+    text = ""
+    for pair in sorted(pairs):
+        ends = ""
+        for index, name in enumerate(pair, 1):
+            _require("body", name, [*bodies, "human"])
+            ends += f' subtree{index}="pelvis"' if name == "human" else f' body{index}="{name}"'
+        text += f'<contact name="{" ".join(pair)}"{ends} data="force" reduce="maxforce"/>'
+    return text
+
+
+def check(claim: Claim, stage: Stage, trace: Trace) -> Premise:
+    """Measure what a claim is about."""
+    end_s = 1e6 if claim.until_s is None else claim.until_s
+    frames = min(round(end_s * trace.fps) + 1, len(trace.qpos))
+    steps = round(end_s / trace.model.opt.timestep)
+    if claim.measure in ("touch_s", "longest_gap_s"):
+        measured = _of_touch(claim, trace, steps)
+    elif claim.measure.endswith("_m"):
+        measured = _of_body(claim, trace, frames)
+    else:
+        measured = _of_channel(claim, stage, trace, frames, steps)
+    subject = _WORDS[claim.measure].format(of=claim.of, against=claim.against)
+    until = "" if claim.until_s is None else f"up to {claim.until_s:g} s, "
+    return Premise(f"{until}{subject} is {claim.describe()}", claim.holds(measured), measured)
+
+
+def _require(kind: str, name: str, valid: Sequence[str]) -> None:
+    if name not in valid:
+        raise ArthoiError(f"premises: {unknown_name(kind, name, valid)}")
+
+
+def _of_channel(claim: Claim, stage: Stage, trace: Trace, frames: int, steps: int) -> float:
+    _require("channel", claim.of, list(stage.channels))
+    model, channel = trace.model, stage.channels[claim.of]
+    if claim.measure == "motor_force":
+        dof = model.joint(channel.joint).dofadr[0] + channel.column
+        return float(abs(trace.actuator_force[:steps, dof]).max(initial=0))
+    reading = trace.qpos[:frames, channel.address(model)]
+    value = (reading - model.qpos0[channel.address(model)]) / channel.scale
+    figures = {
+        "final": value[-1],
+        "peak": value.max(),
+        "travel": np.ptp(value),
+        "reading": reading[-1],
+    }
+    return float(figures[claim.measure])
+
+
+def _of_touch(claim: Claim, trace: Trace, steps: int) -> float:
+    address = trace.model.sensor(f"{claim.of} {claim.against}").adr[0]
+    touching = np.flatnonzero(abs(trace.sensors[:steps, address]) >= TOUCH_N)
+    count = len(touching) if claim.measure == "touch_s" else (np.diff(touching) - 1).max(initial=0)
+    return float(count * trace.model.opt.timestep)
+
+
+def _of_body(claim: Claim, trace: Trace, frames: int) -> float:
+    model, data = trace.model, mujoco.MjData(trace.model)
+    for name in claim.of, claim.against or claim.of:
+        _require("body", name, [model.body(body).name for body in range(1, model.nbody)])
+    body = model.body(claim.of).id
+    if claim.measure == "nearest_m":
+        ones = np.flatnonzero(model.geom_bodyid == body)
+        others = np.flatnonzero(model.geom_bodyid == model.body(claim.against).id)
+        poses = (trace.pose(data, frame) for frame in range(frames))
+        return float(
+            min(
+                mujoco.mj_geomDistance(model, pose, one, other, 10, None)
+                for pose in poses
+                for one in ones
+                for other in others
+            )
+        )
+
+    def path(*, reference: bool) -> Array:
+        poses = (trace.pose(data, frame, reference=reference) for frame in range(frames))
+        return np.array([pose.xpos[body].copy() for pose in poses])
+
+    simulated = path(reference=False)
+    if claim.measure == "lowest_m":
+        return float(simulated[:, 2].min())
+    origin = simulated[0] if claim.measure == "moved_m" else path(reference=True)
+    return float(np.linalg.norm(simulated - origin, axis=1).max())

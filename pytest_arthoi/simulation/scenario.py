@@ -1,0 +1,114 @@
+"""A scenario is one YAML file (P4). Reading it does not import MuJoCo."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pytest_arthoi.config import Model, read_yaml, validate
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.files import StrPath, shipped
+from pytest_arthoi.simulation.checks import Claim
+from pytest_arthoi.simulation.checks import Expectation as Expectation
+from pytest_arthoi.simulation.scenes import Scene
+from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Reference, Script
+
+SCHEMA_VERSION = 1
+Gate = Literal["completion", "human", "object_joint", "contact"]
+
+
+class Scenario(Model):
+    """The scene, the reference, how the performance departs from it, and what must follow."""
+
+    schema_version: Literal[1]
+    description: str
+    fps: Annotated[float, Field(ge=5, le=250)] = 25
+    seconds: Annotated[float, Field(ge=0.5, le=120)] = 3
+    scene: Scene
+    reference: Reference
+    performance: Performance = Performance()
+    edits: Edits = Edits()
+    premises: list[Claim] = Field(min_length=1)
+    caught_by: list[Gate] = Field(default=[])
+    """All gates of Success B that catch it. Any entry marks a negative scenario (P3)."""
+    caught_by_a: list[Gate] = Field(default=[])
+    """The same for Success A; empty where A lets a negative scenario pass."""
+    expect: dict[str, list[Expectation]] = Field(default={})
+    """By protocol name."""
+    refused: dict[str, str] = Field(default={})
+    """By protocol name, the clause under which it must refuse the rollout."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for key, script in ("reference", self.reference), ("performance", self.performance):
+            for channel in script.motion:
+                if channel not in self.scene.channels:
+                    problem = unknown_name("channel", channel, self.scene.channels)
+                    raise ValueError(f"{key}.motion: {problem}")
+            for side, hand in (script.hands or {}).items():
+                if hand.holds not in self.scene.links:
+                    problem = unknown_name("link", hand.holds, self.scene.links)
+                    raise ValueError(f"{key}.hands.{side}.holds: {problem}")
+        late = {
+            "performance.fall_s": self.performance.fall_s,
+            "edits.stop_s": self.edits.stop_s,
+            "edits.nan_s": self.edits.nan_s,
+        }
+        for key, time in late.items():
+            if time is not None and time > self.seconds:
+                raise ValueError(f"{key}: {time:g} is after the end, at {self.seconds:g} seconds")
+        if both := sorted(self.expect.keys() & self.refused.keys()):
+            raise ValueError(f"{both[0]} stands under both expect and refused; keep one")
+        return self
+
+    @property
+    def frames(self) -> int:
+        """T, the number of reference frames."""
+        return round(self.seconds * self.fps) + 1
+
+    def scripts(self) -> tuple[Script, Script]:
+        """Return the reference's script and the performance's, with every default filled in."""
+        reference = Script(
+            motion={channel: {0: 0} for channel in self.scene.channels},
+            hands={"right": Hand(holds=next(iter(self.scene.links)))},
+            pelvis=Pelvis(),
+        )
+        reference = _overlay(reference, self.reference)
+        return reference, _overlay(reference, self.performance)
+
+
+def _overlay(base: Script, changes: Script) -> Script:
+    return Script(
+        motion=base.motion | changes.motion,
+        hands=base.hands if changes.hands is None else changes.hands,
+        pelvis=changes.pelvis or base.pelvis,
+    )
+
+
+def load_scenario(path: StrPath) -> Scenario:
+    """Read a scenario's file, or raise `ArthoiError` naming the key at fault."""
+    data = read_yaml(path)
+    version = data.get("schema_version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > SCHEMA_VERSION:
+        raise ArthoiError(
+            f"{path}: schema_version is {version}, but this release reads {SCHEMA_VERSION}; "
+            "upgrade pytest-arthoi"
+        )
+    return validate(Scenario, data, path)
+
+
+def shipped_scenarios() -> dict[str, Path]:
+    """Return the file of each shipped scenario, by name."""
+    return {path.stem: path for path in sorted(shipped("scenarios").glob("*/*.yaml"))}
+
+
+def find_scenario(name_or_path: StrPath) -> Path:
+    """Return the file of a shipped scenario's name, or the path itself if a file is there."""
+    path, known = Path(name_or_path), shipped_scenarios()
+    if str(name_or_path) in known:
+        return known[str(name_or_path)]
+    if path.is_file():
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise ArthoiError(f"{path}: no such file; give a scenario's file or a shipped name")
+    raise ArthoiError(unknown_name("scenario", str(name_or_path), known))
