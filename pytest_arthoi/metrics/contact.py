@@ -10,7 +10,7 @@ from pytest_arthoi.metrics.base import Metric, figure, signal
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.reduce import share
+from pytest_arthoi.metrics.utils.reduce import any_per_row, share
 from pytest_arthoi.metrics.utils.runs import longest_run
 
 _REFERENCE_ARRAY = {"annotation": "ref_contact", "distance": "ref_contact_distance"}
@@ -104,9 +104,9 @@ class Contact(Metric):
     @signal()
     def required(self) -> Flags:
         """Whether the reference requires any pair."""
-        return np.asarray(self.required_pairs.any(axis=(1, 2)))
+        return any_per_row(self.required_pairs)
 
     @signal()
     def missing(self) -> Flags:
         """Whether any required pair is unmet."""
-        return np.asarray((self.required_pairs & ~self.met_pairs()).any(axis=(1, 2)))
+        return any_per_row(self.required_pairs & ~self.met_pairs())

@@ -6,7 +6,7 @@ from pytest_arthoi.metrics.base import Metric, figure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.reduce import share
+from pytest_arthoi.metrics.utils.reduce import any_per_row, share
 
 _NO_ACTUATION = np.float64(1e-9)
 
@@ -20,30 +20,33 @@ class Shortcuts(Metric):
     def prepare(self) -> None:
         self._contact = self.context.get(Contact)
         if self._contact is not None:
-            self._paired = np.logical_or.reduce(self._contact.reference)
-            self._is_target = np.zeros(self._paired.shape[1], dtype=bool)
+            reference = self._contact.reference
+            self._stray = np.ones(reference.shape[1:], dtype=bool)
+            self._stray.put(reference.ravel().nonzero()[0] % self._stray.size, False)
+            self._is_target = np.zeros(reference.shape[2], dtype=bool)
             self._is_target[self._contact.targets] = True
 
     def _share_pressed(self, force_n: Floats, watched: Flags) -> float | None:
         """The share of valid movement frames on which any watched entry is pressed."""
-        pressed = self.of(Contact).settings.pressed(force_n[:, watched]).any(axis=1)
-        return share(np.asarray(pressed), among=self.of(Phases).moving)
+        columns = force_n.reshape(self.frames, watched.size).compress(watched.ravel(), axis=1)
+        pressed = any_per_row(self.of(Contact).settings.pressed(columns))
+        return share(pressed, among=self.of(Phases).moving)
 
     @figure("", "contact_force")
     def wrong_hand(self) -> float | None:
         """The share of movement frames with a stray pair on a target link, by any part."""
         if self._contact is None:
             return None
-        return self._share_pressed(self.prefix("contact_force"), ~self._paired & self._is_target)
+        return self._share_pressed(self.prefix("contact_force"), self._stray & self._is_target)
 
     @figure("", "contact_force")
     def wrong_link(self) -> float | None:
         """The share with a stray pair on another link, by a part meant for a target link."""
         if self._contact is None:
             return None
-        meant = (self._paired & self._is_target).any(axis=1, keepdims=True)
-        stray = ~self._paired & ~self._is_target & meant
-        return self._share_pressed(self.prefix("contact_force"), stray)
+        meant = (~self._stray & self._is_target).any(axis=1, keepdims=True)
+        watched = self._stray & ~self._is_target & meant
+        return self._share_pressed(self.prefix("contact_force"), watched)
 
     @figure("", "environment_force")
     def environment_contact(self) -> float | None:

@@ -26,9 +26,18 @@ def smallest(values: Floats) -> float | None:
 
 def share(flags: Flags, among: Flags | None = None) -> float | None:
     """Return the share of true flags, over all of them or over those that `among` marks."""
-    if among is not None:
-        flags = flags[among]
-    return int(np.count_nonzero(flags)) / flags.size if flags.size else None
+    total = flags.size if among is None else int(np.count_nonzero(among))
+    return (
+        int(np.count_nonzero(flags if among is None else flags & among)) / total if total else None
+    )
+
+
+def any_per_row(flags: Flags) -> Flags:
+    """Return whether each row holds a true flag. `any` is far slower when rows are short."""
+    result = np.zeros(len(flags), dtype=bool)
+    if flags.size:
+        result[flags.ravel().nonzero()[0] // (flags.size // len(flags))] = True
+    return result
 
 
 def mean_of_known(values: Iterable[float | None]) -> float | None:

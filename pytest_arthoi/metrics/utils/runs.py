@@ -1,23 +1,30 @@
 """Runs of consecutive true flags."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Flags
 
 
-def runs(flags: Flags) -> list[tuple[int, int]]:
-    """Return the first and last index of each maximal run, in order."""
-    if not np.count_nonzero(flags):
-        return []
+def _edges(flags: Flags) -> NDArray[np.intp]:
+    """Return where each run starts and where it has just ended, in turn."""
     padded = np.zeros(len(flags) + 2, dtype=bool)
     padded[1:-1] = flags
-    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
+    return (padded[1:] != padded[:-1]).nonzero()[0]
+
+
+def runs(flags: Flags) -> list[tuple[int, int]]:
+    """Return the first and last index of each maximal run, in order."""
+    edges = _edges(flags).tolist()
     return [(start, stop - 1) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def longest_run(flags: Flags) -> int:
     """Return the length of the longest run, or 0."""
-    return max((last - first + 1 for first, last in runs(flags)), default=0)
+    if not np.count_nonzero(flags):
+        return 0
+    edges = _edges(flags)
+    return int((edges[1::2] - edges[::2]).max())
 
 
 def final_run(flags: Flags) -> int:
