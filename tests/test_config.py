@@ -49,7 +49,7 @@ NESTED = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in ran
         ("a: [1, 2", "line 2"),
         ("a: !!python/object/apply:len [[]]", "could not determine a constructor"),
         ("[" * 51 + "]" * 51, "limit of 50 levels"),
-        ("[" * 200_000, "limit of 50 levels"),
+        ("[\n" * 200_000, "limit of 50 levels"),
         (NESTED, "limit of 50 levels"),
         (LAUGHS, "limit of 1 MiB"),
         ("&a [*a]", "limit of 1 MiB"),
