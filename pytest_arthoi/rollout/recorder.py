@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.files import StrPath, whole_file
+from pytest_arthoi.rollout.format import SCHEMA_VERSION, TERMINATIONS
 from pytest_arthoi.rollout.recorder_forces import Forces
 from pytest_arthoi.rollout.recorder_names import Array, Groups, Tree, find
 from pytest_arthoi.rollout.recorder_poses import Poses
 from pytest_arthoi.rollout.recorder_reference import match_reference
 
-TERMINATIONS = ("completed", "fall", "early_termination", "crash", "timeout")
 _BAD_NUMBERS = slice(
     mujoco.mjtWarning.mjWARN_BADQPOS.value, mujoco.mjtWarning.mjWARN_BADCTRL.value + 1
 )
@@ -153,7 +153,7 @@ class Recorder:
             raise RolloutError(unknown_name("termination", termination, TERMINATIONS))
         if not self._steps and not self._crashed:
             raise RolloutError("nothing was recorded; call record() after every mj_step")
-        arrays = {"schema_version": np.array(1), "fps": np.array(self._fps), **self._poses.fixed}
+        arrays = self._poses.fixed | {"fps": np.array(self._fps)}
         matched = match_reference(reference, arrays)
         scheduled = len(next(iter(matched.values())))
         if self.frames > scheduled + 1:  # one step per reference frame ends one row past it
@@ -168,6 +168,7 @@ class Recorder:
         if self._crashed and len(rows) < scheduled:
             termination = "crash"
         arrays |= {
+            "schema_version": np.array(SCHEMA_VERSION),
             "termination": np.array(termination),
             "valid_frames": np.array(len(rows) if self._steps else 0),
             "up_axis": np.array("y" if abs(self._model.opt.gravity[1]) > 5 else "z"),
@@ -210,7 +211,8 @@ class Recorder:
         row = self._forces.row()
         row["dof_torque"] = (data.qfrc_actuator + data.qfrc_applied)[joints.dofs]
         action = joints.action(data.ctrl) if self._action is None else self._action
-        if self._steps > 1 and np.shape(action) != np.shape(self._rows[0].get("action")):  # type: ignore[arg-type]
+        shapes = [getattr(each, "shape", None) for each in (action, self._rows[0].get("action"))]
+        if self._steps > 1 and shapes[0] != shapes[1]:
             raise RolloutError("action: its length changed; give it from the first step on")
         return row if action is None else row | {"action": action}
 

@@ -42,7 +42,7 @@ def build_cabinet(scene: Cabinet) -> Stage:
     bodies = f"""
     <body name="cabinet" pos="{DISTANCE_M} 0 0" childclass="object">
       {'<freejoint name="cabinet"/>' if scene.loose else ""}
-      <inertial pos="{back / 2} {(right + left) / 2} .2" mass="10" diaginertia=".6 .6 .3"/>
+      <inertial pos="{back * 0.7} {(right + left) / 2} .1" mass="10" diaginertia=".6 .6 .3"/>
       {"".join(carcass + links)}
     </body>{ram}"""
     if scene.loose:

@@ -19,6 +19,7 @@ from pytest_arthoi.simulation.premises import Trace, check, touch_sensors
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.stage import Stage, build_model, steps_per_frame
 
+ROLLOUT_NAME = "common_rollout.npz"
 BUILDERS: dict[str, Callable[[Any], Stage]] = {"door": build_cabinet, "drawer": build_cabinet}
 """By the scene's `kind`."""
 

@@ -1,0 +1,26 @@
+schema_version: 1
+description: >-
+  A continuous hinge turns from 150° to 210°, and the file stores its angle wrapped to ±π.
+scene: {kind: door, continuous_from_deg: 150}
+reference:
+  motion: {door_deg: {0.8: 0, 2.2: 60}}
+edits: {wrap_angles: true}
+premises:
+  - {measure: reading, of: door_deg, equals: 3.665, within: 0.017}
+  - {measure: touch_s, of: right_hand, against: door, min: 2.1}
+expect:
+  final_metrics_v1:
+    - {clause: F3, field: metrics.object_motion.motion_type, equals: revolute}
+    - {clause: F5, field: metrics.progress.value, min: 0.97}
+    - {clause: F7, field: metrics.progress.hold, min: 0.97}
+    - {clause: F10, field: metrics.contact.coverage, min: 0.9}
+    - {clause: F8, field: metrics.object_motion.displacement, equals: 1.047, within: 0.017}
+    - {clause: F8, field: metrics.object_motion.active_position_mae, max: 0.017}
+    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
+    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: null}
+    - {clause: F15, field: success, equals: true}
+    - {clause: F15, field: failure_reason, equals: null}
+  legacy_contact_actuation_v1:
+    - {clause: L1, field: metrics.progress.value, min: 0.97}
+    - {clause: L3, field: success, equals: true}
+    - {clause: L3, field: failure_reason, equals: null}

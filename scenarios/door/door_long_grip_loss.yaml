@@ -1,0 +1,27 @@
+schema_version: 1
+description: The hand is off the handle for 0.9 s of the 3.3 s that need it, and still finishes.
+seconds: 4
+scene: {kind: door}
+reference:
+  motion: {door_deg: {0.8: 0, 3.2: 30}}
+performance:
+  motion: {door_deg: {0.8: 0, 1.56: 15, 2.48: 15, 3.2: 30}}
+  hands: {right: {holds: door, grips_s: [[0.7, 1.56], [2.48]]}}
+premises:
+  - {measure: longest_gap_s, of: right_hand, against: door, equals: 0.88, within: 0.12}
+  - {measure: final, of: door_deg, equals: 30, within: 1}
+expect:
+  final_metrics_v1:
+    - {clause: F5, field: metrics.progress.value, min: 0.93}
+    - {clause: F10, field: metrics.contact.longest_missing_seconds, equals: 0.86, within: 0.12}
+    - {clause: F10, field: metrics.contact.coverage, equals: 0.74, within: 0.05}
+    - {clause: F10, field: metrics.contact.movement_coverage, equals: 0.6, within: 0.07}
+    - {clause: F14, field: metrics.success.contact_qualified.passed, equals: true}
+    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
+    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: contact}
+    - {clause: F15, field: success, equals: false}
+    - {clause: F15, field: failure_reason, equals: contact}
+  legacy_contact_actuation_v1:
+    - {clause: L2, field: metrics.contact.coverage, equals: 0.74, within: 0.05}
+    - {clause: L3, field: success, equals: true}
+    - {clause: L3, field: failure_reason, equals: null}

@@ -1,0 +1,32 @@
+schema_version: 1
+description: The right hand opens the second door and leaves the target shut.
+scene: {kind: door, second: door}
+reference:
+  motion: {door_deg: {0.8: 0, 2.2: 35}}
+  pelvis: {forward_m: {0: 0.06}, left_m: {0: 0.1}}
+performance:
+  motion: {door_deg: {0: 0}, second_door_deg: {0.8: 0, 2.2: 35}}
+  hands: {right: {holds: second_door}}
+premises:
+  - {measure: travel, of: door_deg, max: 0.2}
+  - {measure: touch_s, of: human, against: door, equals: 0}
+  - {measure: touch_s, of: right_hand, against: second_door, min: 2.1}
+  - {measure: final, of: second_door_deg, equals: 35, within: 1}
+caught_by: [object_joint, contact]
+caught_by_a: [object_joint, contact]
+expect:
+  final_metrics_v1:
+    - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.005}
+    - {clause: F10, field: metrics.contact.coverage, equals: 0}
+    - {clause: F11, field: metrics.shortcuts.wrong_link, min: 0.9}
+    - {clause: F11, field: metrics.shortcuts.wrong_hand, equals: 0}
+    - {clause: F8, field: metrics.object_motion.per_joint.second_door.drift, equals: 0.611, within: 0.017}
+    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: object_joint}
+    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: object_joint}
+    - {clause: F15, field: success, equals: false}
+    - {clause: F15, field: failure_reason, equals: object_joint}
+  legacy_contact_actuation_v1:
+    - {clause: L1, field: metrics.progress.value, equals: 0, within: 0.005}
+    - {clause: L2, field: metrics.contact.coverage, min: 0.9}
+    - {clause: L3, field: success, equals: false}
+    - {clause: L3, field: failure_reason, equals: progress}

@@ -1,0 +1,28 @@
+schema_version: 1
+description: >-
+  The drawer is 6.2 cm ahead of its reference throughout: over Success A's mean, under Success B's
+  limit.
+scene: {kind: drawer}
+reference:
+  motion: {drawer_m: {0.8: 0, 2.2: 0.3}}
+  pelvis: {forward_m: {0.8: 0, 2.2: -0.1}}
+performance:
+  motion: {drawer_m: {0.8: 0.062, 2.2: 0.362}}
+premises:
+  - {measure: final, of: drawer_m, equals: 0.362, within: 0.004}
+  - {measure: touch_s, of: right_hand, against: drawer, min: 2.1}
+expect:
+  final_metrics_v1:
+    - {clause: F5, field: metrics.progress.value, min: 0.97}
+    - {clause: F7, field: metrics.progress.hold, min: 0.97}
+    - {clause: F10, field: metrics.contact.coverage, min: 0.9}
+    - {clause: F8, field: metrics.object_motion.active_position_mae, equals: 0.062, within: 0.004}
+    - {clause: F8, field: metrics.object_motion.idle_ratio, equals: 0.41, within: 0.03}
+    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: object_joint}
+    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: null}
+    - {clause: F15, field: success, equals: true}
+    - {clause: F15, field: failure_reason, equals: null}
+  legacy_contact_actuation_v1:
+    - {clause: L1, field: metrics.progress.value, min: 0.97}
+    - {clause: L3, field: success, equals: true}
+    - {clause: L3, field: failure_reason, equals: null}
