@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from pytest_arthoi.config import Model, validate
@@ -13,14 +14,29 @@ from pytest_arthoi.metrics.measurements import Configured
 from pytest_arthoi.protocol.final_form import FinalForm
 from pytest_arthoi.protocol.gate_form import GateForm
 
+DIAGNOSTICS: tuple[str, ...] = ()
+"""The metrics of D1 to D6."""
+
 
 class Protocol:
     """What `load_protocol` returns. Treat it as read-only: equal sources share one."""
 
-    def __init__(self, stated: FinalForm | GateForm, config: Any, source: object) -> None:
+    def __init__(
+        self,
+        stated: FinalForm | GateForm,
+        config: Any,
+        source: object,
+        *,
+        diagnostics: bool = False,
+    ) -> None:
         form = stated.as_gates() if isinstance(stated, FinalForm) else stated
         self.name, self.status, self.aggregation = form.protocol, form.status, form.aggregation
         self.verdicts, self.primary, self.clauses = form.verdicts, form.primary, form.clauses
+        self.paper = form.paper
+        """How the protocol's own paper aggregates rollouts (D7), if the file says."""
+        self.diagnostics = diagnostics
+        """Whether the record also holds D1 to D6."""
+        self._stated = stated
         self._config, self._source = json.dumps(config), source
         self._sections = form.settings
         self._settings: dict[type[Metric], Model] = {}
@@ -43,7 +59,7 @@ class Protocol:
             *(g.signal for g in gates if g.if_null == "fail"),
         ):
             self._require(entry)
-        for entry in ("completion", *form.report, *form.diagnostics):
+        for entry in ("completion", *form.report, *form.diagnostics, *DIAGNOSTICS * diagnostics):
             self._report(entry)
         gated = [quantity_named(gate.signal)[0] for gate in gates]
         for metric in gated:
@@ -60,6 +76,13 @@ class Protocol:
         """A fresh copy of the file's content as plain data: `{"metrics": …}`."""
         content: dict[str, Any] = json.loads(self._config)
         return content
+
+    @cached_property
+    def with_diagnostics(self) -> "Protocol":
+        """The same protocol, signature and verdicts, with D1 to D6 added to the record."""
+        if self.diagnostics:
+            return self
+        return Protocol(self._stated, self.config, self._source, diagnostics=True)
 
     def __repr__(self) -> str:
         return f"<Protocol {self.name} {self.signature} ({self.status})>"

@@ -9,6 +9,7 @@ from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.metrics.catalogue import metric_named, quantity_named
 from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.protocol.common import Header
+from pytest_arthoi.protocol.paper import Paper
 
 
 def _reportable(entry: str) -> str:
@@ -35,6 +36,8 @@ class GateForm(Header):
     """Gates in the order in which they fail. Null is a verdict that cannot be decided."""
     primary: str | None = None
     """The verdict that becomes the record's `success`; absent in a protocol with no verdict."""
+    paper: Paper | None = None
+    """How the protocol's own paper aggregates rollouts, for the survivorship ledger (D7)."""
     clauses: dict[str, str] = Field(default_factory=dict)
     """A sentence for each clause that the gates cite. It is no part of the signature."""
 

@@ -25,11 +25,14 @@ def shipped_protocols() -> Mapping[str, Path]:
     return {path.stem: path for path in sorted(shipped("protocols").glob("*.yaml"))}
 
 
-def load_protocol(source: ProtocolSource) -> Protocol:
+def load_protocol(source: ProtocolSource, *, diagnostics: bool = False) -> Protocol:
     """Return the protocol for a shipped name, the path of a YAML file, or a file's content.
 
+    With `diagnostics`, its records also hold D1 to D6; signature and verdicts stay the same.
     Raises `ProtocolError`, naming the file, the key and what was found.
     """
+    if diagnostics:
+        return load_protocol(source).with_diagnostics
     if isinstance(source, Protocol):
         return source
     if isinstance(source, str) and source in shipped_protocols():
@@ -46,10 +49,13 @@ def load_protocol(source: ProtocolSource) -> Protocol:
     return _from_yaml(read_bytes(source, ProtocolError), os.fspath(source))
 
 
-def load_protocols(sources: Iterable[ProtocolSource]) -> list[Protocol]:
+def load_protocols(
+    sources: Iterable[ProtocolSource], *, diagnostics: bool = False
+) -> list[Protocol]:
     """Return each protocol once, in order. The name `all` stands for every shipped one."""
     named = (each for s in sources for each in (shipped_protocols() if s == "all" else [s]))
-    return list({protocol.signature: protocol for protocol in map(load_protocol, named)}.values())
+    loaded = (load_protocol(source, diagnostics=diagnostics) for source in named)
+    return list({protocol.signature: protocol for protocol in loaded}.values())
 
 
 def _plain(value: Any) -> Any:
