@@ -1,0 +1,143 @@
+"""Turn exports into rollouts and one manifest, in which every tracker owes every motion (H34)."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.rollout.humantracker.checks import check_robot, check_source
+from pytest_arthoi.rollout.humantracker.convert import to_rollout
+from pytest_arthoi.rollout.humantracker.export import Entry, read_export
+from pytest_arthoi.rollout.humantracker.manifest import read_rows, row_of, write_rows
+from pytest_arthoi.rollout.humantracker.motions import Motion, motion_of, read_motion_list
+from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
+
+_Runs: TypeAlias = dict[str, dict[str, Entry]]
+"""Entries by method, then by motion."""
+
+_MOST_THREADS = 8
+"""Inflating an export, most of the work, runs outside Python's lock."""
+
+
+@dataclass
+class Imported:
+    """What an import did."""
+
+    manifest: Path
+    rollouts: int = 0
+    absent: list[str] = field(default_factory=list)
+    """For each scheduled rollout that does not exist, a sentence that names it."""
+    replaced: list[str] = field(default_factory=list)
+    """The methods whose earlier import under this seed gave way."""
+
+
+def import_exports(
+    exports: Sequence[StrPath],
+    *,
+    motions: StrPath,
+    robot: StrPath,
+    out: StrPath,
+    motion_list: StrPath | None = None,
+    method: str | None = None,
+    seed: int = 0,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Imported:
+    """Add the exports' trackers to `out`. If any file is unusable, `out` stays as it was.
+
+    The schedule is `motion_list` (default: `test.json` among the motions, if it is there) and
+    whatever else any tracker ran. `method` renames the exports' one tracker.
+    """
+    root, out, model = Path(motions), Path(out), load_robot(robot)
+    runs = _runs(exports, method)
+    listed = Path(motion_list or root / "test.json")
+    known = read_motion_list(listed, root) if motion_list or listed.exists() else []
+    schedule = _schedule(known, [entry for own in runs.values() for entry in own.values()], root)
+    result = Imported(out / "manifest.csv")
+    earlier = read_rows(result.manifest)
+    same_seed = {row["method"] for row in earlier if row["seed"] == str(seed)}
+    result.replaced = sorted(same_seed & runs.keys())
+    rows = [row_of(name, seed, motion) for name in runs for motion in schedule]
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with (
+            tempfile.TemporaryDirectory(prefix=".import-", dir=out) as draft,
+            ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads,
+        ):
+            write = partial(_write_motion, runs, model, seed, Path(draft))
+            for done, absent in enumerate(threads.map(write, schedule), 1):
+                result.absent += absent
+                progress(done, len(schedule))
+            _move_in(Path(draft), out, [row["rollout"] for row in rows])
+    except OSError as error:
+        raise ArthoiError(f"{out}: cannot be written: {error.strerror}") from None
+    result.rollouts = len(rows) - len(result.absent)
+    others = [row for row in earlier if row["method"] not in runs or row["seed"] != str(seed)]
+    write_rows(result.manifest, others + rows, earlier)
+    return result
+
+
+def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Motion) -> list[str]:
+    """Write each method's rollout of one motion, and return a sentence for each that is absent."""
+    absent, read_source = [], cache(motion.read)
+    for method, entries in runs.items():
+        entry = entries.get(motion.motion_id)
+        if entry is None:
+            absent.append(f"{method} has no rollout of {motion.motion_id}")
+        elif not entry.path.exists():
+            absent.append(f"{entry.path} is absent")
+        else:
+            export, source = entry.read(), read_source()
+            check_source(entry, export, motion, source)
+            check_robot(entry, export, robot)
+            path = folder / row_of(method, seed, motion)["rollout"]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.savez(path, **to_rollout(export, source, robot))
+    return absent
+
+
+def _runs(exports: Sequence[StrPath], method: str | None) -> _Runs:
+    """Several exports may each hold a part of one tracker's run."""
+    entries = [entry for export in exports for entry in read_export(export)]
+    if method and len(trackers := sorted({entry.tracker for entry in entries})) > 1:
+        raise ArthoiError(f"--method names one tracker, but there are {', '.join(trackers)}")
+    runs: _Runs = {}
+    for entry in entries:
+        first = runs.setdefault(method or entry.tracker, {}).setdefault(entry.motion_id, entry)
+        if first.path.resolve() != entry.path.resolve():
+            raise RolloutError(
+                f"{entry.root} and {first.root} both hold {entry.motion_id} of {entry.tracker}; "
+                "import them one at a time, each with its own --method or --seed"
+            )
+    return runs
+
+
+def _schedule(listed: list[Motion], entries: list[Entry], root: Path) -> list[Motion]:
+    ran = list(dict.fromkeys(motion_of(entry, root) for entry in entries))
+    named = {motion.path for motion in ran}  # an export's name for a motion outranks the list's
+    schedule: dict[str, Motion] = {}
+    for motion in ran + [motion for motion in listed if motion.path not in named]:
+        if (first := schedule.setdefault(motion.motion_id, motion)) != motion:
+            raise RolloutError(
+                f"{first.path} and {motion.path} are both {motion.motion_id}, so one rollout "
+                "overwrites the other in an export; rename one and run it again"
+            )
+    return [schedule[motion_id] for motion_id in sorted(schedule)]
+
+
+def _move_in(draft: Path, out: Path, files: list[str]) -> None:
+    """An earlier import's rollout must not stand in for one that is absent now."""
+    for file in files:
+        if (draft / file).exists():
+            (out / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(draft / file, out / file)
+        else:
+            (out / file).unlink(missing_ok=True)

@@ -1,0 +1,170 @@
+"""Forward kinematics of the G1 for all frames at once, in float64 (H3, H4, H11).
+
+MuJoCo only reads the model. Arrays here have time as their last axis, so that every step is one
+operation on long contiguous rows.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.transforms import yaw_angles
+from pytest_arthoi.rollout.humantracker.blocks import JOINTS, KEYPOINTS, PHYSICS_STEP_S
+
+_BLOCK_FRAMES = 2048
+"""So many frames of every link stay in the CPU's cache."""
+
+# (a·b)[i] = Σ PRODUCT[i, j, k] a[j] b[k], from i² = j² = k² = ijk = −1.
+_PRODUCT = np.zeros((4, 4, 4))
+_PRODUCT[np.arange(4)[:, None] ^ np.arange(4), np.arange(4)[:, None], np.arange(4)] = [
+    [1, 1, 1, 1],
+    [1, -1, 1, -1],
+    [1, -1, -1, 1],
+    [1, 1, -1, -1],
+]
+# R(q)[i, v] = Σ ROTATION[i, v, 4a + b] q[a] q[b], from q·v·q*.
+_ROTATION = np.einsum("imb,mav,b->ivab", _PRODUCT, _PRODUCT, [1, -1, -1, -1])[1:, 1:]
+_ROTATION = _ROTATION.reshape(3, 3, 16)
+
+
+def _products(quat: Floats) -> Floats:
+    return (quat[:, None] * quat).reshape(16, -1)
+
+
+def _multiply(a: Floats, b: Floats) -> Floats:
+    return _PRODUCT.reshape(4, 16) @ (a[:, None] * b).reshape(16, -1)
+
+
+def _unit(quat: Floats) -> Floats:
+    return np.asarray(quat / np.sqrt((quat * quat).sum(axis=0)))
+
+
+def step_back(qpos: Floats, qvel: Floats) -> Floats:
+    """Return the state one physics step before `qpos` (36, T), given `qvel` (35, T)."""
+    turn = -PHYSICS_STEP_S * qvel[3:6]
+    half = np.sqrt((turn * turn).sum(axis=0)) / 2
+    back = np.vstack([np.cos(half), turn * np.sinc(half / np.pi) / 2])
+    position, joints = qpos[:3] - PHYSICS_STEP_S * qvel[:3], qpos[7:] - PHYSICS_STEP_S * qvel[6:]
+    return np.vstack([position, _multiply(qpos[3:7], back), joints])
+
+
+def in_heading_frame(state: Floats, qpos: Floats) -> Floats:
+    """Return `state` (36, T) with its pelvis expressed in the heading frame G(`qpos`)."""
+    yaw = yaw_angles(qpos[3:7])
+    shift = (state[0] - qpos[0] + 1j * (state[1] - qpos[1])) * np.exp(-1j * yaw)
+    unturn = np.zeros((4, len(yaw)))
+    unturn[0], unturn[3] = np.cos(yaw / 2), -np.sin(yaw / 2)
+    return np.vstack([shift.real, shift.imag, state[2], _multiply(unturn, state[3:7]), state[7:]])
+
+
+@dataclass(frozen=True)
+class Robot:
+    """The pelvis, which is link 0, and 29 more links: joint j of H2 moves link j + 1."""
+
+    source: Path
+    parents: list[int]
+    offsets: Floats
+    """(29, 3, 16): times the products of the parent's quaternion, the step to the link."""
+    turns: Floats
+    """(29, 8, 4): times the parent's quaternion, the link's at joint angles of 0 and of π."""
+    keypoints: list[int]
+
+    def keypoint_frames(self, qpos: Floats) -> tuple[Floats, Floats]:
+        """Return positions (14, 3, T) and quaternions (14, 4, T) for `qpos` (36, T)."""
+        frames = qpos.shape[1]
+        positions = np.empty((len(KEYPOINTS), 3, frames))
+        quaternions = np.empty((len(KEYPOINTS), 4, frames))
+        for start in range(0, frames, _BLOCK_FRAMES):
+            block = slice(start, start + _BLOCK_FRAMES)
+            position, quat = self._links(qpos[:, block])
+            for keypoint, link in enumerate(self.keypoints):
+                positions[keypoint, :, block] = position[link]
+                quaternions[keypoint, :, block] = quat[link]
+        return positions, quaternions
+
+    def keypoint_poses(self, qpos: Floats) -> Floats:
+        """Return the top three rows of each keypoint's pose, as (T, 14, 3, 4)."""
+        positions, quaternions = self.keypoint_frames(qpos)
+        poses = np.empty((3, 4, len(KEYPOINTS), qpos.shape[1]))
+        for keypoint, quat in enumerate(quaternions):
+            poses[:, :3, keypoint] = _ROTATION @ _products(quat)
+        poses[:, 3] = positions.swapaxes(0, 1)
+        return poses.transpose(3, 2, 0, 1)
+
+    def _links(self, qpos: Floats) -> tuple[list[Floats], list[Floats]]:
+        half = qpos[7:] / 2
+        cos, sin = np.cos(half), np.sin(half)
+        position, quat = [qpos[:3]], [_unit(qpos[3:7])]
+        for joint, parent in enumerate(self.parents):
+            position.append(position[parent] + self.offsets[joint] @ _products(quat[parent]))
+            ends = self.turns[joint] @ quat[parent]
+            quat.append(ends[:4] * cos[joint] + ends[4:] * sin[joint])
+        return position, quat
+
+
+def _compile(path: Path) -> Any:
+    """Compile the skeleton alone, so that meshes and textures may be absent."""
+    import mujoco
+
+    try:
+        spec = mujoco.MjSpec.from_file(str(path))
+        skeleton = mujoco.MjSpec()
+        skeleton.compiler.degree = spec.compiler.degree
+        skeleton.compiler.eulerseq = spec.compiler.eulerseq
+        for body in spec.worldbody.bodies:
+            if body.name == KEYPOINTS[0]:
+                _copy(body, skeleton.worldbody)
+        return skeleton.compile()
+    except ValueError as cause:
+        reason = " ".join(str(cause).split())
+        raise RolloutError(f"{path}: is no MuJoCo model: {reason}") from None
+
+
+def _copy(body: Any, parent: Any) -> None:
+    twin = parent.add_body(name=body.name, pos=body.pos, quat=body.quat, mass=1, inertia=[1] * 3)
+    twin.alt, twin.explicitinertial = body.alt, True
+    for joint in body.joints:
+        twin.add_joint(
+            name=joint.name, type=joint.type, pos=joint.pos, axis=joint.axis, ref=joint.ref
+        )
+    for child in body.bodies:
+        _copy(child, twin)
+
+
+def load_robot(path: StrPath) -> Robot:
+    """Read the G1 from an MJCF file, and refuse any other robot."""
+    path = Path(path)
+    if not path.is_file():
+        raise RolloutError(f"{path}: no such file; give the G1's MJCF file")
+    model = _compile(path)
+    joints = tuple(model.joint(index).name for index in range(1, model.njnt))
+    bodies = model.jnt_bodyid.tolist()
+    names = [model.body(body).name for body in bodies]
+    parents = model.body_parentid[bodies[1:]].tolist()
+    faults = {
+        "a floating pelvis and 29 joints": (model.nq, model.nv) != (36, 35),
+        f"the joints {', '.join(JOINTS)}, in this order": joints != JOINTS,
+        f"the bodies {', '.join(KEYPOINTS)}": not set(KEYPOINTS) <= set(names),
+        "one hinge at the origin of each link": len(set(bodies)) != len(bodies)
+        or not set(parents) <= set(bodies)
+        or (model.jnt_type[1:] != 3).any()
+        or model.jnt_pos.any()
+        or model.qpos0[7:].any(),
+    }
+    for expected, fault in faults.items():
+        if fault:
+            raise RolloutError(f"{path}: is not HumanTracker's Unitree G1, which has {expected}")
+    at_zero = np.einsum("ijk,nk->nij", _PRODUCT, model.body_quat[bodies[1:]])
+    about_axis = np.einsum("ijk,nk->nij", _PRODUCT[..., 1:], model.jnt_axis[1:])
+    return Robot(
+        source=path,
+        parents=[bodies.index(parent) for parent in parents],
+        offsets=np.einsum("ivp,nv->nip", _ROTATION, model.body_pos[bodies[1:]]),
+        turns=np.concatenate([at_zero, about_axis @ at_zero], axis=1),
+        keypoints=[names.index(name) for name in KEYPOINTS],
+    )
