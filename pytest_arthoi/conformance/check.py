@@ -1,0 +1,169 @@
+"""A check, and the trial of one evaluator that it runs in. Neither knows of pytest."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from pytest_arthoi.conformance import profile as sources
+from pytest_arthoi.conformance.clauses import OPEN_RULES, sentence
+from pytest_arthoi.conformance.differences import Difference, differences
+from pytest_arthoi.conformance.evaluators import (
+    BUILT_IN,
+    Config,
+    Evaluator,
+    EvaluatorError,
+    Refused,
+)
+from pytest_arthoi.conformance.fields import Field, core_fields, section_of
+from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.rollout.reader import RolloutSource
+
+_FIELDS_SHOWN = 4
+
+
+class CheckFailed(Exception):
+    """`clauses` are those that the evaluator broke: not always those that the check cites."""
+
+    def __init__(self, clauses: Iterable[str], detail: str, protocol: Protocol) -> None:
+        self.clauses, self.detail = tuple(dict.fromkeys(clauses)), detail
+        heading = [f"{clause}: {sentence(clause, protocol)}" for clause in self.clauses]
+        super().__init__("\n".join([*heading, *(f"  {line}" for line in detail.splitlines())]))
+
+
+class CheckSkipped(Exception):
+    """The check asks for something that this evaluator does not claim."""
+
+
+@dataclass
+class Trial:
+    """One evaluator, and how it is examined."""
+
+    protocol: Protocol
+    evaluator: Evaluator = BUILT_IN
+    sections: frozenset[str] | None = None
+    """The sections of the record that the evaluator claims; None for all."""
+    profile: Literal["sources"] | None = None
+    examples: int | None = None
+    """Generated examples for each law and search; None for each one's own default."""
+    seed: int = 0
+    failures_dir: Path = Path("arthoi-failures")
+    """Where a failure's rollout and protocol are saved. It is created only then."""
+    notes: list[str] = field(default_factory=list)
+    """Differences on † rules, which the profile reports without failing."""
+
+    def claims(self, field: str | Field) -> bool:
+        """Return whether a field, such as `metrics.progress.value`, is in a claimed section."""
+        return self.sections is None or section_of(field) in self.sections
+
+    def require(self, *fields: str | Field) -> None:
+        """Skip the check unless the evaluator claims one of these fields or sections."""
+        if not any(map(self.claims, fields)):
+            sections = " or ".join(dict.fromkeys(map(section_of, fields)))
+            raise CheckSkipped(f"the evaluator does not claim {sections}")
+
+    def note(self, clauses: Iterable[str], text: str) -> None:
+        """Report a difference on a † rule."""
+        if (line := f"{', '.join(clauses)}†: {text}") not in self.notes:
+            self.notes.append(line)
+
+    def given(
+        self, rollout: RolloutSource, config: Config | None = None
+    ) -> tuple[RolloutSource, Config]:
+        """Return the rollout and protocol as the evaluator gets them under the profile."""
+        config = self.protocol.config if config is None else config
+        if self.profile is None:
+            return rollout, config
+        config = sources.without_open_limits(config)
+        return sources.with_phases(arrays_of(rollout), config), config
+
+    def reference(self, rollout: RolloutSource, config: Config | None = None) -> Record:
+        """Return the built-in engine's record of what `record` gives the evaluator."""
+        return evaluate(*self.given(rollout, config))
+
+    def record(self, rollout: RolloutSource, config: Config | None = None) -> Record:
+        """Return the evaluator's record of a valid rollout, or fail. `config` is a protocol."""
+        try:
+            record = self.evaluator(*self.given(rollout, config))
+        except EvaluatorError as error:
+            what = f"the evaluator {error}"
+            if isinstance(error, Refused):
+                what = f"the evaluator refused or crashed on valid input: {error}"
+            raise CheckFailed(["P11"], what, self.protocol) from error
+        if not record.keys() & {"metrics", "success"}:
+            what = f"the evaluator returned no record: it has no `metrics`, only {list(record)}"
+            raise CheckFailed(["P11"], what, self.protocol)
+        if not self.evaluator.built_in:
+            self._refuse_nan(record, rollout, config)
+        return record
+
+    def _refuse_nan(self, record: Record, rollout: RolloutSource, config: Config | None) -> None:
+        if any(value != value for value in core_fields(record, self.protocol).values()):
+            found = differences(self.reference(rollout, config), record, self.protocol)
+            nan = [each.field for each in found if each.actual != each.actual]
+            self.judge(found, only=nan, remark="the evaluator returned NaN")
+
+    def expect_refusal(self, rollout: RolloutSource, config: Config | None, clause: str) -> None:
+        """Fail unless the evaluator raises, or exits with a status other than 0."""
+        try:
+            self.evaluator(rollout, self.protocol.config if config is None else config)
+        except Refused:
+            return
+        except EvaluatorError as error:
+            what = f"expected a refusal, but the evaluator {error}"
+            raise CheckFailed([clause, "P11"], what, self.protocol) from error
+        if self.profile and clause in OPEN_RULES:
+            self.note([clause], "expected a refusal, got a record")
+            return
+        raise CheckFailed([clause], "expected a refusal, got a record", self.protocol)
+
+    def compare(self, expected: Record, actual: Record) -> None:
+        """Fail on the most upstream of the claimed core fields that differ."""
+        self.judge(differences(expected, actual, self.protocol))
+
+    def judge(
+        self,
+        found: list[Difference],
+        *,
+        only: Collection[Field] | None = None,
+        several_pairs: bool = False,
+        remark: str = "",
+    ) -> None:
+        """Fail if a difference counts. With `only`, the others can just take the blame."""
+        open_ = sources.excused(found, several_pairs=several_pairs) if self.profile else []
+        found = [each for each in found if self.claims(each.field)]
+        asked = [each for each in found if only is None or _touches(each.field, only)]
+        for each in asked:
+            if each in open_:
+                self.note(each.clauses, f"{'.'.join(each.field)} differs")
+        if not (asked := [each for each in asked if each not in open_]):
+            return
+        cause = next(each for each in found if each not in open_)
+        lines = [cause, *(each for each in asked if each != cause)]
+        more = len(lines) - _FIELDS_SHOWN
+        shown = [*map(str, lines[:_FIELDS_SHOWN]), f"and {more} more" * (more > 0), remark]
+        raise CheckFailed(cause.clauses, "\n".join(filter(None, shown)), self.protocol)
+
+
+def _touches(field: Field, wanted: Collection[Field]) -> bool:
+    return any(field[: len(each)] == each[: len(field)] for each in wanted)
+
+
+def arrays_of(rollout: RolloutSource) -> Mapping[str, Any]:
+    """Return a rollout's arrays, as stored."""
+    if isinstance(rollout, Mapping):
+        return rollout
+    with np.load(rollout) as archive:
+        return dict(archive)
+
+
+class Check(NamedTuple):
+    """`run` returns, or raises `CheckFailed` or `CheckSkipped`."""
+
+    name: str
+    clauses: tuple[str, ...]
+    run: Callable[[Trial], None]
+    stage: Literal["case", "law", "search"]

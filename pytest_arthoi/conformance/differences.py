@@ -1,0 +1,94 @@
+"""Compare two records on their core fields, within the tolerance of P11."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from pytest_arthoi.conformance.fields import (
+    Field,
+    clauses_of_field,
+    core_fields,
+    reach,
+    section_of,
+    unit_of_field,
+)
+from pytest_arthoi.metric import Record
+from pytest_arthoi.protocol import Protocol
+
+ABSOLUTE, RELATIVE, DEGREES = 1e-6, 1e-5, 0.05
+
+MISSING: Any = type("Missing", (), {"__repr__": lambda _: "nothing: the field is missing"})()
+
+_UPSTREAM_FIRST = ("F1", "F4", "F3", "F5", "L1", "F6", "F7", "F8", "F9", "F10", "L2", "F11")
+
+
+class Difference(NamedTuple):
+    field: Field
+    clauses: tuple[str, ...]
+    expected: Any
+    actual: Any
+    unit: str
+
+    def __str__(self) -> str:
+        expected, actual = (shown(value, self.unit) for value in (self.expected, self.actual))
+        return f"{'.'.join(self.field)}: expected {expected}, got {actual}"
+
+
+def shown(value: Any, unit: str = "") -> str:
+    """Return a value as a failure words it."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, Real):
+        return "NaN" if value != value else f"{float(value):.9g} {unit}".rstrip()
+    if isinstance(value, list) and value and all(isinstance(row, Mapping) for row in value):
+        spans = (f"{row.get('joint')} [{row.get('start')}, {row.get('end')}]" for row in value)
+        return ", ".join(spans) if "start" in value[0] else f"{len(value)} entries"
+    return f"{value!r:.200}"
+
+
+def close(expected: Any, actual: Any, unit: str = "", slack: float = 1) -> bool:
+    """Return whether two values of a field agree. Lists agree if they are equally long."""
+    if isinstance(expected, list):
+        return isinstance(actual, list) and len(actual) == len(expected)
+    if expected is None or isinstance(expected, str | bool):
+        return isinstance(actual, str | int | float | None) and actual == expected
+    if not isinstance(expected, int | float) or not isinstance(actual, int | float):
+        return False
+    allowed = DEGREES if unit == "deg" else ABSOLUTE + RELATIVE * abs(expected)
+    return abs(actual - expected) <= slack * allowed
+
+
+def differences(
+    expected: Record, actual: Record, protocol: Protocol, slack: float = 1
+) -> list[Difference]:
+    """Return the core fields of `expected` that `actual` gets wrong, the most upstream first."""
+    found: dict[Field, Difference] = {}
+    for field, wanted in core_fields(expected, protocol).items():
+        reached, value = reach(actual, field)
+        if reached != field:
+            if reached and isinstance(value, list):
+                continue  # The list's own length tells of it.
+            if isinstance(value, Mapping):
+                reached, value = field[: max(2, len(reached) + 1)], MISSING
+            field, wanted = reach(expected, reached)
+        elif close(wanted, value, "", slack):
+            continue
+        unit = unit_of_field(field, expected, protocol)
+        if not close(wanted, value, unit, slack):
+            clauses = clauses_of_field(field, protocol)
+            found[field] = Difference(field, clauses, wanted, value, unit)
+    return sorted(_with_active_joints_blamed(list(found.values())), key=_rank)
+
+
+def _with_active_joints_blamed(found: list[Difference]) -> list[Difference]:
+    """Phases of the wrong joints may be a fault of F3 or F4, so both are named."""
+    if any(each.field[-1] == "active" for each in found):
+        return [d._replace(clauses=("F3", "F4")) if d.clauses == ("F4",) else d for d in found]
+    return found
+
+
+def _rank(difference: Difference) -> int:
+    clause = difference.clauses[-1]
+    if section_of(difference.field) == "success":
+        return len(_UPSTREAM_FIRST) + (2 if len(difference.field) == 1 else 1)
+    return _UPSTREAM_FIRST.index(clause) if clause in _UPSTREAM_FIRST else len(_UPSTREAM_FIRST)
