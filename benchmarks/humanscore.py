@@ -76,7 +76,7 @@ def speed(device: torch.device, label: str, lengths: list[int], target: float) -
 
 
 def learned_agreement(folder: Path, annotations: list[dict], clips: Path, epochs: int) -> dict:
-    """Train a small model on these generated preferences, and return its report on unseen motions."""
+    """Train a small model on generated preferences, and return its report on unseen motions."""
     write_preferences(folder, annotations)
     settings = Training(architecture=SMALL, epochs=epochs, learning_rate=2e-3, batch_size=16)
     train(folder, folder / "run", settings, clips=clips)

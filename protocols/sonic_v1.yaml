@@ -13,12 +13,16 @@ metrics:
         - right_wrist_yaw_link
       max_height_error_m: 0.25
       max_rotation_error_rad: 1.0
-  report: [sonic.termination_step, sonic.length_ratio, sonic.mpjpe]
+  report: [sonic.termination_step, sonic.length_ratio, sonic.executed_frames, sonic.mpjpe]
   primary: tracked
   verdicts:
     tracked:
       - {name: height, clause: H18, signal: sonic.height_excess_m, at_most: 0}
       - {name: rotation, clause: H18, signal: sonic.rotation_excess_rad, at_most: 0}
+  paper:
+    figures:
+      - {name: success_rate, figure: success, better: higher}
+      - {name: MPJPE, figure: tracking.mpjpe, better: lower, unit: frame, frames: tracking.executed_frames}
   clauses:
     H18: A frame is bad when a watched body's world height or the pelvis rotation is past its limit.
     H19: Any bad frame fails, and MPJPE covers the frames up to and including the first.

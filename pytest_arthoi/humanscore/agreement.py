@@ -27,15 +27,14 @@ _HELD_CLIPS = 256
 
 
 def _rate(correct: NDArray[np.bool_], motions: NDArray[np.str_]) -> dict[str, Any]:
-    count = len(set(motions))
-    low, high = cluster_interval(correct, motions) if count > 1 else (None, None)
+    low, high = cluster_interval(correct, motions, kind="rate")
     return {
         "preference_accuracy": float(correct.mean()),
         "low": low,
         "high": high,
         "correct": int(correct.sum()),
         "counted": len(correct),
-        "motions": count,
+        "motions": len(set(motions)),
     }
 
 

@@ -53,7 +53,7 @@ class _Dataset(_Section):
 
 class _Ours(_Section):
     version: int = VERSION
-    context_frames: int = Field(WINDOW_FRAMES, ge=1, le=WINDOW_FRAMES)
+    context_frames: int = Field(default=WINDOW_FRAMES, ge=1, le=WINDOW_FRAMES)
     seen_motions: frozenset[str] = frozenset()
 
     @model_validator(mode="after")

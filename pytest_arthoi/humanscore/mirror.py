@@ -47,7 +47,8 @@ def _joints() -> _Flip:
 
 def _action() -> _Flip:
     """Joints 0-24. The left elbow and wrist have no twin among them, and stay as they are."""
-    column, sign = (part[: BLOCKS["action"]] for part in _joints())
+    column, sign = _joints()
+    column, sign = column[: BLOCKS["action"]], sign[: BLOCKS["action"]]
     alone = np.flatnonzero(column >= len(column))
     column[alone], sign[alone] = alone, 1
     return column, sign

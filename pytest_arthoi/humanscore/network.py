@@ -3,6 +3,7 @@
 import math
 from typing import Literal, Self, TypeAlias
 
+import numpy as np
 import torch
 from pydantic import Field, model_validator
 from torch import Tensor, nn
@@ -17,13 +18,13 @@ Pooling: TypeAlias = Literal["mean", "max", "cls"]
 class Architecture(Model):
     """The network's size, under the names of a checkpoint's `args`. Defaults: as published."""
 
-    d_model: int = Field(256, ge=4, le=1 << 14, multiple_of=2)
-    nhead: int = Field(8, ge=1)
-    num_layers: int = Field(4, ge=1, le=256)
-    dim_feedforward: int = Field(1024, ge=1, le=1 << 16)
-    dropout: float = Field(0.1, ge=0, lt=1)
+    d_model: int = Field(default=256, ge=4, le=1 << 14, multiple_of=2)
+    nhead: int = Field(default=8, ge=1)
+    num_layers: int = Field(default=4, ge=1, le=256)
+    dim_feedforward: int = Field(default=1024, ge=1, le=1 << 16)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     pooling: Pooling = "mean"
-    downsample_rate: int = Field(1, ge=1)
+    downsample_rate: int = Field(default=1, ge=1)
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
@@ -39,8 +40,9 @@ class _Positions(nn.Module):
 
     def __init__(self, positions: int, d: int) -> None:
         super().__init__()
-        angle = torch.arange(positions)[:, None] / 10000 ** (torch.arange(0, d, 2) / d)
-        self.register_buffer("pe", torch.stack((angle.sin(), angle.cos()), -1).view(1, -1, d))
+        angle = np.arange(positions)[:, None] / 10000 ** (np.arange(0, d, 2) / d)
+        pe = np.stack((np.sin(angle), np.cos(angle)), axis=-1, dtype=np.float32)
+        self.register_buffer("pe", torch.from_numpy(pe.reshape(1, positions, d)))
 
 
 class _Attention(nn.Module):
@@ -54,7 +56,7 @@ class _Attention(nn.Module):
 
     def forward(self, x: Tensor, valid: Tensor | None) -> Tensor:
         projected = functional.linear(x, self.in_proj_weight, self.in_proj_bias)
-        query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = projected.view(*x.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         heads = functional.scaled_dot_product_attention(
             query,
             key,
@@ -81,8 +83,7 @@ class _Layer(nn.Module):
     def forward(self, x: Tensor, valid: Tensor | None) -> Tensor:
         x = x + self.drop(self.self_attn(self.norm1(x), valid))
         hidden = self.drop(functional.gelu(self.linear1(self.norm2(x))))
-        fed_forward: Tensor = self.drop(self.linear2(hidden))
-        return x + fed_forward
+        return torch.add(x, self.drop(self.linear2(hidden)))
 
 
 class _Encoder(nn.Module):

@@ -34,16 +34,16 @@ class Training(Model):
     architecture: Architecture = Field(default_factory=Architecture)
     contact: bool = True
     next_reference: bool = False
-    context_frames: int = Field(WINDOW_FRAMES, ge=1, le=WINDOW_FRAMES)
-    epochs: int = Field(20, ge=1)
-    batch_size: int = Field(8, ge=1)
-    learning_rate: float = Field(1e-4, gt=0)
-    weight_decay: float = Field(1e-5, ge=0)
-    warmup_ratio: float = Field(0.1, ge=0, le=1)
-    max_grad_norm: float = Field(1.0, gt=0)
-    tie_weight: float = Field(1.0, ge=0)
-    temperature: float = Field(1.0, gt=0)
-    seed: int = Field(42, ge=0, lt=1 << 32)
+    context_frames: int = Field(default=WINDOW_FRAMES, ge=1, le=WINDOW_FRAMES)
+    epochs: int = Field(default=20, ge=1)
+    batch_size: int = Field(default=8, ge=1)
+    learning_rate: float = Field(default=1e-4, gt=0)
+    weight_decay: float = Field(default=1e-5, ge=0)
+    warmup_ratio: float = Field(default=0.1, ge=0, le=1)
+    max_grad_norm: float = Field(default=1.0, gt=0)
+    tie_weight: float = Field(default=1.0, ge=0)
+    temperature: float = Field(default=1.0, gt=0)
+    seed: int = Field(default=42, ge=0, lt=1 << 32)
 
 
 def rate_factor(step: int, steps: int, warmup_ratio: float) -> float:
@@ -99,7 +99,7 @@ class _Run:
         # Each epoch has its own random numbers, so a resumed run equals an uninterrupted one.
         torch.manual_seed(int(np.random.default_rng([self.settings.seed, epoch]).integers(1 << 32)))
         network, steps = self.model.network.train(), self.settings.epochs * self.steps_per_epoch
-        batches = torch.randperm(2 * self.training_pairs).split(self.settings.batch_size)
+        batches = torch.split(torch.randperm(2 * self.training_pairs), self.settings.batch_size)
         total = 0.0
         for step, batch in enumerate(batches, epoch * self.steps_per_epoch):
             factor = rate_factor(step, steps, self.settings.warmup_ratio)

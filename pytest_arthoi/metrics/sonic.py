@@ -55,20 +55,25 @@ class Sonic(Metric):
         """`termination_step` / T."""
         return self.termination_step / self.rollout.scheduled_frames
 
+    @figure("frames")
+    def executed_frames(self) -> int:
+        """The frames before `termination_step`: the bad one is among them if it is finite."""
+        return min(self.termination_step, self.frames)
+
     @figure("rad")
     def mpjpe(self) -> float | None:
-        """The mean absolute error of the joint angles, the bad frame included if it is finite."""
-        executed = slice(self.termination_step)
+        """The mean absolute error of the joint angles over the executed frames."""
+        executed = slice(self.executed_frames)
         simulated, reference = self.prefix("dof_pos"), self.prefix("ref_dof_pos")
         return mean(np.abs(np.subtract(simulated[executed], reference[executed], dtype=float)))
 
     @figure("m")
     def height_excess_m(self) -> float | None:
         """How far `height_m` is above its limit at worst, over the executed part."""
-        return excess(self.height_m[: self.termination_step], self.settings.max_height_error_m)
+        return excess(self.height_m[: self.executed_frames], self.settings.max_height_error_m)
 
     @figure("rad")
     def rotation_excess_rad(self) -> float | None:
         """How far `rotation_rad` is above its limit at worst, over the executed part."""
         limit = self.settings.max_rotation_error_rad
-        return excess(self.rotation_rad[: self.termination_step], limit)
+        return excess(self.rotation_rad[: self.executed_frames], limit)

@@ -59,8 +59,8 @@ def _joint_error(row: Row) -> float | None:
 
 def _frames(row: Row) -> int:
     """The frames behind `_joint_error`: all of them, or under `sonic_v1` the executed ones."""
-    tracking, valid = _tracking(row), row["metrics"]["completion"]["valid_frames"]
-    return int(min(tracking["termination_step"], valid) if "mpjpe" in tracking else valid)
+    tracking = _tracking(row)
+    return int(tracking["executed_frames" if "mpjpe" in tracking else "total_frames"])
 
 
 def _summary(rows: Sequence[Row]) -> dict[str, Any]:

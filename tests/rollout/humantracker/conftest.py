@@ -7,7 +7,7 @@ from benchmarks.humantracker_data import StandIn, robot_xml, write_motions
 
 @pytest.fixture
 def world(tmp_path):
-    """A generated robot, two source motions, and a good rollout of each that is not yet exported."""
+    """A generated robot, two source motions, and a good rollout of each, not yet exported."""
     stand_in = StandIn()
     sources = {"Daily/walk": stand_in.motion(20), "Ground/roll": stand_in.motion(12)}
     write_motions(tmp_path / "motions", sources)

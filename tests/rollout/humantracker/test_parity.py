@@ -65,6 +65,7 @@ def test_sonic(rows, expected):
     for row in rows:
         record = evaluate(row["path"], "sonic_v1")
         ours = record["metrics"]["tracking"] | {"success": record["success"]}
+        assert ours.pop("executed_frames") == ours["termination_step"]
         assert ours == pytest.approx(expected[row["method"]]["sonic_v1"][row["case"]], rel=5e-7)
 
 
