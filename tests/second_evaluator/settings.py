@@ -41,8 +41,8 @@ class Gate(dict):
 OPTIONAL = ("status", "aggregation")
 METRICS = {
     "schema_version": lambda value: type(value) is int and value == 1,
-    "protocol": lambda value: isinstance(value, str),
-    "status": lambda value: isinstance(value, str) and value != "final",
+    "protocol": one_of("final_metrics_v1"),
+    "status": one_of("provisional", "reconstruction", "published"),
     "completion": {"fall_drop_m": threshold},
     "object_motion": {
         "type": one_of("auto", "revolute", "prismatic"),
