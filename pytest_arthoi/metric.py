@@ -1,17 +1,21 @@
 """The one entry to the engine: load protocol and rollout, run the metrics, build the record."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
 from pytest_arthoi.metrics.base import Metric
 from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.success import Verdict, judge
 from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import LayoutSource
 
 RECORD_VERSION = 1
 
@@ -20,28 +24,42 @@ Record: TypeAlias = dict[str, Any]
 _UNDECIDED = Verdict(None, None, [])
 
 
-def evaluate(rollout: RolloutSource, protocol: ProtocolSource) -> Record:
+def evaluate(
+    rollout: RolloutSource,
+    protocol: ProtocolSource,
+    *,
+    layout: "LayoutSource | None" = None,
+    urdf: StrPath | None = None,
+) -> Record:
     """Score one rollout and return its record, in plain JSON types.
 
     `rollout` is the path of an `.npz` file, or a mapping of arrays, lists and scalars. `protocol`
     is a shipped name, the path of a YAML file, or that file's content. A rollout that failed gets
     a record; input that cannot be scored raises `RolloutError` or `ProtocolError`.
+
+    `layout` maps a foreign file, and is a YAML file or its content. `urdf` is the object's URDF or
+    MJCF file, which supplies or cross-checks the joints' types and links.
     """
-    (result,) = evaluate_many(rollout, [protocol])
+    (result,) = evaluate_many(rollout, [protocol], layout=layout, urdf=urdf)
     if isinstance(result, RolloutError):
         raise result
     return result
 
 
 def evaluate_many(
-    rollout: RolloutSource, protocols: Sequence[ProtocolSource]
+    rollout: RolloutSource,
+    protocols: Sequence[ProtocolSource],
+    *,
+    layout: "LayoutSource | None" = None,
+    urdf: StrPath | None = None,
 ) -> list[Record | RolloutError]:
     """Score one rollout under several protocols, reading it once and sharing their metrics.
 
     An invalid file raises. A protocol that refuses a valid file has its error in its place.
     """
     loaded = [load_protocol(protocol) for protocol in protocols]
-    arrays = read_rollout(rollout, keep=frozenset().union(*(each.arrays for each in loaded)))
+    keep = frozenset().union(*(each.arrays for each in loaded))
+    arrays = read_rollout(rollout, keep=keep, layout=layout, urdf=urdf)
     shared: dict[tuple[str, int], Metric | None] = {}
     results: list[Record | RolloutError] = []
     for protocol in loaded:

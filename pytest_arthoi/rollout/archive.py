@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, NamedTuple, Self
 
@@ -16,6 +17,8 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
 
 _CHUNK_BYTES = 1 << 18
+_NO_PICKLE = "and nothing is ever unpickled (R7)"
+_HOW_TO_SAVE = "write it with `np.savez(path, **arrays)`"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError, SyntaxError,
     TokenError, TypeError,
@@ -27,7 +30,7 @@ class PickledError(RolloutError):
 
     def __init__(self, name: str) -> None:
         super().__init__(
-            f"{name} is an object array, and nothing is ever unpickled (R7); save it as "
+            f"{name} is an object array, {_NO_PICKLE}; save it as "
             f"`{name}=np.array({name}, dtype=str)`, or with dtype=float if it holds numbers"
         )
 
@@ -51,6 +54,21 @@ def _reading(name: str) -> Iterator[None]:
         raise RolloutError(f"{name} is damaged or cut off ({error}); save it again") from None
 
 
+def _no_archive(path: StrPath) -> str:
+    """Say what a file is that does not open as an archive."""
+    with Path(path).open("rb") as stream:
+        start = stream.read(128)
+    if not start:
+        return "is empty"
+    if start.startswith(b"PK"):
+        return "is a damaged or truncated archive"
+    if start.startswith(npy.MAGIC_PREFIX) and b"'|O'" not in start:
+        return "is a single array (.npy)"
+    if start.startswith((b"\x80", npy.MAGIC_PREFIX)):
+        return f"is a pickle, {_NO_PICKLE}"
+    return "is no .npz archive"
+
+
 class Archive:
     """An open `.npz`. Its errors do not name the file: the caller adds that."""
 
@@ -58,14 +76,21 @@ class Archive:
         self._exits = ExitStack()
         self._begun: dict[str, tuple[Header, IO[bytes]]] = {}
         try:
-            self._zip = self._exits.enter_context(zipfile.ZipFile(path))
+            self.names = self._list(path)
         except OSError as error:
             raise RolloutError(f"cannot be read: {error.strerror}; expected an .npz file") from None
         except _DAMAGE:
-            raise RolloutError(
-                "is empty, cut off or no .npz archive; write it with np.savez or np.savez_compressed"
-            ) from None
-        self.names = [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
+            raise RolloutError(f"{_no_archive(path)}; {_HOW_TO_SAVE}") from None
+        if len(self.names) < 2 and all(self.header(name).dtype.hasobject for name in self.names):
+            self._exits.close()  # as from torch.save, or from np.savez with a dict for an argument
+            raise RolloutError(f"holds a pickle or no array at all, {_NO_PICKLE}; {_HOW_TO_SAVE}")
+
+    def _list(self, path: StrPath) -> list[str]:
+        self._zip = self._exits.enter_context(zipfile.ZipFile(path))
+        return [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
+
+    def _open(self, name: str) -> IO[bytes]:
+        return self._zip.open(f"{name}.npy")
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +102,7 @@ class Archive:
         """Return an array's shape and type without decoding it."""
         if name not in self._begun:
             with _reading(name):
-                stream = self._exits.enter_context(self._zip.open(f"{name}.npy"))
+                stream = self._exits.enter_context(self._open(name))
                 major, _ = npy.read_magic(stream)
                 read = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
                 header = Header(*read(stream))
@@ -104,3 +129,15 @@ class Archive:
                 raise ValueError(f"it holds more than its shape {header.shape} needs")
             order: Any = "F" if header.fortran_order else "C"
             return np.ndarray(header.shape, header.dtype, data, order=order)
+
+
+class SingleArray(Archive):
+    """An open `.npy`, as an archive whose one key is the file's bare name."""
+
+    def _list(self, path: StrPath) -> list[str]:
+        self._path = Path(path)
+        self._path.stat()
+        return [self._path.stem]
+
+    def _open(self, name: str) -> IO[bytes]:
+        return self._path.open("rb")

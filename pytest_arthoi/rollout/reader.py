@@ -1,21 +1,26 @@
 """Read a rollout from a file or from memory."""
 
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
+from pytest_arthoi.rollout.axes import NAMED_BY
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
+from pytest_arthoi.rollout.lookalikes import refuse_lookalikes
+from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
+from pytest_arthoi.rollout.sources import as_array, check_size, label_of
 from pytest_arthoi.rollout.units import check_units
 from pytest_arthoi.rollout.validated import Rollout
 
-RolloutSource: TypeAlias = StrPath | Mapping[str, Any]
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import LayoutSource
+
+_OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
+"""Keys by which a reference states its own rate and order. The layout code matches them (R3)."""
 
 
 @contextmanager
@@ -24,43 +29,65 @@ def naming(source: RolloutSource) -> Iterator[None]:
     try:
         yield
     except RolloutError as error:
-        label = os.fspath(source) if isinstance(source, str | os.PathLike) else "rollout"
-        raise RolloutError(f"{label}: {error}") from None
+        raise RolloutError(f"{label_of(source)}: {error}") from None
 
 
-def read_rollout(source: RolloutSource, *, keep: Container[str] | None = None) -> Rollout:
-    """Return the validated rollout. Arrays that the format does not know are never decoded."""
-    with naming(source):
-        if isinstance(source, Mapping):
-            rollout = _from_mapping(source, keep)
-        elif isinstance(source, str | os.PathLike):
-            rollout = _from_file(source, keep)
-        else:
-            raise RolloutError(f"found {type(source).__name__}, expected a path or a mapping")
-        check_units(rollout)
-    return rollout
+def read_rollout(
+    source: RolloutSource,
+    *,
+    keep: Container[str] | None = None,
+    layout: "LayoutSource | None" = None,
+    urdf: StrPath | None = None,
+) -> Rollout:
+    """Return the validated rollout. Arrays that nothing maps to the format are never decoded.
+
+    `layout` maps a foreign file (R9). `urdf`, a URDF or MJCF file, supplies or cross-checks the
+    joints' types and links (R12).
+    """
+    if layout is None and urdf is None:
+        with naming(source):
+            if (rollout := _read_plain(source, keep)) is not None:
+                check_units(rollout)
+                return rollout
+    from pytest_arthoi.rollout.layout.reading import open_mapped
+
+    with open_mapped(source, layout, urdf) as mapped:
+        return mapped.rollout(keep)
 
 
-def _from_file(path: StrPath, keep: Container[str] | None) -> Rollout:
-    with Archive(path) as archive:
+def read_reference(
+    source: RolloutSource, layout: "LayoutSource | None" = None, *, urdf: StrPath | None = None
+) -> Rollout:
+    """Return the reference side, with every simulated array that could go with it at zero rows.
+
+    No simulated array is decoded, and neither is the termination: the result shows whether a
+    protocol accepts the reference, and nothing of how the rollout did.
+    """
+    from pytest_arthoi.rollout.layout.reading import open_mapped
+
+    with open_mapped(source, layout, urdf, reference_only=True) as mapped:
+        return mapped.reference()
+
+
+def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout | None:
+    """Return None for a file that needs the layout code."""
+    if isinstance(source, Mapping):
+        arrays = {name: as_array(name, source[name]) for name in ARRAYS if name in source}
+        if len(arrays) < len(source) and not _others_can_be_ignored(source, arrays):
+            return None
+        return Rollout({name: a.shape for name, a in arrays.items()}, arrays.__getitem__, keep)
+    if not isinstance(source, str | os.PathLike):
+        raise RolloutError(f"found {type(source).__name__}, expected a path or a mapping")
+    with Archive(source) as archive:
         headers = {name: archive.header(name) for name in ARRAYS if name in archive.names}
-        if (size := sum(header.nbytes for header in headers.values())) > MAX_DECODED_BYTES:
-            largest = max(headers, key=lambda name: headers[name].nbytes)
-            raise RolloutError(
-                f"decodes to {size / 2**30:.1f} GiB, past the limit of 2 GiB; the largest array "
-                f"is {largest}, of shape {headers[largest].shape}"
-            )
+        if len(headers) < len(archive.names) and not _others_can_be_ignored(archive.names, headers):
+            return None
+        check_size(headers, MAX_DECODED_BYTES)
         return Rollout({name: header.shape for name, header in headers.items()}, archive.load, keep)
 
 
-def _from_mapping(source: Mapping[str, Any], keep: Container[str] | None) -> Rollout:
-    arrays = {name: _as_array(name, source) for name in ARRAYS if name in source}
-    return Rollout({name: array.shape for name, array in arrays.items()}, arrays.__getitem__, keep)
-
-
-def _as_array(name: str, source: Mapping[str, Any]) -> NDArray[Any]:
-    try:
-        array = np.asarray(source[name])
-        return np.array(array.tolist()) if array.dtype.hasobject else array
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise RolloutError(f"{name} cannot be read as an array: {error}") from None
+def _others_can_be_ignored(keys: Collection[Any], known: Collection[str]) -> bool:
+    if "fps" in known:  # Without it the file is foreign altogether, and is told so.
+        unknown = [key for key in keys if key not in known and isinstance(key, str)]
+        refuse_lookalikes(unknown, {*known, "origins", *(["done"] * ("termination" in known))})
+    return _OF_THE_REFERENCE.isdisjoint(keys)

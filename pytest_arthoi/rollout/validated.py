@@ -36,7 +36,7 @@ class Rollout:
         keep: Container[str] | None = None,
     ) -> None:
         if "schema_version" in stored:
-            self._check_version(load("schema_version"))
+            self.check_version(load("schema_version"))
         if "fps" not in stored:
             raise RolloutError(
                 "fps is missing, and every rollout needs it; for a file with other key names, "
@@ -56,7 +56,8 @@ class Rollout:
         self._read_facts()
 
     @staticmethod
-    def _check_version(stored: NDArray[Any]) -> None:
+    def check_version(stored: NDArray[Any]) -> None:
+        """Refuse a file of another version, before anything else is made of it."""
         version = normalise("schema_version", stored, "integer").ravel().tolist()
         if version != [SCHEMA_VERSION]:
             raise RolloutError(

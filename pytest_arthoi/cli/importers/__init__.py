@@ -1,0 +1,1 @@
+"""One module per source of `arthoi import`, each with a `register(app)`."""

@@ -1,0 +1,52 @@
+"""What the format says of an array's axes and unit, for the code that converts other layouts."""
+
+from typing import Literal, TypeAlias
+
+from pytest_arthoi.rollout.format import ARRAYS
+
+Dimension: TypeAlias = Literal["length", "angle"]
+
+NAMED_BY = {
+    "J": "joint_names",
+    "L": "link_names",
+    "B": "body_names",
+    "D": "dof_names",
+    "H": "part_names",
+}
+"""For each size, the array that names the entries of such an axis."""
+ENDINGS = ("termination", "valid_frames")
+POSITIONS = ("body_pos", "object_root_pos", "link_pos")
+"""World positions. Each has a reference twin."""
+LENGTHS = (*POSITIONS, "contact_distance", "link_points")
+
+UNITS: dict[str, tuple[Dimension, float]] = {
+    "m": ("length", 1),
+    "cm": ("length", 100),
+    "mm": ("length", 1000),
+    "rad": ("angle", 1),
+    "deg": ("angle", 57.29577951308232),
+}
+"""Each unit's dimension, and how many of it make a metre or a radian."""
+
+
+def rows_of(name: str) -> Literal["S", "T"] | None:
+    """Return S for a simulated array, T for a reference array, and None without an axis of time."""
+    first = ARRAYS[name].sizes[:1]
+    return "S" if first == ("S",) else "T" if first == ("T",) else None
+
+
+def named_axes(name: str) -> list[tuple[int, str]]:
+    """Return each axis whose entries have names, with the array that holds those names."""
+    sizes = enumerate(ARRAYS[name].sizes)
+    return [(axis, NAMED_BY[str(size)]) for axis, size in sizes if size in NAMED_BY]
+
+
+def dimensions_of(name: str) -> tuple[Dimension, ...]:
+    """Return the kinds of unit that a layout may state for an array."""
+    own = name.removeprefix("ref_")
+    if own in LENGTHS:
+        return ("length",)
+    if own in ("dof_pos", "dof_vel"):
+        return ("angle",)
+    is_plain = ARRAYS[name].kind in ("number", "distance") and own.endswith(("_pos", "_vel", "_m"))
+    return ("length", "angle") if is_plain else ()

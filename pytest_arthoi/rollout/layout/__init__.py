@@ -1,0 +1,5 @@
+"""Layout maps (R9): how a foreign file becomes a rollout as it is read."""
+
+from pytest_arthoi.rollout.layout.loading import Layout, LayoutSource, load_layout
+
+__all__ = ["Layout", "LayoutSource", "load_layout"]

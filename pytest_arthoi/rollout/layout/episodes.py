@@ -1,0 +1,117 @@
+"""Which rows of a log belong to which episode, and how each episode ended."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.format import TERMINATIONS
+from pytest_arthoi.rollout.layout.files import Place
+from pytest_arthoi.rollout.layout.form import as_word
+from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.values import normalise
+
+
+class Episode(NamedTuple):
+    start: int
+    stop: int
+    """The row after the last one that really ran."""
+    termination: str
+    restart: int | None
+    """The first row of the next episode, if the log has one."""
+
+
+Load = Callable[[Place, str], NDArray[Any]]
+"""Returns what a place holds for one environment. The text is the format's name for it."""
+
+
+def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
+    """Yield the episodes of one environment's `steps` rows, in order. There is at least one."""
+    done = places.form.done
+    flagged = np.zeros(steps, bool)
+    for key in done.key if done else ():
+        values = _per_row(key, load(Place(places.files.main, key), "termination"), steps)
+        if not values.ndim:
+            raise RolloutError(f"done: {key} is a single value, expected one for each row")
+        flagged |= normalise(key, values, "flag")
+    # A flag that stays true marks padding: it ends one episode, not one a row.
+    rises = np.flatnonzero(flagged & ~np.append(False, flagged[:-1]))
+    shows_next = bool(done and done.shows_next_episode)
+    endings, valid = _endings(places, load, steps), _valid(places, load, steps)
+    start = first_flag = 0
+    for row in [*rises.tolist(), steps]:
+        restart = min(steps, row if shows_next else row + 1)
+        stop, termination = restart, "completed"
+        for reasons in endings:
+            if not reasons.ndim:
+                found = int(reasons)
+            elif (marked := np.flatnonzero(reasons[first_flag : row + 1])).size:
+                at = first_flag + int(marked[0])
+                found, stop = int(reasons[at]), stop if at == row else min(stop, at)
+            else:
+                continue
+            if found and termination == "completed":
+                termination = TERMINATIONS[found]
+        if valid.ndim:
+            ran = np.append(valid[start:stop], False).argmin()
+            stop = start + int(ran)
+        else:
+            stop = max(start, min(stop, int(valid)))
+        yield Episode(start, stop, termination, restart if restart < steps else None)
+        if restart >= steps or flagged[row + 1 :].all() or (not valid.ndim and restart >= valid):
+            return
+        if any(not reasons.ndim for reasons in endings):
+            raise RolloutError(
+                "termination is one value for several episodes; map a flag that has one per row"
+            )
+        start, first_flag = restart, row + 1
+
+
+def _per_row(key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
+    """Return a single value, or one value for each row."""
+    if array.size == steps == len(array.reshape(array.shape or 1)) and array.ndim:
+        return array.reshape(steps)
+    if array.size != 1:
+        raise RolloutError(
+            f"{key} has shape {array.shape}, expected one value, or one for each of {steps} rows"
+        )
+    return array.reshape(())
+
+
+def _endings(places: Places, load: Load, steps: int) -> list[NDArray[Any]]:
+    """Return each source of termination as indices into TERMINATIONS; 0 is `completed`."""
+    entry, found = places.entry("termination"), []
+    for key, meaning in (entry.flags or {}).items():
+        flag = _per_row(key, load(Place(places.files.open(entry.file), key), "termination"), steps)
+        found.append(normalise(key, flag, "flag") * np.array(TERMINATIONS.index(meaning)))
+    if place := places.get("termination"):
+        values = _per_row(place.key, load(place, "termination"), steps)
+        table = entry.values or {word: word for word in TERMINATIONS}
+        distinct, where = np.unique(values, return_inverse=True) if values.ndim else ([values], 0)
+        codes = []
+        for value in (np.asarray(each).item() for each in distinct):
+            if as_word(value) not in table:
+                raise RolloutError(
+                    f"termination: {place.key}: {unknown_name('value', value, table)}; "
+                    "say what it means under the layout's `termination.values`"
+                )
+            codes.append(TERMINATIONS.index(table[as_word(value)]))
+        found.append(np.array(codes, int)[where])
+    return found
+
+
+def _valid(places: Places, load: Load, steps: int) -> NDArray[Any]:
+    """Return the number of rows that ran, or a flag for each row."""
+    if (place := places.get("valid_frames")) is None:
+        return np.array(steps)
+    values = load(place, "valid_frames")
+    if values.size != 1 or (values.dtype.kind == "b" and steps == 1):
+        return normalise("valid_frames", _per_row(place.key, values, steps), "flag")
+    count = normalise("valid_frames", values.reshape(()), "integer")
+    if not 0 <= count <= steps:
+        raise RolloutError(
+            f"valid_frames is {count}, expected 0 to {steps}, the number of simulated rows"
+        )
+    return count

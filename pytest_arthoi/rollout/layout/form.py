@@ -1,0 +1,220 @@
+"""The layout file (R9). Reading it opens no rollout."""
+
+import re
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.errors import unknown_name
+from pytest_arthoi.rollout.axes import ENDINGS, UNITS, dimensions_of, named_axes, rows_of
+from pytest_arthoi.rollout.format import ARRAYS
+
+ABSENT = "absent"
+
+Termination: TypeAlias = Literal["completed", "fall", "early_termination", "crash", "timeout"]
+Unit: TypeAlias = Literal["m", "cm", "mm", "rad", "deg"]
+
+
+class _Section(Model):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _spelt_out(entry: Any) -> Any:
+    """`absent` declares an array absent, other text is a key, and a number or list a constant."""
+    if isinstance(entry, str):
+        return {ABSENT: True} if entry.lower() == ABSENT else {"key": entry}
+    return {"value": entry} if isinstance(entry, int | float | list) else entry
+
+
+def as_word(value: object) -> str:
+    """Spell a value of a termination table, so that true, 1 and 1.0 are one value."""
+    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
+        value = int(value)
+    word = (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+    return {"true": "1", "false": "0"}.get(word.lower(), word.lower())
+
+
+def _worded(table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
+    worded = {as_word(key): value for key, value in table.items()}
+    if len(worded) < len(table):
+        raise ValueError("one value stands twice, in two spellings; keep one")
+    return worded
+
+
+def _selection(items: list[Any]) -> list[Any]:
+    for item in items:
+        if type(item) not in (int, str):
+            raise ValueError(f"found {item!r}, expected a name, an index or a range such as '0:3'")
+    return items
+
+
+def as_range(item: int | str) -> slice | None:
+    """Return the slice that text such as `0:3` stands for, or None for a name or an index."""
+    found = re.fullmatch(r"\s*(-?\d+)?\s*:\s*(-?\d+)?\s*", item) if isinstance(item, str) else None
+    return found and slice(*(end and int(end) for end in found.groups()))
+
+
+Selection: TypeAlias = Annotated[
+    list[Any],
+    Field(min_length=1),
+    BeforeValidator(_listed, json_schema_input_type=list[int | str] | int | str),
+    AfterValidator(_selection),
+]
+
+
+class Origin(_Section):
+    """Where values come from."""
+
+    key: str | None = None
+    """The key in the file. By default, the array's own name."""
+    file: str | None = None
+    """An .npz, .npy, .json or .yaml file, from the rollout's folder. {stem} is its bare name."""
+    value: Any = None
+    """A constant."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.value is not None and (self.key or self.file):
+            raise ValueError("give either `value`, or `key` and `file`")
+        return self
+
+
+Names: TypeAlias = Annotated[
+    Origin, BeforeValidator(_spelt_out, json_schema_input_type=Origin | str | list[str])
+]
+
+
+class Entry(Origin):
+    """How one array of the format is made."""
+
+    absent: bool = False
+    """The file has no such array."""
+    names: Names | None = None
+    """The names of the source's columns, which are then matched by name."""
+    link_names: Names | None = None
+    """The same for the links of a contact array."""
+    columns: Selection | None = None
+    """The columns to keep, in order: names, indices, or ranges such as '0:28'."""
+    drop: Selection | None = None
+    """The columns to leave out."""
+    components: Selection | None = None
+    """The entries of the last axis to keep, such as '3:7'."""
+    magnitude: bool = False
+    """The last axis holds force vectors: take their length."""
+    pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]] | None = None
+    """For a contact array with one column per pair: each column's [part, link]."""
+    unit: (
+        Annotated[list[Unit], BeforeValidator(_listed, json_schema_input_type=list[Unit] | Unit)]
+        | None
+    ) = None
+    """The source's unit. Joints of both types take two, such as [deg, mm]."""
+    order: Literal["wxyz", "xyzw"] = "wxyz"
+    """The source's order of a quaternion's components."""
+    per_environment: bool | None = None
+    """Whether the array has the axis of environments, where its shape leaves that open."""
+    values: Annotated[dict[str, Termination], BeforeValidator(_worded)] | None = None
+    """For `termination`: what each of the source's values means."""
+    flags: dict[str, Termination] | None = None
+    """For `termination`: keys of true-or-false flags, and what each means when it is true."""
+
+
+class Reference(_Section):
+    file: str | None = None
+    """The file that holds the reference arrays, from the rollout's folder."""
+    fps: Annotated[float, Field(gt=0)] | None = None
+    """The reference's own rate. It is resampled to the rollout's."""
+
+
+class Environments(_Section):
+    axis: Literal[0, 1]
+    """0 for (environment, step, …), 1 for (step, environment, …)."""
+    index: Annotated[int, Field(ge=0)] | None = None
+    """The environment to score. `arthoi import batched` takes them all."""
+    origins: str | None = None
+    """The key of each environment's offset in the world, to be subtracted from positions."""
+
+
+class Done(_Section):
+    key: Annotated[
+        list[str],
+        Field(min_length=1),
+        BeforeValidator(_listed, json_schema_input_type=list[str] | str),
+    ]
+    """The flag that ends an episode, or several of which any does."""
+    shows_next_episode: bool
+    """True if the row that carries the flag was logged after the reset, as in Isaac Lab."""
+
+
+def _version_one(version: Any) -> Any:
+    if type(version) is int and version > 1:
+        raise ValueError(f"found {version}, expected 1; a newer file needs a newer pytest-arthoi")
+    return version
+
+
+class LayoutForm(_Section):
+    """Maps a foreign file onto the rollout format."""
+
+    schema_version: Annotated[Literal[1], BeforeValidator(_version_one)] = 1
+    arrays: dict[
+        str,
+        Annotated[
+            Entry,
+            BeforeValidator(_spelt_out, json_schema_input_type=Entry | str | float | list[Any]),
+        ],
+    ] = Field(default={})
+    """By the format's names. An array that is not listed is read under its own name."""
+    reference: Reference = Reference()
+    environments: Environments | None = None
+    done: Done | None = None
+    lag_frames: int = 0
+    """Simulated row t + lag_frames is the instant of reference row t."""
+    overrun_frames: Annotated[int, Field(ge=0)] = 0
+    """How many simulated rows past the reference's end may be dropped."""
+    ignore: list[str] = Field(default=[])
+    """Keys that look like a flag of the episode's end, and are none."""
+
+    @model_validator(mode="after")
+    def _entries_fit_their_arrays(self) -> Self:
+        for name, entry in self.arrays.items():
+            if name not in ARRAYS:
+                raise ValueError(f"arrays: {unknown_name('array', name, ARRAYS)}")
+            if wrong := sorted(_stated(entry) - _options(name, entry)):
+                raise ValueError(f"arrays.{name}.{wrong[0]}: does not apply here; remove it")
+            dimensions = [UNITS[unit][0] for unit in entry.unit or ()]
+            if len(set(dimensions) & set(dimensions_of(name))) < len(dimensions):
+                raise ValueError(
+                    f"arrays.{name}.unit: found {', '.join(entry.unit or ())}, expected one unit "
+                    f"of {' or of '.join(dimensions_of(name))}"
+                )
+        return self
+
+
+def _stated(entry: Entry) -> set[str]:
+    return set(entry.model_dump(exclude_defaults=True))
+
+
+def _options(name: str, entry: Entry) -> set[str]:
+    """Return the keys that have an effect on this array, so that none is dropped in silence."""
+    if entry.absent or entry.flags:
+        return {ABSENT} if entry.absent or name != "termination" else {"flags", "file"}
+    kind, sizes = ARRAYS[name]
+    is_contact = len(named_axes(name)) == 2
+    applies = {
+        **dict.fromkeys(("names", "columns", "drop"), bool(sizes) and name != "ref_phases"),
+        "components": rows_of(name) is not None,
+        "per_environment": rows_of(name) is not None or name in ENDINGS,
+        "magnitude": name.endswith("_force"),
+        "pairs": is_contact,
+        "link_names": is_contact and not entry.pairs,
+        "unit": bool(dimensions_of(name)),
+        "order": kind == "quaternion",
+        "values": name == "termination",
+    }
+    return {"key", "file", "value", *(option for option, fits in applies.items() if fits)}

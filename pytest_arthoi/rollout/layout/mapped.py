@@ -1,0 +1,169 @@
+"""A file seen through a layout: the rollout of any one of its environments and episodes."""
+
+import math
+from collections.abc import Container, Iterator
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.archive import PickledError
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, UNITS, rows_of
+from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.layout.batch import Batch
+from pytest_arthoi.rollout.layout.convert import Converter
+from pytest_arthoi.rollout.layout.episodes import Episode, episodes
+from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.layout.timing import Clock
+from pytest_arthoi.rollout.shapes import check_shapes
+from pytest_arthoi.rollout.task import Task
+from pytest_arthoi.rollout.units import check_units
+from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.rollout.values import normalise
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+_PLACE = {name: place for place, name in enumerate(ARRAYS)}
+
+
+class Mapped:
+    """Arrays without an axis of time are converted at once, the others when asked for."""
+
+    def __init__(self, places: Places, task: Task | None) -> None:
+        self._places, self._convert = places, Converter(places)
+        self._rows = {name: rows_of(name) for name in places if name not in ENDINGS}
+        self._pickled: dict[str, tuple[int, ...]] = {}
+        self._shared: Arrays = {}
+        self.batch = Batch(places)
+        self._fixed = self._read_fixed(task)
+        fps = normalise("fps", self._fixed["fps"], "number").ravel()
+        if fps.size != 1 or not 0 < fps[0] < math.inf:
+            raise RolloutError(f"fps is {fps[:3].tolist()}, expected one finite number above 0")
+        self._clock = Clock(places, float(fps[0]))
+        self._stored_frames = self.batch.rows("T")
+        self.steps = self.batch.rows("S") or 0
+        if "ref_phases" in self._fixed and self._stored_frames:
+            phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
+            self._fixed["ref_phases"] = phases
+
+    def _read_fixed(self, task: Task | None) -> Arrays:
+        places, fixed = self._places, {}
+        if "schema_version" in places:
+            Rollout.check_version(places["schema_version"].load())
+        if "fps" not in places:
+            raise RolloutError("fps is missing; state it in the layout, as in `arrays: {fps: 50}`")
+        timeless = [name for name, rows in self._rows.items() if rows is None]
+        for name in sorted(timeless, key=lambda name: name not in NAMED_BY.values()):
+            if (array := self._load(name, 0)) is not None:
+                fixed[name] = self._convert(name, array)
+        if task:
+            supplied = task.joint_arrays(fixed)
+            self._convert.names["joint_names"] = supplied["joint_names"].tolist()
+            self._pickled = {n: s for n, s in self._pickled.items() if n not in supplied}
+            fixed |= supplied
+        if "joint_types" in fixed:
+            types = normalise("joint_types", fixed["joint_types"].ravel(), "text").tolist()
+            self._convert.prismatic = [t.strip().lower() in ("prismatic", "slide") for t in types]
+        return fixed
+
+    def _load(self, name: str, environment: int) -> NDArray[Any] | None:
+        """R7: an object array is an error only once something needs it."""
+        place = self._places[name]
+        try:
+            return self.batch.load(environment, place, name)
+        except PickledError:
+            if self._rows[name] == "S" or name == "fps" or name in self._places.form.arrays:
+                raise
+            self._pickled[name] = place.file.header(place.key).shape
+            return None
+
+    def episodes(self, environment: int) -> Iterator[Episode]:
+        """Yield the episodes of one environment, in order."""
+        return episodes(self._places, partial(self.batch.load, environment), self.steps)
+
+    def fits(self, episode: Episode) -> bool:
+        """Return whether the log goes on long enough for the episode to reach its last frame."""
+        if self._stored_frames is None:
+            return True
+        rows = self._clock.simulated(episode.start, self.steps, None)
+        return rows.stop - rows.start >= self._clock.frames(self._stored_frames)
+
+    def _side(self, side: str, environment: int, rows: slice) -> Arrays:
+        arrays: Arrays = {}
+        self._clock.next_reference()
+        for name in (name for name, own in self._rows.items() if own == side):
+            if name in self._shared:
+                arrays[name] = self._shared[name]
+            elif (stored := self._load(name, environment)) is not None:
+                own = self.batch.has_axis(self._places[name], name)
+                moved = own and name.removeprefix("ref_") in POSITIONS
+                origin = self.batch.origin(environment) if moved else None
+                arrays[name] = self._convert(name, stored[rows], origin)
+                if side == "T":
+                    arrays[name] = self._clock.reference(name, arrays[name])
+                    if not own:
+                        self._shared[name] = arrays[name]
+        return arrays
+
+    def arrays(self, environment: int, episode: Episode) -> Arrays:
+        """Return one episode under the format's names, not yet validated."""
+        rows = self._clock.simulated(episode.start, episode.stop, self._stored_frames)
+        if episode.restart and self._stored_frames == self.steps:
+            self._refuse_logged_reference(environment, episode.restart)
+        return {
+            **self._fixed,
+            "termination": np.array(episode.termination),
+            "valid_frames": np.array(rows.stop - rows.start),
+            **self._side("T", environment, slice(None)),
+            **self._side("S", environment, rows),
+        }
+
+    def _refuse_logged_reference(self, environment: int, restart: int) -> None:
+        """A reference logged step by step starts again with each episode, and its end is lost."""
+        name = "ref_body_pos"
+        if name in self._rows and (stored := self._load(name, environment)) is not None:
+            first, before, after = normalise(name, stored[[0, restart - 1, restart]], "number")
+            if np.abs(after - first).sum() < 0.1 * np.abs(after - before).sum():
+                raise RolloutError(
+                    f"{name} starts again at row {restart}, as the episode does, so it is not the "
+                    "whole reference; give that with `reference: {file: …}` or --reference"
+                )
+
+    def validated(self, arrays: Arrays, keep: Container[str] | None = None) -> Rollout:
+        """Apply R4 to R8, as to a file in the format."""
+
+        def load(name: str) -> NDArray[Any]:
+            if name in self._pickled:
+                raise PickledError(self._places[name].key)
+            return arrays[name]
+
+        shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
+        rollout = Rollout(
+            {name: shapes[name] for name in sorted(shapes, key=_PLACE.__getitem__)}, load, keep
+        )
+        entries = self._places.form.arrays.items()
+        check_units(rollout, {(n, UNITS[unit][0]) for n, e in entries for unit in e.unit or ()})
+        return rollout
+
+    def rollout(self, keep: Container[str] | None = None) -> Rollout:
+        """Return the first episode of the environment that the layout names."""
+        environment = self.batch.chosen()
+        return self.validated(self.arrays(environment, next(self.episodes(environment))), keep)
+
+    def reference_arrays(self) -> Arrays:
+        """Return the arrays that have no simulated rows."""
+        return self._fixed | self._side("T", self.batch.chosen(), slice(None))
+
+    def reference(self) -> Rollout:
+        """Return the reference, with each simulated array whose sizes it fixes at zero rows."""
+        arrays = self.reference_arrays()
+        shapes = check_shapes(tuple((name, array.shape) for name, array in arrays.items())).arrays
+        known: dict[str | int, int] = {"S": 0}
+        for name, shape in shapes.items():
+            known |= zip(ARRAYS[name].sizes, shape, strict=True)
+        for name, (_, sizes) in ARRAYS.items():
+            if rows_of(name) == "S" and all(isinstance(s, int) or s in known for s in sizes):
+                arrays[name] = np.zeros([s if isinstance(s, int) else known[s] for s in sizes])
+        return self.validated(arrays)

@@ -1,0 +1,115 @@
+"""Which key of which file holds each array of the format, and the names of its columns."""
+
+from typing import NamedTuple
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.axes import ENDINGS, rows_of
+from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.layout.files import File, Files, Place
+from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin
+from pytest_arthoi.rollout.lookalikes import refuse_lookalikes
+from pytest_arthoi.rollout.values import normalise
+
+_UNLISTED = Entry()
+_ROWS = {name: rows_of(name) for name in ARRAYS}
+
+
+class Labels(NamedTuple):
+    """The names of a source's columns, and the key that gave them."""
+
+    names: list[str]
+    key: str
+
+
+def labels_at(place: Place) -> Labels:
+    return Labels(normalise(place.key, place.load().reshape(-1), "names").tolist(), place.key)
+
+
+class Places(dict[str, Place]):
+    """The place of every array that the rollout has. Finding them decodes nothing."""
+
+    def __init__(self, form: LayoutForm, files: Files, *, reference_only: bool) -> None:
+        self.form, self.files = form, files
+        self.reference = files.open(form.reference.file)
+        # A reference in a file of its own may be saved like a rollout, with no `ref_` prefixes.
+        self._bare = self.reference is not files.main and not any(
+            _ROWS.get(key) == "T" for key in self.reference.keys
+        )
+        self._labels: dict[tuple[int, str], Labels] = {}
+        for name, rows in _ROWS.items():
+            if reference_only and (rows == "S" or name in ENDINGS):
+                continue
+            if place := self._find(name, form.arrays.get(name)):
+                place.file.header(place.key)
+                self[name] = place
+        files.check_size()
+
+    def entry(self, name: str) -> Entry:
+        return self.form.arrays.get(name, _UNLISTED)
+
+    def _find(self, name: str, entry: Entry | None) -> Place | None:
+        if entry and (entry.absent or entry.flags):
+            return None
+        homes = [self.files.main]
+        if _ROWS[name] == "T" or name == "ref_phases":
+            homes = [self.reference]
+        elif _ROWS[name] is None and name not in (*ENDINGS, "fps", "schema_version"):
+            homes.append(self.reference)
+        key = name.removeprefix("ref_") if self._bare and _ROWS[name] == "T" else name
+        if entry is None:
+            return next((Place(home, key) for home in homes if key in home.keys), None)
+        return self.locate(entry, name, homes, key)
+
+    def locate(self, origin: Origin, name: str, homes: list[File], key: str) -> Place:
+        """Return the place that a layout states. `homes` and `key` are the defaults."""
+        if origin.value is not None:
+            return self.files.constant(name, origin.value)
+        if origin.file:
+            file = self.files.open(origin.file)
+            only = next(iter(file.keys)) if len(file.keys) == 1 else name
+            return Place(file, origin.key or (key if key in file.keys else only))
+        key = origin.key or key
+        return Place(next((home for home in homes if key in home.keys), homes[0]), key)
+
+    def labels(self, name: str, stated: Origin | None, named_by: str | None) -> Labels | None:
+        """Return the names of a source's columns: those stated, or those in the same file."""
+        file = self[name].file
+        if stated:
+            homes = [file, self.files.main]
+            place = self.locate(stated, f"names of {name}", homes, named_by or "names")
+        elif named_by:
+            keys = [self.entry(named_by).key, named_by]
+            if name.startswith("ref_"):
+                keys.insert(0, f"ref_{named_by}")
+            if (key := next((key for key in keys if key in file.keys), None)) is None:
+                return None
+            place = Place(file, key)
+            if place == self.get(named_by) and not self._selects(name, named_by):
+                return None  # These are the rollout's own names, in its own order.
+        else:
+            return None
+        return labels_at(place)
+
+    def _selects(self, *names: str) -> bool:
+        return any(self.entry(name).columns or self.entry(name).drop for name in names)
+
+    def refuse_unread_endings(self) -> None:
+        """R9: a padded crash under a key that nothing reads must never pass as a completed run."""
+        form, main = self.form, self.files.main
+        ending = self.entry("termination")
+        read = {place.key for place in self.values() if place.file is main}
+        read |= {*form.ignore, *(ending.flags or ()), *(form.done.key if form.done else ())}
+        settled = set(self) | ({"termination"} if ending.flags else set())
+        for name in ENDINGS:
+            if name in main.keys and name not in read:
+                raise RolloutError(
+                    f"the file has its own `{name}`, which the layout does not read; write "
+                    f"`{name}: {name}`, or `ignore: [{name}]` if it means something else"
+                )
+        if form.done or "valid_frames" in self:
+            settled |= {"done", "valid_frames"}
+        if "termination" in read and "termination" in self:
+            settled.add("done")
+        if form.environments is None or form.environments.origins:
+            settled.add("origins")
+        refuse_lookalikes((key for key in main.keys if key not in read), settled)

@@ -1,0 +1,41 @@
+"""Open a rollout through a layout. Scoring and every importer come this way."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
+from pytest_arthoi.rollout.layout.files import Files
+from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
+from pytest_arthoi.rollout.layout.mapped import Mapped
+from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import RolloutSource
+from pytest_arthoi.rollout.task import load_task
+
+
+@contextmanager
+def open_mapped(
+    source: RolloutSource,
+    layout: LayoutSource | None,
+    urdf: StrPath | None,
+    *,
+    reference_only: bool = False,
+    limit_bytes: float = MAX_DECODED_BYTES,
+    prepare: Callable[[Files], None] | None = None,
+) -> Iterator[Mapped]:
+    """Yield the file as a layout maps it. Without a layout, every array has its own name.
+
+    `prepare` may add arrays to the files first. Errors of the block get the file's name.
+    """
+    form = LayoutForm() if layout is None else load_layout(layout).form
+    task = None if urdf is None else load_task(urdf)
+    with naming(source), ExitStack() as exits:
+        files = Files(source, exits, limit_bytes)
+        if prepare:
+            prepare(files)
+        places = Places(form, files, reference_only=reference_only)
+        if not reference_only:
+            places.refuse_unread_endings()
+        yield Mapped(places, task)

@@ -1,0 +1,138 @@
+"""Put a reference on the rollout's clock: another rate, and a lag of whole frames."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES, MAX_FRAMES
+from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.values import first_bad_row, normalise
+
+_ANGLES = ("ref_object_joint_pos", "ref_dof_pos")
+
+
+class Clock:
+    """Frame t of the result is the reference at (t + max(0, −lag)) / fps seconds."""
+
+    def __init__(self, places: Places, fps: float) -> None:
+        form = places.form
+        self._lag, self._overrun = form.lag_frames, form.overrun_frames
+        own_fps = form.reference.fps or fps
+        _check_rates(places, fps, own_fps)
+        self._ratio = 1.0 if _same(fps, own_fps) else fps / own_fps
+        self._bytes = 0
+
+    def frames(self, stored: int) -> int:
+        """Return T, given the reference's stored rows."""
+        resampled = math.floor(min((stored - 1) * self._ratio, 1e18) + 1e-9) + 1
+        return max(0, resampled - abs(self._lag))
+
+    def simulated(self, start: int, stop: int, stored: int | None) -> slice:
+        """Return the rows to score. Too many past the reference's end stay, to be refused."""
+        start = min(stop, start + max(0, self._lag))
+        if stored is not None:
+            spare = math.ceil(stored * self._ratio - 1e-9) + self._overrun
+            if stop - start <= spare:
+                stop = min(stop, start + self.frames(stored))
+        return slice(start, stop)
+
+    def reference(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+        """Return a reference array on the rollout's clock."""
+        first, frames = max(0, -self._lag), self.frames(len(array))
+        if self._ratio == 1 and not self._lag:
+            return array
+        kind = ARRAYS[name].kind
+        array = normalise(name, array, kind)
+        if kind != "flag" and (row := first_bad_row(array, kind, any_infinity=True)) is not None:
+            raise RolloutError(f"{name} is not finite, or a zero quaternion, in row {row}")
+        if self._ratio == 1 or len(array) < 2:
+            return array[first : first + frames]
+        self._bytes += frames * array[0].size * 8
+        if frames > MAX_FRAMES or self._bytes > MAX_DECODED_BYTES:
+            raise RolloutError(
+                f"{name} would have {frames:,} frames once resampled, past the limit of "
+                f"{MAX_FRAMES:,} frames or 2 GiB; check reference.fps"
+            )
+        return _resampled(name, array, np.arange(first, first + frames) / self._ratio)
+
+    def next_reference(self) -> None:
+        """Begin counting the resampled bytes of another reference."""
+        self._bytes = 0
+
+    def phases(self, phases: NDArray[Any], stored: int) -> NDArray[Any]:
+        """Move frozen phases to the nearest frames. Those outside the reference stay outside."""
+        if (self._ratio == 1 and not self._lag) or phases.shape[-1:] != (3,):
+            return phases
+        moved = normalise("ref_phases", phases, "integer").reshape(-1, 3).copy()
+        ends = moved[:, 1:]
+        if ((ends < 0) | (ends >= stored)).any():
+            raise RolloutError(f"ref_phases holds a frame outside 0 to {stored - 1}")
+        nearest = np.floor(ends * self._ratio + 0.5) - max(0, -self._lag)
+        ends[:] = nearest.clip(0, self.frames(stored) - 1)
+        return moved
+
+
+def _same(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=1e-6)
+
+
+def _check_rates(places: Places, fps: float, reference_fps: float) -> None:
+    """Every file that states a rate must agree with the layout: nothing is resampled unasked."""
+    main, rate_key = places.files.main, places.entry("fps").key
+    claims = {(main, "fps", False), (main, "ref_fps", True)}
+    for name, place in places.items():
+        if ARRAYS[name].sizes[:1] == ("T",):
+            names = places.entry(name).names
+            for file in {place.file, places.files.open(names and names.file)} - {main}:
+                keys = ["ref_fps"] if "ref_fps" in file.keys else ["fps", rate_key or "fps"]
+                claims |= {(file, key, True) for key in keys}
+    for file, key, of_reference in claims:
+        if key not in file.keys or key in places.form.ignore:
+            continue
+        found = normalise(key, file.load(key), "number").ravel().tolist()
+        if len(found) == 1 and _same(found[0], reference_fps if of_reference else fps):
+            continue
+        stated = f"{file.label}{key} is {', '.join(f'{each:g}' for each in found[:3])}"
+        if of_reference and not places.form.reference.fps:
+            raise RolloutError(
+                f"{stated}, but the rollout's fps is {fps:g}. A reference is resampled only when "
+                f"a layout states its rate: `reference: {{fps: {stated.rpartition(' ')[2]}}}`"
+            )
+        raise RolloutError(
+            f"{stated}, but the layout says {reference_fps if of_reference else fps:g}; "
+            f"correct it, or write `ignore: [{key}]`"
+        )
+
+
+@np.errstate(invalid="ignore")
+def _resampled(name: str, array: NDArray[Any], at: NDArray[Any]) -> NDArray[Any]:
+    """Linear in position, along the short arc in angle, and the nearest row for flags."""
+    kind = ARRAYS[name].kind
+    if name.endswith("_pose"):
+        raise RolloutError(f"{name} holds whole poses, which are not resampled; declare it absent")
+    nearest = np.floor(at + 0.5 + 1e-9).astype(int).clip(max=len(array) - 1)
+    if kind == "flag":
+        return array[nearest]
+    before = at.astype(int).clip(max=len(array) - 2)
+    weight = (at - before).reshape(-1, *[1] * (array.ndim - 1))
+    a, b = array[before].astype(np.float64), array[before + 1].astype(np.float64)
+    if kind == "quaternion":
+        return _slerp(a, b, weight)
+    step = b - a
+    if name in _ANGLES:
+        step -= math.tau * np.round(step / math.tau)
+    result: NDArray[Any] = a + weight * step
+    return np.where(np.isfinite(step), result, array[nearest]) if kind == "distance" else result
+
+
+def _slerp(a: NDArray[Any], b: NDArray[Any], weight: NDArray[Any]) -> NDArray[Any]:
+    """a sin((1 − w) θ) + b sin(w θ), up to a length, written with sinc so that θ may be 0."""
+    a, b = (q / np.linalg.norm(q, axis=-1, keepdims=True) for q in (a, b))
+    cosine = (a * b).sum(axis=-1, keepdims=True)
+    half_turns = np.arccos(np.minimum(np.abs(cosine), 1)) / math.pi
+    from_a, from_b = (w * np.sinc(w * half_turns) for w in (1 - weight, weight))
+    result: NDArray[Any] = (from_a * a + np.copysign(from_b, cosine) * b) / np.sinc(half_turns)
+    return result

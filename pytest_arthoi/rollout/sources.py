@@ -1,0 +1,70 @@
+"""Where arrays come from: an `.npz` file, or a mapping in memory. Both answer the same calls."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.rollout.archive import Header
+
+RolloutSource: TypeAlias = StrPath | Mapping[str, Any]
+
+
+class Source(Protocol):
+    names: list[str]
+
+    def header(self, name: str) -> Header: ...
+
+    def load(self, name: str) -> NDArray[Any]: ...
+
+
+class Memory:
+    """A mapping of array-likes. Each is converted when it is first asked for."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.names = [name for name in values if isinstance(name, str)]
+        self._values = values
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def header(self, name: str) -> Header:
+        array = self.load(name)
+        return Header(array.shape, False, array.dtype)
+
+    def load(self, name: str) -> NDArray[Any]:
+        if name not in self._arrays:
+            self._arrays[name] = as_array(name, self._values[name])
+        return self._arrays[name]
+
+
+def as_array(name: str, value: Any) -> NDArray[Any]:
+    """Return an array-like as an array, through NumPy's protocols and without a copy."""
+    try:
+        if type(value) is not np.ndarray:
+            if getattr(value, "requires_grad", False):
+                value = value.detach()
+            if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+                value = np.from_dlpack(value)
+        array = np.asarray(value)
+        return np.array(array.tolist()) if array.dtype.hasobject else array
+    except (ValueError, TypeError, RuntimeError, BufferError) as error:
+        advice = "; for a tensor, pass `.float().cpu()`" if hasattr(value, "cpu") else ""
+        raise RolloutError(f"{name} cannot be read as an array: {error}{advice}") from None
+
+
+def check_size(headers: Mapping[str, Header], limit_bytes: float) -> None:
+    """R8: refuse arrays whose headers promise more than the limit, before any is decoded."""
+    if (size := sum(header.nbytes for header in headers.values())) > limit_bytes:
+        largest = max(headers, key=lambda name: headers[name].nbytes)
+        raise RolloutError(
+            f"decodes to {size / 2**30:.1f} GiB, past the limit of {limit_bytes / 2**30:g} GiB; "
+            f"the largest array is {largest}, of shape {headers[largest].shape}"
+        )
+
+
+def label_of(source: object) -> str:
+    """Return what a message calls a rollout."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "rollout"
