@@ -159,7 +159,7 @@ class Recorder:
         if self.frames > scheduled + 1:  # one step per reference frame ends one row past it
             raise RolloutError(
                 f"{self.frames} frames were recorded, but the reference has {scheduled}; "
-                f"stop at `recorder.frames == {scheduled}`, and check that its rate is {self._fps:g}"
+                f"stop at `recorder.frames == {scheduled}`, and check that fps is {self._fps:g}"
             )
         rows = self._rows[:scheduled]
         if not self._steps:  # it diverged at once: no row is whole

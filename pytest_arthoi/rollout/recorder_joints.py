@@ -54,7 +54,7 @@ class HumanJoints:
         return scaled
 
     def torque_limits(self) -> Array | None:
-        """Return each column's limit, from its joint or its actuators; `None` unless all have one."""
+        """Return each column's limit, from its joint or actuators; `None` unless all have one."""
         model = self._model
         by_actuators = np.zeros(model.njnt)
         for index in self._actuators:

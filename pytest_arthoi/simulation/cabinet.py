@@ -34,7 +34,7 @@ def build_cabinet(scene: Cabinet) -> Stage:
         _link(scene, name, kind, side)
         for (name, kind), side in zip(scene.links.items(), (-1, 1), strict=False)
     ]
-    ram = f"""
+    ram = """
     <body name="ram" mocap="true">
       <geom type="capsule" fromto="-.025 0 0 -.25 0 0" size=".025" contype="0" conaffinity="2"
             rgba=".8 .15 .15 1"/>

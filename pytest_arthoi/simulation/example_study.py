@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from joblib import Parallel, delayed
 
@@ -52,7 +52,7 @@ CONDITIONS: dict[str, tuple[dict[str, float], dict[str, float]]] = {
     "damping_x4": ({"damping": 4}, {}),
     "friction_x5": ({"friction": 5}, {}),
     "mass_x3": ({"mass": 3}, {}),
-    "noisy_reference": ({}, {"tremor_m": 0.005}),
+    "noisy_reference": ({}, {"tremor_m": 0.01}),
     "disturbed_start": ({}, {"start_error_rad": 0.4}),
 }
 CASES = [(name, task) for name, furniture in OBJECTS.items() for task in furniture.tasks]
@@ -64,6 +64,7 @@ def _scenario(method: str, case: int, condition: str, seed: int) -> Scenario:
     channel = {"door": "door_deg", "drawer": "drawer_m"}[furniture.kind]
     start, goal = (0, furniture.opening) if task == "open" else (furniture.opening, 0)
     attempt = CONTROLLERS[method].perform(channel, start, goal, furniture.difficulty, [case, seed])
+    nominal = {"damping": 5, "friction": 3, "mass": furniture.mass}  # stiff enough to matter
     return Scenario.model_validate(
         {
             "schema_version": 1,
@@ -73,8 +74,7 @@ def _scenario(method: str, case: int, condition: str, seed: int) -> Scenario:
                 "kind": furniture.kind,
                 "width_m": furniture.width_m,
                 "handle_height_m": furniture.handle_height_m,
-                **factors,
-                "mass": furniture.mass * factors.get("mass", 1),
+                **{key: value * factors.get(key, 1) for key, value in nominal.items()},
             },
             "reference": {
                 "motion": {channel: {START_S: start, END_S: goal}},

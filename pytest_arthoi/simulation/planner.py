@@ -127,7 +127,7 @@ class _Arm:
         qpos[:, self.columns] += busy[:, None] * (working - _ARM_AT_REST)
 
     def _solve(self, qpos: Array, angles: Array, offset: Array, rounds: int) -> Array:
-        """Return the angles that put the hook at `offset` in the handle's frame, turned as it is."""
+        """Return the angles that align the hook with the handle, at `offset` in its frame."""
         model, data = self.model, self.data
         jacobian, error, turn = np.empty((6, model.nv)), np.empty(6), np.empty(4)
         data.qpos = qpos

@@ -41,7 +41,8 @@ def render(
     model.vis.quality.shadowsize, model.stat.extent = 2048, 2
     data, scene = mujoco.MjData(model), mujoco.MjvScene(model, 200)
     camera, option, perturb = mujoco.MjvCamera(), mujoco.MjvOption(), mujoco.MjvPerturb()
-    camera.lookat, camera.distance = (0.2, -0.1, 0.85), 2.6
+    behind = max(0, -trace.qpos[:, 0].min(), -trace.reference_qpos[:, 0].min())  # the pelvis's x
+    camera.lookat, camera.distance = (0.2 - behind / 2, -0.1, 0.85), 2.6 + 0.8 * behind
     camera.azimuth, camera.elevation = 62, -24
     drawing = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
     viewport, kinds = mujoco.MjrRect(0, 0, width, height), mujoco.mjtCatBit

@@ -5,7 +5,7 @@ scene: {kind: door}
 reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
 performance:
-  motion: {door_deg: {0.8: 0, 1.72: 50.2, 2.04: 44.8}}
+  motion: {door_deg: {0.8: 0, 1.72: 50.2, 2.04: 45.3}}
 premises:
   - {measure: peak, of: door_deg, equals: 50, within: 0.6}
   - {measure: final, of: door_deg, equals: 45, within: 0.5}
