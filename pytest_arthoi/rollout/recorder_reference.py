@@ -95,5 +95,5 @@ def _reorder(key: str, reference: Mapping[str, Any], recorded: Mapping[str, Arra
         )
     dtype = bool if key == "ref_contact" else float
     ordered = np.full((len(given), *shape), _NEVER_MEET.get(key, 0), dtype)
-    ordered[:, *np.ix_(*columns)] = given
+    ordered[np.ix_(list(range(len(given))), *columns)] = given
     return ordered

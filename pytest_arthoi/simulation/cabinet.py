@@ -74,7 +74,7 @@ def _link(scene: Cabinet, name: str, kind: str, side: int) -> str:
     if kind == "door":
         handle = -side * (width - 0.06)
         joint = f'axis="0 0 {-side * scene.direction}"'
-        limits = sorted([0, 2 * scene.direction])
+        limits = sorted([0, 2.0 * scene.direction])
     else:
         handle = -side * width / 2
         joint = f'type="slide" axis="{-scene.direction} 0 0"'

@@ -1,5 +1,6 @@
 """Turn a script into a pose of the whole scene at each frame, by inverse kinematics."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -101,7 +102,8 @@ class _Arm:
 
     def follow(self, qpos: Array, times: Array, tremor_m: Array | None) -> None:
         """Write the arm's columns: from rest to the handle, along with it, and back to rest."""
-        hooked, last = {}, self.hand.grips_s[-1]
+        hooked: dict[float, float] = {}
+        last = self.hand.grips_s[-1]
         for start, *end in self.hand.grips_s:
             hooked |= {start - HOOK_S: 0.0, start: 1.0}
             hooked |= {end[0]: 1.0, end[0] + UNHOOK_S: 0.0} if end else {}
@@ -139,7 +141,7 @@ class _Arm:
             mujoco.mju_mat2Quat(turn, (goal @ self.hook.xmat.reshape(3, 3).T).ravel())
             mujoco.mju_quat2Vel(error[3:], turn, 1)
             error *= _WEIGHTS
-            size = np.sqrt(error @ error)
+            size = math.sqrt(error @ error)
             if size < 1e-4:
                 break
             mujoco.mj_comPos(model, data)

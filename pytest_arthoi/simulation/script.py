@@ -57,6 +57,12 @@ class Reference(Script):
     frozen_phases: bool = False
     """Store each move between two keyframes in `ref_phases`."""
 
+    @model_validator(mode="after")
+    def _has_phases(self) -> Self:
+        if self.frozen_phases and all(len({*keys.values()}) < 2 for keys in self.motion.values()):
+            raise ValueError("frozen_phases needs a motion that moves")
+        return self
+
 
 class Performance(Script):
     """Played through the physics. What it leaves out is as in the reference."""
@@ -67,7 +73,7 @@ class Performance(Script):
     """When the harness lets go and the joints go limp."""
     strength: Annotated[float, Field(gt=0, le=2)] = 1
     """A factor on the arms' stiffness and torque limits."""
-    tremor_m: NonNegativeFloat = 0
+    tremor_m: Annotated[float, Field(ge=0, le=0.5)] = 0
     """The size of a smooth random error in the path that the hands are given."""
     start_error_rad: NonNegativeFloat = 0
     """The size of a random error in the starting angles of the waist and arms."""

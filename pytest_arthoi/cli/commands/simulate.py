@@ -69,6 +69,8 @@ def _one(name: str, out: Path, video: bool) -> None:
         raise ArthoiError(f"{source}: {error}") from None
     film = encode_video(simulation.trace) if video else None
     print(scenario.description)
+    if simulation.arrays["termination"] != scenario.edits.termination:
+        print(f"  The simulation diverged after {simulation.arrays['valid_frames']} frames.")
     for premise in simulation.premises:
         verdict = "holds" if premise.holds else "FAILS"
         print(f"  {verdict}  {premise.text} (measured {premise.measured:.4g})")
