@@ -1,0 +1,146 @@
+"""The hooks that are registered once an `--arthoi-*` option is given (P2)."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from pytest_arthoi.conformance.check import Check
+from pytest_arthoi.conformance.runner.nodes import GateItem, Group, SuiteItem, step_items
+from pytest_arthoi.conformance.runner.options import Options, library_of
+from pytest_arthoi.conformance.runner.summary import Summary
+from pytest_arthoi.conformance.scenarios import per_scenario, whole_set
+from pytest_arthoi.conformance.scenarios.bench import STAGES, Bench, Step, Subject
+from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
+from pytest_arthoi.conformance.suites import checks_for
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import write_json
+
+
+def _run_check(check: Check, bench: Bench) -> None:
+    check.run(bench.trial)
+
+
+class Runner:
+    """With no path arguments the suite runs alone. With some, pytest collects those as usual."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        try:
+            self._options, self._library = Options(config), library_of(config)
+        except ArthoiError as error:
+            raise pytest.UsageError(str(error)) from None
+        self._summary = Summary(self._options)
+        self._alone = not config.option.file_or_dir
+        self._problem: str | None = None
+        if self._alone:
+            config.args = []
+
+    def pytest_report_header(self) -> list[str]:
+        options = self._options
+        lines = [
+            f"arthoi: {p.name} {p.signature} ({p.status})" + (f", from {own}" if own else "")
+            for p, own in options.subjects
+        ]
+        if lines:
+            lines.append(f"arthoi: evaluator {options.evaluator.label}, MuJoCo {version('mujoco')}")
+        return lines + [f"arthoi: gate {options.gate}"] * (options.gate is not None)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result.extend(self._groups(collector))
+        return report
+
+    def _groups(self, session: pytest.Session) -> Iterator[Group]:
+        def group(name: str, items: Callable[[pytest.Collector], Iterable[SuiteItem]]) -> Group:
+            return Group.from_parent(session, name=name, nodeid=name, items=items)
+
+        options = self._options
+        if options.gate is not None:
+            yield group("gate", partial(self._gate_items, options.gate))
+        if not self._alone or not options.subjects:
+            return
+        for subject in options.subjects:
+            yield group(subject.label, partial(self._protocol_items, subject))
+        for entry in self._library.entries.values():
+            name = f"{entry.path.parent.name}/{entry.path.name}"
+            yield group(f"scenarios/{name}", partial(self._scenario_items, entry))
+        own_legacy = not options.legacy.built_in
+        tables = whole_set.table_steps(options.subjects, self._library, own_legacy=own_legacy)
+        yield group("golden", partial(step_items, list(tables), options))
+
+    def _protocol_items(self, subject: Subject, parent: pytest.Collector) -> list[SuiteItem]:
+        steps = [
+            Step(f"{c.stage}[{c.name}]", c.stage, subject, c.clauses, partial(_run_check, c))
+            for c in checks_for(subject.protocol)
+        ]
+        return step_items([*steps, *whole_set.steps_of(subject)], self._options, parent)
+
+    def _scenario_items(self, entry: Entry, parent: pytest.Collector) -> list[SuiteItem]:
+        subjects = self._options.subjects
+        if not entry.is_shipped:
+            per_scenario.check_names(entry, subjects)
+        return step_items(per_scenario.steps_of(entry, subjects), self._options, parent)
+
+    def _gate_items(self, path: Path, parent: pytest.Collector) -> list[SuiteItem]:
+        from pytest_arthoi.conformance.gate import gate_checks
+
+        checks = gate_checks(path).items()
+        return [GateItem.under(parent, name, self._options, check=run) for name, run in checks]
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Group | None:
+        """Claim the known scenarios, and a YAML file that is named on the command line."""
+        if file_path.suffix.lower() not in SUFFIXES or not self._options.subjects:
+            return None
+        if self._library.find(file_path) is None and not parent.session.isinitpath(file_path):
+            return None
+
+        def items(group: pytest.Collector) -> list[SuiteItem]:
+            return self._scenario_items(self._library.add(file_path), group)
+
+        folder = parent.nodeid.removeprefix(".")
+        nodeid = f"{folder}/{file_path.name}" if folder else file_path.name
+        return Group.from_parent(
+            parent, name=file_path.name, path=file_path, nodeid=nodeid, items=items
+        )
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if "arthoi_protocol" in metafunc.fixturenames and (subjects := self._options.subjects):
+            protocols, ids = [s.protocol for s in subjects], [s.label for s in subjects]
+            metafunc.parametrize("arthoi_protocol", protocols, ids=ids, indirect=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items.sort(key=lambda item: STAGES.index(item.stage) if isinstance(item, SuiteItem) else 0)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, SuiteItem) and report.when == "call":
+            vars(report)["arthoi"] = item.findings()
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if findings := getattr(report, "arthoi", None):
+            self._summary.add(report.nodeid, report.outcome, findings)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        path = self._options.report
+        if path is not None and not hasattr(session.config, "workerinput"):
+            try:
+                write_json(path, self._summary.report(), inputs=self._options.inputs)
+            except ArthoiError as error:
+                self._problem, session.exitstatus = str(error), pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        if lines := [*self._summary.lines(), *filter(None, [self._problem])]:
+            terminalreporter.section("arthoi")
+            for line in lines:
+                terminalreporter.line(line)

@@ -1,0 +1,1 @@
+"""Checks on MuJoCo scenarios: expectations, goldens, physics drift, and the legacy table."""

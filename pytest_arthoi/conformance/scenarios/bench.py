@@ -1,0 +1,92 @@
+"""What a scenario's checks work with: the protocol under test, the goldens, the live rollouts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+from syrupy.assertion import SnapshotAssertion
+
+from pytest_arthoi.conformance.check import Trial
+from pytest_arthoi.conformance.evaluators import Evaluator
+from pytest_arthoi.conformance.scenarios.library import Entry, Library
+from pytest_arthoi.conformance.scenarios.live import Live, LiveRollouts, load_arrays
+from pytest_arthoi.conformance.scenarios.snapshots import Change, compare_with_golden
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.rollout.reader import read_rollout
+
+
+class Subject(NamedTuple):
+    """A selected protocol. `own` is its file's stem, unless it means what a shipped one does."""
+
+    protocol: Protocol
+    own: str | None = None
+
+    @property
+    def label(self) -> str:
+        """Its name in test ids, and the folder of its goldens."""
+        return self.protocol.name if self.own is None else f"own_{self.own}"
+
+
+@dataclass
+class Bench:
+    """One check's tools, and what it has to say in the summary."""
+
+    trial: Trial
+    snapshot: SnapshotAssertion
+    library: Library
+    rollouts: LiveRollouts
+    legacy: Evaluator
+    freeze: bool
+    updating: bool
+    remarks: list[tuple[str, str]] = field(default_factory=list)
+    """Pairs of a heading and a line."""
+    simulated: dict[str, bool] = field(default_factory=dict)
+    """For each live rollout that was needed: whether it was simulated, or cached."""
+
+    def live(self, entry: Entry) -> Live:
+        """Return the scenario's live rollout."""
+        live = self.rollouts.of(entry)
+        self.simulated.setdefault(entry.name, live.simulated)
+        return live
+
+    def freezes(self, entry: Entry) -> bool:
+        """Return whether this run replaces the scenario's frozen rollout."""
+        return self.freeze and self.library.may_write(entry.frozen)
+
+    def frozen(self, entry: Entry) -> dict[str, NDArray[Any]]:
+        """Return the frozen rollout, or the one that this run freezes. Raises `ArthoiError`."""
+        if self.freezes(entry):
+            return self.live(entry).arrays
+        writable = self.library.may_write(entry.frozen)
+        advice = "write it with --arthoi-freeze" if writable else "reinstall pytest-arthoi"
+        if not entry.frozen.exists():
+            raise ArthoiError(f"the frozen rollout {entry.frozen} is missing; {advice}")
+        try:
+            arrays = load_arrays(entry.frozen)
+            read_rollout(arrays)
+        except RolloutError as error:
+            problem = f"the frozen rollout {entry.frozen} is damaged ({error})"
+            raise ArthoiError(f"{problem}; {advice}") from None
+        return arrays
+
+    def against_golden(self, path: Path, value: dict[str, Any]) -> list[Change]:
+        """Return how a value differs from its golden. A check calls this once."""
+        return compare_with_golden(
+            self.snapshot, path, value, may_write=self.library.may_write(path)
+        )
+
+
+class Step(NamedTuple):
+    """One test of the suite. Stages run in the order of `STAGES`: quick and telling ones first."""
+
+    name: str
+    stage: str
+    subject: Subject
+    clauses: tuple[str, ...]
+    run: Callable[[Bench], None]
+
+
+STAGES = ("case", "golden", "law", "search", "physics")

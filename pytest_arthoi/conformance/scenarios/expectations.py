@@ -1,0 +1,81 @@
+"""P4: does the built-in engine say of a rollout what its scenario expects?"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_arthoi.conformance.check import CheckFailed
+from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.differences import MISSING, shown
+from pytest_arthoi.conformance.fields import as_field, reach, unit_of_field
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.rollout.reader import RolloutSource
+from pytest_arthoi.simulation.scenario import Scenario
+
+
+class Broken(NamedTuple):
+    clause: str
+    field: str
+    problem: str
+
+
+class Judged(NamedTuple):
+    """`record` is None if the protocol refused the rollout, and `refusal` then says why."""
+
+    record: Record | None
+    refusal: str
+    broken: list[Broken]
+
+    def require_sound(self, protocol: Protocol) -> None:
+        """Fail on any broken expectation."""
+        if self.broken:
+            lines = [f"{each.field}: {each.problem}" for each in self.broken]
+            raise CheckFailed([each.clause for each in self.broken], "\n".join(lines), protocol)
+
+
+def cited(scenario: Scenario, name: str) -> tuple[str, ...]:
+    """Return the clauses that a scenario cites for the protocol of this name."""
+    clauses = [each.clause for each in scenario.expect.get(name, ())]
+    return tuple(dict.fromkeys([scenario.refused[name]] if name in scenario.refused else clauses))
+
+
+def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: str) -> Judged:
+    """Score the rollout, and check it against what the scenario lists under `name`."""
+    try:
+        record = evaluate(rollout, protocol)
+    except RolloutError as error:
+        unexpected = [Broken("P4", "the record", f"expected one, got a refusal: {error}")]
+        return Judged(None, str(error), unexpected if name in scenario.expect else [])
+    broken = list(_unmet(scenario, record, protocol, name))
+    if name in scenario.refused:
+        broken.append(Broken(scenario.refused[name], "the record", "expected a refusal, got one"))
+    if name == FINAL and scenario.caught_by:
+        for verdict, gates in (
+            ("success_b", scenario.caught_by),
+            ("success_a", scenario.caught_by_a),
+        ):
+            found = sorted({gate for gate, _ in catching(record, verdict)})
+            if found != sorted(gates):
+                problem = f"expected to be caught by {sorted(gates)}, got {found}"
+                broken.append(Broken("F13" if verdict == "success_b" else "F12", verdict, problem))
+    return Judged(record, "", broken)
+
+
+def _unmet(scenario: Scenario, record: Record, protocol: Protocol, name: str) -> Iterator[Broken]:
+    for expectation in scenario.expect.get(name, ()):
+        field = as_field(expectation.field)
+        reached, value = reach(record, field)
+        value = value if reached == field else MISSING
+        if value is MISSING or not expectation.holds(value):
+            unit = unit_of_field(field, record, protocol)
+            expected = f"{expectation.describe()} {unit}".rstrip()
+            problem = f"expected {expected}, got {shown(value, unit)}"
+            yield Broken(expectation.clause, expectation.field, problem)
+
+
+def catching(record: Record, verdict: str) -> set[tuple[str, str]]:
+    """Return the name and signal of each gate that fails. Completion alone stops a cut run."""
+    if not record["metrics"]["completion"]["completed"]:
+        return {("completion", "")}
+    return {(g["name"], g["signal"]) for g in record["gates"][verdict] if g["passed"] is False}

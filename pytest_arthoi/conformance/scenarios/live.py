@@ -1,0 +1,78 @@
+"""Live rollouts, cached by everything that decides them (P7)."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.conformance.scenarios.library import Entry
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import PACKAGE, whole_file
+from pytest_arthoi.rollout.archive import Archive
+
+
+def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    """Return every array of a file as it is stored."""
+    with Archive(path) as archive:
+        return {name: archive.load(name) for name in archive.names}
+
+
+@dataclass(frozen=True)
+class Live:
+    arrays: dict[str, NDArray[Any]]
+    premises: list[dict[str, Any]]
+    simulated: bool
+    """False if it came from the cache."""
+
+    def save(self, path: Path, **more: Any) -> Path:
+        """Write the rollout to a file, and return its path."""
+        with whole_file(path) as stream:
+            np.savez_compressed(stream, **self.arrays, **more)
+        return path
+
+
+@cache
+def _simulator() -> bytes:
+    """A digest of the code that turns a scenario into a rollout, found without importing it."""
+    digest = hashlib.sha256(f"{version('mujoco')} {np.__version__}".encode())
+    for path in sorted([*PACKAGE.glob("simulation/**/*.py"), *PACKAGE.glob("rollout/**/*.py")]):
+        digest.update(path.read_bytes())
+    return digest.digest()
+
+
+class LiveRollouts:
+    """Simulates a scenario at most once for as long as `folder` lasts; with none, once per call."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+
+    def of(self, entry: Entry) -> Live:
+        """Return the scenario's rollout and premises, from the cache if that is sound."""
+        if self._folder is None:
+            return _simulate(entry)
+        content = entry.scenario.model_dump_json(exclude={"description", "expect", "refused"})
+        key = hashlib.sha256(_simulator() + content.encode()).hexdigest()
+        path = self._folder / f"{entry.name}.npz"
+        with suppress(ArthoiError, KeyError):  # An absent or damaged entry is simulated again.
+            arrays = load_arrays(path)
+            if arrays.pop("cache_key").item() == key:
+                premises = json.loads(arrays.pop("premises").item())
+                return Live(arrays, premises, simulated=False)
+        live = _simulate(entry)
+        with suppress(ArthoiError):  # A cache that cannot be written costs only time.
+            live.save(path, cache_key=key, premises=json.dumps(live.premises))
+        return live
+
+
+def _simulate(entry: Entry) -> Live:
+    from pytest_arthoi.simulation.run import simulate  # A cached run never imports MuJoCo.
+
+    simulation = simulate(entry.scenario)
+    return Live(simulation.arrays, list(map(asdict, simulation.premises)), simulated=True)
