@@ -1,0 +1,148 @@
+"""S8: results kept on disk, so that a killed run resumes and memory holds no records.
+
+An entry is served only to the same file, protocol, layout and engine source that made it.
+"""
+
+import hashlib
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import PACKAGE, StrPath
+
+WAIT_SECONDS = 30.0
+_TAIL_BYTES = 1 << 13
+_ENGINE = ("*.py", "metrics/**/*.py", "protocol/**/*.py", "rollout/**/*.py", "humanscore/*.py")
+
+
+def digest(*parts: str | bytes) -> bytes:
+    """Return sixteen bytes that stand for the parts."""
+    whole = hashlib.sha256()
+    for part in parts:
+        content = os.fsencode(part)
+        whole.update(b"%d:%b" % (len(content), content))
+    return whole.digest()[:16]
+
+
+def engine_digest() -> bytes:
+    """Stand for the source that makes a result: an editable install changes under one version."""
+    patterns = (*_ENGINE, "study/figures.py", "study/scoring.py")
+    sources = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
+    return digest(np.__version__, str(bool(find_spec("trimesh"))), *map(Path.read_bytes, sources))
+
+
+ENGINE = engine_digest()
+"""Taken on import, as a later edit does not change the code that this process runs."""
+
+
+def fingerprint(path: StrPath) -> bytes:
+    """Stand for a file's content without reading all of it. Raises `OSError`.
+
+    Size and modification time can survive an edit. The change time cannot be set back, and an
+    `.npz` ends with the checksum of each array, which serves where that time is coarse or absent.
+    """
+    flags = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+    descriptor = os.open(path, flags)
+    try:
+        stat = os.fstat(descriptor)
+        os.lseek(descriptor, max(0, stat.st_size - _TAIL_BYTES), os.SEEK_SET)
+        tail = zlib.crc32(os.read(descriptor, _TAIL_BYTES))
+    finally:
+        os.close(descriptor)
+    return b"%d %d %d %d %d" % (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, tail)
+
+
+class Cache:
+    """One entry per key, so a changed file's result replaces the old one. Use `open_cache`."""
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+        try:
+            self._connect()
+        except sqlite3.DatabaseError:
+            self.clear()
+
+    def _connect(self) -> None:
+        self._database = sqlite3.connect(self._file or "")  # "" is a file that SQLite deletes
+        self._database.executescript(
+            "PRAGMA page_size = 16384; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;"
+            "CREATE TABLE IF NOT EXISTS results_v1 (key BLOB PRIMARY KEY, crc INTEGER, body BLOB)"
+        )
+
+    def clear(self) -> None:
+        """Start again with an empty file, as after damage."""
+        if hasattr(self, "_database"):
+            self.close()
+        if self._file:
+            self._file.unlink(missing_ok=True)
+        self._connect()
+
+    def get(self, key: bytes, stamp: bytes) -> bytes | None:
+        """Return the body stored under this key and this stamp, if it is whole."""
+        query = "SELECT crc, CAST(body AS BLOB) FROM results_v1 WHERE key = ?"
+        crc, body = self._database.execute(query, (key,)).fetchone() or (None, None)
+        if body and body.startswith(stamp) and crc == zlib.crc32(body, zlib.crc32(key)):
+            return bytes(body[len(stamp) :])
+        return None
+
+    def put(self, entries: Iterable[tuple[bytes, bytes, bytes]]) -> None:
+        """Store each (key, stamp, body), all or none."""
+        rows = ((key, stamp + body) for key, stamp, body in entries)
+        with self._database:
+            self._database.executemany(
+                "INSERT OR REPLACE INTO results_v1 VALUES (?, ?, ?)",
+                ((key, zlib.crc32(body, zlib.crc32(key)), body) for key, body in rows),
+            )
+
+    def close(self) -> None:
+        self._database.close()
+
+
+@contextmanager
+def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
+    """Yield the cache in `folder`/.cache, or a temporary one.
+
+    The block has the folder to itself: a second run waits, and is then refused. The system
+    releases the lock when a run is killed.
+    """
+    with ExitStack() as exits:
+        file = None
+        try:
+            if folder is not None:
+                file = Path(folder, ".cache", "results.sqlite")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                exits.enter_context(_alone_in(Path(folder)))
+                file.with_name(".gitignore").write_text("*\n")
+            cache = exits.enter_context(closing(Cache(file)))
+        except (OSError, sqlite3.Error) as error:
+            cause = getattr(error, "strerror", error)
+            raise ArthoiError(f"{folder}: cannot be written: {cause}; choose another") from None
+        try:
+            yield cache
+        except sqlite3.Error as error:
+            raise ArthoiError(f"{file or 'the cache'}: cannot be used: {error}") from None
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """SQLite's lock on an empty database is the standard library's portable file lock."""
+    file = folder / ".cache" / "lock"
+    if file.exists() and file.stat().st_size:
+        os.truncate(file, 0)
+    with closing(sqlite3.connect(file, timeout=WAIT_SECONDS)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise ArthoiError(
+                f"{folder}: another run is writing there; wait for it, or choose another folder"
+            ) from None
+        yield

@@ -1,0 +1,158 @@
+"""S5: intervals that treat the object, not the case or the seed, as the unit of evidence.
+
+`cluster_interval` serves one mean. `intervals` serves many at once, and their paired differences.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.study.resampling import Floats, Totals, bootstrap_reach, jackknife_variance
+
+Method: TypeAlias = Literal["jackknife", "bootstrap"]
+Kind: TypeAlias = Literal["rate", "rate_difference", "error", "mean"]
+
+NO_VALUES = "no rollout has this figure"
+ONE_OBJECT = "one object: an interval needs two or more"
+NO_SPREAD = "every object has the same mean, so the spread is unknown"
+UNBOUNDED = "no finite interval: too few objects differ, or the values overflow"
+
+_ROUNDING = 1e-12
+
+
+class Intervals(NamedTuple):
+    """One entry per figure. `low` and `high` are NaN exactly where `reason` is not empty."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    reason: NDArray[np.str_]
+
+
+def cluster_interval(
+    values: ArrayLike,
+    clusters: ArrayLike,
+    seed: int = 0,
+    *,
+    confidence: float = 0.95,
+    method: Method = "jackknife",
+    kind: Kind | None = None,
+) -> tuple[float, float] | tuple[None, None]:
+    """Return `(low, high)` for the mean of `values`, or `(None, None)` if there is no interval.
+
+    Give one value per case (its mean over seeds; for a comparison, its paired difference), and
+    in `clusters` each case's object. Only `method="bootstrap"` uses `seed`. Without `kind`, it
+    is `rate` for values in [0, 1] that touch an end or are all equal, `error` for others that
+    are not negative, `rate_difference` for others in [−1, 1], and else `mean`.
+    """
+    try:
+        column = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ArthoiError(f"values: expected numbers: {error}") from None
+    labels = np.asarray(clusters, dtype=str)
+    if column.ndim != 1 or column.shape != labels.shape or not column.size:
+        raise ArthoiError(
+            f"found values of shape {column.shape} and clusters of shape {labels.shape}; "
+            "expected two equally long lists that are not empty"
+        )
+    if not np.isfinite(column).all():
+        raise ArthoiError("values: found NaN or infinity; give a failed case its value, such as 0")
+    if not 0 < confidence < 1:
+        raise ArthoiError(f"confidence: found {confidence!r}, expected a share such as 0.95")
+    kind = kind or _kind_of(column)
+    for label, name, valid in ("method", method, Method), ("kind", kind, Kind):
+        if name not in get_args(valid):
+            raise ArthoiError(unknown_name(label, name, get_args(valid)))
+    floor, ceiling = _RANGE[kind]
+    if column.min() < floor or column.max() > ceiling:
+        raise ArthoiError(f"values: kind {kind!r} needs values from {floor:g} to {ceiling:g}")
+    names, objects = np.unique(labels, return_inverse=True)
+    totals = Totals.of(column[:, None], objects, len(names))
+    found = intervals(totals, [kind], confidence=confidence, method=method, seed=seed)
+    return (None, None) if found.reason[0] else (float(found.low[0]), float(found.high[0]))
+
+
+_RANGE = {
+    "rate": (0.0, 1.0),
+    "rate_difference": (-1.0, 1.0),
+    "error": (0.0, np.inf),
+    "mean": (-np.inf, np.inf),
+}
+
+
+def _kind_of(values: Floats) -> Kind:
+    least, most = values.min(), values.max()
+    if least >= 0:
+        return "rate" if most <= 1 and (least in (0, most) or most == 1) else "error"
+    return "rate_difference" if least >= -1 and most <= 1 else "mean"
+
+
+@np.errstate(all="ignore")  # Whatever is not finite ends as a null interval with its reason.
+def intervals(
+    totals: Totals,
+    kinds: Sequence[str],
+    *,
+    minus: Totals | None = None,
+    confidence: float = 0.95,
+    method: Method = "jackknife",
+    seed: int = 0,
+) -> Intervals:
+    """Return each figure's mean over cases, less that of `minus` on the same objects.
+
+    With V the jackknife's variance over G objects, and t Student's on G − 1 degrees of freedom:
+
+        mean             value ± t √V
+        error            the same, but up to value · exp(t √V / value): errors are skewed
+        rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0
+        rate_difference  value ± t √V; ± t² / (G + t²) if V = 0
+
+    The bootstrap replaces all that has V > 0. Each interval is cut to its kind's range.
+    """
+    sides = [totals] if minus is None else [totals, minus]
+    value = totals.mean if minus is None else totals.mean - minus.mean
+    kind = np.asarray(kinds)
+    rate, difference = kind == "rate", kind == "rate_difference"
+    objects = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
+    t = _student(objects - 1, confidence)
+    error = np.sqrt(jackknife_variance(sides))
+    flat = error <= _ROUNDING * np.max([np.abs(side.mean) for side in sides], axis=0)
+
+    if method == "bootstrap":
+        reach = bootstrap_reach(sides, confidence, seed)
+        low, high = value - reach, value + reach
+    else:
+        low, high = value - t * error, value + t * error
+        high = np.where(kind == "error", value * np.exp(t * error / value), high)
+    size = np.minimum(value * (1 - value) / error**2, totals.cases.sum(axis=0))
+    wilson = rate & (flat | (method == "jackknife"))
+    low, high = np.where(wilson, _wilson(value, np.where(flat, objects, size), t), (low, high))
+    unseen = t**2 / (objects + t**2)
+    low, high = np.where(difference & flat, (value - unseen, value + unseen), (low, high))
+
+    reason = np.select(
+        [objects == 0, objects == 1, flat & ~rate & ~difference, ~np.isfinite(high - low)],
+        [NO_VALUES, ONE_OBJECT, NO_SPREAD, UNBOUNDED],
+        "",
+    )
+    floor, ceiling = np.array([_RANGE[each] for each in kinds]).T
+    low, high = np.clip(low, floor, value), np.clip(high, value, ceiling)
+    low, high = np.where(reason == "", (low, high), np.nan)
+    return Intervals(value, low, high, reason)
+
+
+def _student(degrees: NDArray[Any], confidence: float) -> Floats:
+    if degrees.max() < 1:
+        return np.full(degrees.shape, np.nan)
+    from scipy.special import stdtrit  # costs more than scoring a small study
+
+    return np.asarray(stdtrit(degrees, (1 + confidence) / 2))
+
+
+def _wilson(rate: Floats, size: Floats, t: Floats) -> tuple[Floats, Floats]:
+    pull = t**2 / size
+    centre = (rate + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return centre - reach, centre + reach

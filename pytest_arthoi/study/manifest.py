@@ -1,0 +1,183 @@
+"""S1: the manifest, one row per planned rollout. Reading it touches no rollout's file."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from sys import intern
+from typing import Any, NamedTuple
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.study.manifest_text import COLUMNS, COSTS, REQUIRED, read_cells
+
+DEFAULT_CONDITION = "default"
+"""The condition of a row that names none."""
+
+_SPLITS = {"visible": "visible", "private": "private"}
+_MOTION_TYPES = dict.fromkeys(("revolute", "continuous", "hinge"), "revolute") | dict.fromkeys(
+    ("prismatic", "slide"), "prismatic"
+)
+_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_DECIMAL_COMMA = re.compile(r"\d+,(\d{1,2}|\d{4,})|0,\d+")  # 1,234 could be either
+
+
+class Row(NamedTuple):
+    """One planned rollout. Names, the seed among them, are text."""
+
+    method: str
+    case: str
+    seed: str
+    object: str
+    rollout: str
+    """As the manifest has it, with forward slashes. Empty in a row that the schedule added."""
+    condition: str = DEFAULT_CONDITION
+    split: str = "visible"
+    motion_type: str | None = None
+    category: str | None = None
+    exclude: str | None = None
+    scheduled_frames: int | None = None
+    wall_seconds: float | None = None
+    gpu_hours: float | None = None
+    transitions: float | None = None
+    training_samples: float | None = None
+    extra: Mapping[str, str] = {}
+    """The row's other columns."""
+    line: int = 0
+    folder: str = ""
+    """The manifest's folder, absolute."""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        """(method, case, seed, condition), which no two rows share."""
+        return self.method, self.case, self.seed, self.condition
+
+    @property
+    def path(self) -> Path:
+        """The rollout's file, absolute."""
+        return Path(self.folder, self.rollout)
+
+    @property
+    def label(self) -> str:
+        """The row's name in a message."""
+        condition = "" if self.condition == DEFAULT_CONDITION else f", {self.condition}"
+        return f"{self.method}, {self.case}{condition}, seed {self.seed or 'none'}"
+
+
+def read_manifest(path: StrPath) -> list[Row]:
+    """Return every row of a CSV or JSON Lines manifest, private and excluded ones too, in order.
+
+    Raises `ArthoiError`, naming the line and the cause.
+    """
+    folder = os.fspath(Path(path).absolute().parent)
+    rows = []
+    for line, cells in read_cells(path):
+        try:
+            rows.append(_row(cells, line, folder))
+        except ValueError as error:
+            raise ArthoiError(f"{path}: line {line}: {error}") from None
+    if not rows:
+        raise ArthoiError(f"{path}: has no rows; add one for each planned rollout")
+    try:
+        _check_together(rows)
+    except ValueError as error:
+        raise ArthoiError(f"{path}: {error}") from None
+    return rows
+
+
+def _row(cells: Mapping[str, str], line: int, folder: str) -> Row:
+    fields: dict[str, Any] = {}
+    extra = {}
+    for column, text in cells.items():
+        if column not in COLUMNS:
+            extra[column] = text
+        elif text:
+            try:
+                fields[column] = _READERS.get(column, intern)(text)
+            except ValueError as error:
+                raise ValueError(f"{column}: {error}") from None
+    if absent := [column for column in REQUIRED if column not in fields]:
+        raise ValueError(f"has no {', '.join(absent)}; every row needs {', '.join(REQUIRED)}")
+    return Row(**fields, extra=extra, line=line, folder=folder)
+
+
+def _choice(text: str, choices: Mapping[str, str]) -> str:
+    if text.lower() not in choices:
+        raise ValueError(unknown_name("value", text, choices))
+    return choices[text.lower()]
+
+
+def _condition(text: str) -> str:
+    if text.lower() in ("all", "worst"):
+        raise ValueError(f"{text!r} is the name of a summary over conditions; rename it")
+    return intern(text)
+
+
+def _exclusion(text: str) -> str | None:
+    if text.lower() in ("true", "yes", "1"):
+        raise ValueError(f"found {text!r}; write the reason, which is printed with the results")
+    return None if text.lower() in _BLANKS | {"false", "no", "0"} else text
+
+
+def _amount(text: str) -> float | None:
+    if text.lower() in _BLANKS:
+        return None
+    try:
+        number = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise ValueError(f"found {text!r}, expected a plain number that is not negative, as 1234.5")
+    return number
+
+
+def _frames(text: str) -> int | None:
+    if (number := _amount(text)) is not None and not number.is_integer():
+        raise ValueError(f"found {text!r}, expected a whole number")
+    return None if number is None else int(number)
+
+
+_READERS: dict[str, Callable[[str], Any]] = {
+    "rollout": lambda text: text.replace("\\", "/"),
+    "condition": _condition,
+    "split": lambda text: _choice(text, _SPLITS),
+    "motion_type": lambda text: None if text.lower() in _BLANKS else _choice(text, _MOTION_TYPES),
+    "exclude": _exclusion,
+    "scheduled_frames": _frames,
+    **dict.fromkeys(COSTS, _amount),
+}
+
+
+def _check_together(rows: list[Row]) -> None:
+    keys: dict[tuple[str, ...], Row] = {}
+    cases: dict[str, Row] = {}
+    categories: dict[str, Row] = {}
+    for row in rows:
+        if (first := keys.setdefault(row.key, row)) is not row:
+            raise _clash(row, first, f"repeats ({row.label}); each rollout has one row")
+        first = cases.setdefault(row.case, row)
+        if row.object != first.object:
+            problem = f"has two objects, {first.object!r} and {row.object!r}"
+            raise _clash(row, first, f"case {row.case!r} {problem}; a case has one")
+        if bool(row.exclude) != bool(first.exclude):
+            problem = "is excluded in some rows only; give `exclude` in all its rows or in none"
+            raise _clash(row, first, f"case {row.case!r} {problem}")
+        if (
+            row.category
+            and (first := categories.setdefault(row.case, row)).category != row.category
+        ):
+            problem = f"has two categories, {first.category!r} and {row.category!r}"
+            raise _clash(row, first, f"case {row.case!r} {problem}; a case has one")
+    # Two spellings would count as two objects, or as two methods that each miss half their cases.
+    for column in ("method", "case", "object", "condition"):
+        spellings: dict[str, Row] = {}
+        for name, row in {getattr(row, column): row for row in reversed(rows)}.items():
+            if (other := spellings.setdefault(name.casefold(), row)) is not row:
+                problem = f"{getattr(other, column)!r} and {name!r} differ only in letter case"
+                raise _clash(row, other, f"{column}: {problem}; use one spelling, or another name")
+
+
+def _clash(row: Row, other: Row, problem: str) -> ValueError:
+    first, second = sorted((row.line, other.line))
+    return ValueError(f"lines {first} and {second}: {problem}")

@@ -1,0 +1,90 @@
+"""The spread of a mean over cases when whole objects are left out or drawn again.
+
+Both functions take one side, or two whose difference is wanted, and serve all figures at once.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+RESAMPLES = 1999
+_WEIGHTS_AT_ONCE = 1 << 21
+
+
+class Totals(NamedTuple):
+    """Per object (row) and figure (column): the sum over the cases that have it, and their number."""
+
+    sums: Floats
+    cases: Floats
+
+    @classmethod
+    def of(cls, values: Floats, groups: NDArray[Any], count: int) -> Self:
+        """Add up the rows of `values` by their group's index. NaN is a value that is absent."""
+        present, width = ~np.isnan(values), values.shape[1]
+        cell = (groups[:, None] * width + np.arange(width))[present]
+        sums = np.bincount(cell, values[present], count * width).astype(np.float64)
+        cases = np.bincount(cell, None, count * width).astype(np.float64)
+        return cls(sums.reshape(count, width), cases.reshape(count, width))
+
+    @property
+    def mean(self) -> Floats:
+        """Each figure's mean over all cases."""
+        return np.asarray(self.sums.sum(axis=0) / self.cases.sum(axis=0))
+
+    @property
+    def residuals(self) -> Floats:
+        """What each object's sum has above its share of the mean."""
+        return self.sums - self.mean * self.cases
+
+
+def jackknife_variance(sides: Sequence[Totals]) -> Floats:
+    """V = Σ (figure without object g − figure)².
+
+    The textbook's factor (G − 1) / G is left out, which keeps V from running low on few objects.
+    """
+    shifts = [side.residuals / (side.cases.sum(axis=0) - side.cases) for side in sides]
+    return np.asarray(((shifts[0] - sum(shifts[1:])) ** 2).sum(axis=0))
+
+
+def bootstrap_reach(sides: Sequence[Totals], confidence: float, seed: int) -> Floats:
+    """Return the half width of the symmetric cluster bootstrap-t: s · quantile(|θ* − θ| / s*).
+
+    Both sides get the same draws. A draw without spread has an infinite ratio.
+    """
+    count = len(sides[0].sums)
+    generator = np.random.default_rng(seed)
+    step = max(1, _WEIGHTS_AT_ONCE // count)
+    ratios = []
+    for start in range(0, RESAMPLES, step):
+        weights = generator.multinomial(count, [1 / count] * count, min(step, RESAMPLES - start))
+        shift, error = _redrawn(sides, weights.astype(np.float64))
+        ratios.append(np.where(error > 0, np.abs(shift) / error, np.inf))
+    ratio = np.quantile(np.concatenate(ratios), confidence, axis=0, method="higher")
+    return np.asarray(ratio * _redrawn(sides, np.ones((1, count)))[1][0])
+
+
+def _redrawn(sides: Sequence[Totals], weights: Floats) -> tuple[Floats, Floats]:
+    """Return θ* − θ and s* for each row of `weights`, the number of times each object is drawn.
+
+    s*² = Σ w u², where an object's influence u is a sum of terms (per draw) × (per object).
+    Expanding the square leaves matrix products, with no array of draws × objects × figures.
+    """
+    shift: Any = 0.0
+    terms = []
+    for sign, side in zip((1, -1), sides, strict=False):
+        residuals, cases = side.residuals, weights @ side.cases
+        moved = weights @ residuals / cases
+        shift = shift + sign * moved
+        terms += [(sign / cases, residuals), (-sign * moved / cases, side.cases)]
+    variance: Any = 0.0
+    squares: Any = 0.0
+    for first, second in combinations_with_replacement(terms, 2):
+        product = first[0] * second[0] * (weights @ (first[1] * second[1]))
+        variance = variance + (product if first is second else 2 * product)
+        squares = squares + (product if first is second else 0)
+    return shift, np.sqrt(np.where(variance > 1e-12 * squares, variance, 0))

@@ -1,0 +1,184 @@
+"""Score the rows of a manifest under one or several protocols, reading each file once.
+
+with open_cache(out) as cache:
+    old, new = score_rows(rows, [old_protocol, new_protocol], cache)
+    new.states[0], new.column("success"), new.record(0)
+"""
+
+import json
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.metric import Record
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.study.cache import ENGINE, Cache, digest, fingerprint
+from pytest_arthoi.study.figures import figure_paths
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.resampling import Floats
+from pytest_arthoi.study.scoring import Job, unpack
+from pytest_arthoi.study.workers import run_job
+
+State: TypeAlias = Literal["scored", "missing", "invalid"]
+Progress: TypeAlias = Callable[[int, int], None]
+
+_read_head = lru_cache(maxsize=256)(json.loads)
+
+
+class Scores:
+    """One protocol's results, in the order of `rows`. Whole records stay in the cache."""
+
+    def __init__(self, rows: Sequence[Row], protocol: Protocol, layout: Any, cache: Cache) -> None:
+        self.rows, self.protocol, self.paths = rows, protocol, figure_paths(protocol)
+        self.states: list[State] = ["missing"] * len(rows)
+        self.failure_reasons: list[str | None] = ["missing"] * len(rows)
+        """The record's, or `missing` or `invalid`."""
+        self.motion_types: list[str | None] = [None] * len(rows)
+        self.errors: dict[int, str] = {}
+        """The cause of each invalid row, without the file's name."""
+        self.refused: set[int] = set()
+        """The invalid rows whose file is sound, but cannot serve this protocol."""
+        self.values = np.full((len(rows), len(self.paths)), np.nan)
+        """A column for each of `paths`; NaN where a figure is null or there is no record."""
+        self.stamps = [b""] * len(rows)
+        """What stands for the content of each row's files; empty if there is none."""
+        self.cached = 0
+        """How many rows came from the cache."""
+        self._cache = cache
+        meaning = (protocol.signature, protocol.status, layout.signature if layout else "")
+        self._scope = digest(*meaning, *self.paths)
+
+    def column(self, path: str) -> Floats:
+        """Return `success` or a path under `metrics`, such as `progress.hold`, for every row."""
+        return self.values[:, self.paths.index(path)]
+
+    def record(self, index: int) -> Record | None:
+        """Return a row's record, or None if it is missing or invalid. The cache must be open."""
+        return json.loads(self.record_json(index)) if self.states[index] == "scored" else None
+
+    def record_json(self, index: int) -> bytes:
+        """Return a scored row's record as one line of JSON. The cache must be open."""
+        body = self._cache.get(self._key(_file_of(self.rows[index])), self.stamps[index])
+        if body is None:
+            raise ArthoiError("the cache was damaged during this run; run the same command again")
+        return unpack(body, len(self.paths))[2]
+
+    def reject(self, index: int, cause: str) -> None:
+        """Make a row invalid."""
+        self.states[index] = self.failure_reasons[index] = "invalid"
+        self.errors[index], self.motion_types[index], self.values[index] = cause, None, np.nan
+
+    def _key(self, file: str) -> bytes:
+        return self._scope + os.fsencode(file)
+
+    def _take(self, indices: Sequence[int], stamp: bytes, body: bytes) -> None:
+        head, numbers, _ = unpack(body, len(self.paths))
+        failure_reason, motion_type, refusal = _read_head(head)
+        for index in indices:
+            self.stamps[index] = stamp
+            if refusal:
+                self.reject(index, refusal)
+                self.refused.add(index)
+            else:
+                self.states[index], self.failure_reasons[index] = "scored", failure_reason
+                self.motion_types[index] = motion_type
+                self.values[index] = np.frombuffer(numbers, "<f8")
+
+
+def score_rows(
+    rows: Sequence[Row],
+    protocols: Sequence[Protocol],
+    cache: Cache,
+    *,
+    layout: Any = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    unsealed: bool = False,
+) -> list[Scores]:
+    """Return one `Scores` per protocol. An absent or bad file is a row's state, never an error.
+
+    `layout` is what `load_layout` returns. `jobs` is the number of workers: by default none for
+    a small study and one per core for a large one. `scheduler` is a Dask address. `progress` is
+    called with (files done, files). Private rows are refused unless the caller has been through
+    `study.lock.unseal`, and says so with `unsealed`. `schedule.cross_check` does S1's checks.
+    """
+    if not unsealed and any(row.split == "private" for row in rows):
+        raise ArthoiError("private rows are scored only by `arthoi study --unseal` (G8)")
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise ArthoiError(f"jobs: found {jobs}, expected 1 or more, or −1 for one per core")
+
+    def attempt() -> list[Scores]:
+        scores = [Scores(rows, protocol, layout, cache) for protocol in protocols]
+        files: dict[str, list[int]] = defaultdict(list)
+        for index, row in enumerate(rows):
+            if row.rollout:
+                files[_file_of(row)].append(index)
+        stamps = _take_cached(scores, files, layout, cache)
+        done = len(files) - len(stamps)
+        for batch, results in run_job(Job(protocols, layout), list(stamps), jobs, scheduler):
+            entries = []
+            for file, result in zip(batch, results, strict=True):
+                if isinstance(result, str):  # Not cached: a read may fail only this once.
+                    _reject(scores, files[file], result)
+                    continue
+                for each, body in zip(scores, result, strict=True):
+                    each._take(files[file], stamps[file], body)
+                    entries.append((each._key(file), stamps[file], body))
+            cache.put(entries)
+            done += len(batch)
+            if progress:
+                progress(done, len(files))
+        return scores
+
+    try:
+        return attempt()
+    except sqlite3.DatabaseError:
+        cache.clear()
+        return attempt()
+
+
+def _file_of(row: Row) -> str:
+    return os.path.join(row.folder, row.rollout)  # noqa: PTH118  (a Path costs a tenth of a rerun)
+
+
+def _take_cached(
+    scores: Sequence[Scores], files: dict[str, list[int]], layout: Any, cache: Cache
+) -> dict[str, bytes]:
+    """Fill in what the cache has, and return the stamp of each file that is left to score."""
+    left = {}
+    for file, indices in files.items():
+        try:
+            stamp = digest(ENGINE, fingerprint(file), *_beside(file, layout))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            _reject(scores, indices, f"cannot be read: {cause}; expected an .npz file")
+            continue
+        bodies = [body for each in scores if (body := cache.get(each._key(file), stamp))]
+        if len(bodies) < len(scores):
+            left[file] = stamp
+            continue
+        for each, body in zip(scores, bodies, strict=True):
+            each._take(indices, stamp, body)
+            each.cached += len(indices)
+    return left
+
+
+def _beside(file: str, layout: Any) -> list[bytes]:
+    """Return the fingerprints of the files that a layout reads with this rollout."""
+    others = layout.files_read(file) if layout else ()
+    return [fingerprint(other) if os.access(other, os.R_OK) else b"" for other in others]
+
+
+def _reject(scores: Sequence[Scores], indices: Sequence[int], cause: str) -> None:
+    for each in scores:
+        for index in indices:
+            each.reject(index, cause)

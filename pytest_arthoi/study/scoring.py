@@ -1,0 +1,68 @@
+"""What a worker does: score files, and pack each result as the cache keeps it."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.metric import Record, evaluate_many
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.study.cache import ENGINE
+from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
+
+_encode = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
+
+
+class Job(NamedTuple):
+    """All that a worker needs besides the paths."""
+
+    protocols: Sequence[Protocol]
+    layout: Any
+    engine: bytes = ENGINE
+    remote: bool = False
+
+
+def score_files(job: Job, paths: Sequence[str]) -> list[list[bytes] | str]:
+    """Return, per file, one body per protocol, or the reason why the file cannot be read."""
+    if job.engine != ENGINE:
+        raise ArthoiError(
+            "a worker runs other code than this process; install the same pytest-arthoi, NumPy "
+            "and extras everywhere, and restart both after an edit"
+        )
+    figures = [figure_paths(protocol) for protocol in job.protocols]
+    options = {} if job.layout is None else {"layout": job.layout}
+    scored: list[list[bytes] | str] = []
+    for path in paths:
+        if job.remote and not os.access(path, os.R_OK):
+            raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
+        try:
+            results = evaluate_many(path, job.protocols, **options)
+            scored.append([_pack(*pair, path) for pair in zip(results, figures, strict=True)])
+        except RolloutError as error:
+            scored.append(_cause(error, path))
+        except Exception as error:  # One bad rollout never stops the others.
+            scored.append(f"could not be scored: {type(error).__name__}: {error}")
+    return scored
+
+
+def _cause(error: RolloutError, path: str) -> str:
+    """Leave the absolute path out: the outputs do not depend on where the study lies."""
+    return str(error).removeprefix(f"{path}: ")
+
+
+def _pack(result: Record | RolloutError, paths: Sequence[str], file: str) -> bytes:
+    """A line of text, the figures as float64, the record: a rerun need not parse the record."""
+    if isinstance(result, RolloutError):
+        return f"{_encode([None, None, _cause(result, file)])}\n".encode()
+    head = _encode([result["failure_reason"], motion_type_of(result), None])
+    numbers = np.array(numbers_of(result, paths), dtype="<f8")
+    return b"%b\n%b%b" % (head.encode(), numbers.tobytes(), _encode(result).encode())
+
+
+def unpack(body: bytes, figures: int) -> tuple[bytes, bytes, bytes]:
+    """Return a body's [failure reason, motion type, refusal] as JSON, its figures, its record."""
+    head, _, rest = body.partition(b"\n")
+    return head, rest[: 8 * figures], rest[8 * figures :]
