@@ -2,12 +2,26 @@
 
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar, overload
+from functools import cached_property
+from types import UnionType
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Protocol,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    overload,
+)
 
 from numpy.typing import NDArray
 
 from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils import Flags, Floats
 
 T = TypeVar("T")
 M = TypeVar("M", bound="Metric")
@@ -38,6 +52,7 @@ class Context(Protocol):
     frames: int
 
     def get(self, metric: type[M]) -> M | None: ...
+    def value(self, path: str) -> Any: ...
 
 
 class Quantity(Generic[T]):
@@ -53,6 +68,18 @@ class Quantity(Generic[T]):
         self.compute, self.kind, self.unit, self.needs = compute, kind, unit, needs
         self.name = compute.__name__
         self.__doc__ = compute.__doc__
+
+    @cached_property
+    def holds(self) -> Literal["number", "flag", "text", "table"]:
+        """What each value is, by the return annotation. Only numbers and flags can be gated."""
+        returned = self.compute.__annotations__["return"]
+        if get_origin(returned) in (Union, UnionType):
+            returned = get_args(returned)[0]
+        if returned in (bool, Flags):
+            return "flag"
+        if returned is str:
+            return "text"
+        return "number" if self.kind == "signal" or returned in (int, float) else "table"
 
     @overload
     def __get__(self, metric: None, owner: type) -> Self: ...
@@ -108,6 +135,9 @@ class Metric:
     may_use: ClassVar[tuple[type["Metric"], ...]] = ()
     """Metrics that it reads if they are there."""
 
+    reads_verdict: ClassVar[Literal["outcome", "frames"] | None] = None
+    """Set in a metric that explains the primary verdict: as a whole, or frame by frame."""
+
     def __init_subclass__(cls) -> None:
         cls.name = cls.__module__.rpartition(".")[2]
         cls.section = vars(cls).get("section", cls.name)
@@ -128,6 +158,11 @@ class Metric:
     def needed_arrays(cls, settings: Any) -> tuple[str, ...]:
         """Return `needs`. A metric whose settings choose its arrays overrides this."""
         return cls.needs
+
+    @classmethod
+    def named_signals(cls, settings: Any) -> tuple[str, ...]:
+        """Return the signals that the settings name, which `context.value` then gives."""
+        return ()
 
     def of(self, metric: type[M]) -> M:
         """Return one of the metrics in `uses`."""

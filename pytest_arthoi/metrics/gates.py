@@ -78,7 +78,7 @@ class Gate(Condition):
     reduce: (
         Literal[
             "mean", "largest", "smallest", "last", "share", "longest_run_seconds",
-            "final_run_seconds",
+            "final_run_seconds", "ever", "always",
         ]
         | None
     ) = None  # fmt: skip
@@ -96,6 +96,7 @@ class Gate(Condition):
             raise ValueError(f"{self.signal} is a {quantity.kind}; {advice}")
         if (self.reduce in OF_MARKED_FRAMES) != (self.frames is not None):
             raise ValueError(f"`frames` goes with, and only with, {', '.join(OF_MARKED_FRAMES)}")
+        self._fits_its_values(quantity.holds)
         in_joint_units = quantity.unit.startswith("joint")
         if (self.frames or self).per_type != in_joint_units or (self.frames and self.per_type):
             raise ValueError(
@@ -103,3 +104,29 @@ class Gate(Condition):
                 f"{self.signal} is in {'rad or m' if in_joint_units else 'another unit'}"
             )
         return self
+
+    def _fits_its_values(self, holds: str) -> None:
+        if holds in ("text", "table"):
+            raise ValueError(f"{self.signal} is a {holds} figure; a gate needs a number or a flag")
+        suited = ("ever", "always") if holds == "flag" else ("mean", "largest", "smallest")
+        if self.reduce not in (None, "last", *suited, *OF_MARKED_FRAMES):
+            reducers = ", ".join(("last", *suited, *OF_MARKED_FRAMES))
+            raise ValueError(f"{self.signal} is a {holds}; reduce it by one of {reducers}")
+        if (self.frames or self).comparison == "equals" and holds == "number":
+            raise ValueError(
+                f"{self.signal} is a number, and `equals` is for true and false; "
+                "use at_most, below, at_least or above"
+            )
+        if (self.frames or self).comparison != "equals" and holds == "flag":
+            raise ValueError(f"{self.signal} is true or false; compare it by `equals`")
+        if self.frames and self.comparison == "equals":
+            raise ValueError(f"{self.reduce} is a number; use at_most, below, at_least or above")
+
+    @property
+    def fails_at_a_frame(self) -> bool:
+        """Whether this is a first or a persistent violation: one that nothing later can undo."""
+        if self.reduce in ("ever", "always"):
+            return self.equals is (self.reduce == "always")
+        if self.comparison in ("at_most", "below"):
+            return self.reduce in ("largest", "longest_run_seconds")
+        return self.reduce == "smallest"

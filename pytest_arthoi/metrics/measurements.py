@@ -1,12 +1,13 @@
 """All atomic results of one rollout under one protocol, each computed once and only on request."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import Arrays, Metric
 from pytest_arthoi.metrics.catalogue import quantity_named
 from pytest_arthoi.metrics.completion import Completion
+from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.settings import UNIT_OF, MotionType
 
@@ -21,6 +22,8 @@ class Configured(NamedTuple):
     """Its arrays and those of the metrics that it uses."""
     key: str
     """Equal for two protocols exactly when they would compute the same results."""
+    gates: Sequence[Gate] | None = None
+    """Those of the primary verdict, for a metric that explains it."""
 
 
 class Measurements:
@@ -49,6 +52,10 @@ class Measurements:
             present = all(map(self.rollout.__contains__, configured.needs))
             self._shared[key] = metric(self, configured.settings) if present else None
         return cast("M | None", self._shared[key])
+
+    def primary_gates(self, metric: type[Metric]) -> Sequence[Gate] | None:
+        """Return the gates that a metric with `reads_verdict` explains; None with no verdict."""
+        return self._configured[metric].gates
 
     def value(self, path: str) -> Any:
         """Return the figure or signal that a path such as `human.error_m` names, or None."""

@@ -1,8 +1,9 @@
 """Types of settings that several metrics and gates share."""
 
+from itertools import pairwise
 from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from pytest_arthoi.config import Model
 
@@ -13,6 +14,15 @@ UNIT_OF = {"revolute": "rad", "prismatic": "m"}
 
 Threshold: TypeAlias = Annotated[float, Field(ge=0)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
+
+
+def _ascending(grid: list[float]) -> list[float]:
+    if len(grid) < 2 or any(a >= b for a, b in pairwise(grid)):
+        raise ValueError(f"found {grid}, expected two or more numbers in ascending order")
+    return grid
+
+
+Grid: TypeAlias = Annotated[list[Threshold], AfterValidator(_ascending)]
 
 
 def _switch(value: Any) -> str:

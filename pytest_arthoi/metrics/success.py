@@ -7,15 +7,17 @@ from pytest_arthoi.metrics.base import finite
 from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.settings import MotionType
-from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.reduce import largest, mean, share, smallest
-from pytest_arthoi.metrics.utils.runs import final_run, first_true, longest_run
+from pytest_arthoi.metrics.utils.runs import final_run, first_true, longest_run, run_lengths
 
-_REDUCERS: dict[str, Callable[[Floats], float | None]] = {
+_REDUCERS: dict[str, Callable[[Floats], float | bool | None]] = {
     "mean": mean,
     "largest": largest,
     "smallest": smallest,
-    "last": lambda values: mean(values[-1:]),
+    "last": lambda values: values[-1].item() if len(values) else None,
+    "ever": lambda flags: bool(flags.any()) if len(flags) else None,
+    "always": lambda flags: bool(flags.all()) if len(flags) else None,
 }
 
 
@@ -35,6 +37,21 @@ def judge(gates: Sequence[Gate], measurements: Measurements) -> Verdict:
         return Verdict(False, measurements.completion.termination, results)
     reason = next((result["name"] for result in results if result["passed"] is False), None)
     return Verdict(reason is None, reason, results)
+
+
+def violations(gate: Gate, measurements: Measurements) -> Flags | None:
+    """Return the frames that violate a gate which `fails_at_a_frame`; None without its signal.
+
+    A persistent violation begins at the frame with which its run becomes too long.
+    """
+    values = measurements.value(gate.signal)
+    if values is None:
+        return None
+    motion_type = measurements.motion_type if (gate.frames or gate).per_type else None
+    if gate.frames:
+        values = run_lengths(gate.frames.holds(values, motion_type)) / measurements.rollout.fps
+    violated: Flags = ~gate.holds(values, motion_type)
+    return violated
 
 
 def _apply(gate: Gate, measurements: Measurements) -> dict[str, Any]:
@@ -69,7 +86,7 @@ def _reduce(
     if gate.frames is None:
         value = _REDUCERS[str(gate.reduce)](values)
         bad = ~gate.holds(values, motion_type)
-        return None if value is None else finite(value), first_true(bad)
+        return finite(value) if isinstance(value, float) else value, first_true(bad)
     marked = gate.frames.holds(values, motion_type)
     if gate.reduce == "share":
         value = share(marked)

@@ -1,20 +1,13 @@
 """What both forms of a protocol file share: the header, and the settings of a study."""
 
-from itertools import pairwise
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.settings import PerType, Threshold
+from pytest_arthoi.metrics.settings import Grid, PerType, Threshold
 
 SCHEMA_VERSION = 1
-
-
-def _ascending(grid: list[float]) -> list[float]:
-    if len(grid) < 2 or any(a >= b for a, b in pairwise(grid)):
-        raise ValueError(f"found {grid}, expected two or more numbers in ascending order")
-    return grid
 
 
 def _known_version(version: Any) -> Any:
@@ -33,9 +26,6 @@ def _not_final(status: Any) -> Any:
             "write `provisional` and run `arthoi gate init`"
         )
     return status
-
-
-Grid: TypeAlias = Annotated[list[Threshold], AfterValidator(_ascending)]
 
 
 class Sweeps(Model):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +10,20 @@ from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metrics.base import Metric
 from pytest_arthoi.metrics.catalogue import dependencies, metric_named, quantity_named
+from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.metrics.measurements import Configured
+from pytest_arthoi.protocol.diagnostics import DIAGNOSTICS, inherited_settings
 from pytest_arthoi.protocol.final_form import FinalForm
 from pytest_arthoi.protocol.gate_form import GateForm
 
-DIAGNOSTICS: tuple[str, ...] = ()
-"""The metrics of D1 to D6."""
+
+def _not_by_frame(gates: Sequence[Gate] | None) -> str | None:
+    if gates is None:
+        return "the protocol has none"
+    for gate in gates:
+        if not gate.fails_at_a_frame:
+            return f"its gate {gate.name!r} is neither a first nor a persistent violation"
+    return None
 
 
 class Protocol:
@@ -38,7 +46,7 @@ class Protocol:
         """Whether the record also holds D1 to D6."""
         self._stated = stated
         self._config, self._source = json.dumps(config), source
-        self._sections = form.settings
+        self._sections = inherited_settings(form.settings)
         self._settings: dict[type[Metric], Model] = {}
         self.metrics: dict[type[Metric], Configured] = {}
         self.required: dict[str, str] = {}
@@ -46,12 +54,10 @@ class Protocol:
         self.report: dict[type[Metric], list[str]] = {}
         """The figures of the record, by metric."""
 
+        self.signature = self._sign(stated)
+        """Twelve hex digits of the configuration's meaning (C4), to quote beside a result."""
         for name in form.settings:
-            try:
-                metric = metric_named(name)
-            except ValueError as error:
-                raise ProtocolError(f"{source}: metrics.settings: {error}") from None
-            self._settings_of(metric)
+            self._settings_of(metric_named(name))
         gates = [gate for gates in form.verdicts.values() for gate in gates or ()]
         for entry in (
             "completion",
@@ -62,14 +68,14 @@ class Protocol:
         for entry in ("completion", *form.report, *form.diagnostics, *DIAGNOSTICS * diagnostics):
             self._report(entry)
         gated = [quantity_named(gate.signal)[0] for gate in gates]
-        for metric in gated:
-            self._needs(metric)  # A gate is never skipped because its settings were forgotten.
+        asked = form.diagnostics if isinstance(stated, GateForm) else []
+        for metric in [*gated, *(metric_named(entry.partition(".")[0]) for entry in asked)]:
+            self._needs(metric)  # Nothing is skipped or null because its settings were forgotten.
         for metric in [*self.report, *gated]:
             self._configure(metric)
         self.arrays = frozenset(self._arrays())
         """Every array that a metric of this protocol may read."""
-        self.signature = self._sign(stated)
-        """Twelve hex digits of the configuration's meaning (C4), to quote beside a result."""
+        self._check_what_is_reported(form)
 
     @property
     def config(self) -> dict[str, Any]:
@@ -101,8 +107,14 @@ class Protocol:
             for array in used.needed_arrays(self._settings_of(used))
         }
 
+    def _named_signals(self, metric: type[Metric]) -> tuple[str, ...]:
+        return metric.named_signals(self._settings_of(metric))
+
     def _require(self, entry: str) -> None:
-        needs = self._needs(metric_named(entry.partition(".")[0]))
+        metric = metric_named(entry.partition(".")[0])
+        for path in self._named_signals(metric):
+            self._require(path)
+        needs = self._needs(metric)
         if "." in entry:
             needs |= dict.fromkeys(quantity_named(entry)[1].needs, entry)
         self.required |= {array: why for array, why in needs.items() if array not in self.required}
@@ -126,7 +138,41 @@ class Protocol:
         for each in filter(self._is_set_up, dependencies(metric, optional=True)):
             inputs = filter(self._is_set_up, dependencies(each, optional=True))
             key = " ".join(f"{m.name}{self._settings_of(m).model_dump_json()}" for m in inputs)
-            self.metrics[each] = Configured(self._settings_of(each), tuple(self._needs(each)), key)
+            for path in self._named_signals(each):
+                self._configure(quantity_named(path)[0])
+            gates = self.verdicts.get(self.primary or "") if each.reads_verdict else None
+            if each.reads_verdict or self._named_signals(each):
+                key += self.signature  # What it reads is spread over the whole file.
+            needs = tuple(self._needs(each))
+            self.metrics[each] = Configured(self._settings_of(each), needs, key, gates)
+
+    def _check_what_is_reported(self, form: GateForm) -> None:
+        """Refuse a file whose record could never hold what it asks for."""
+        for metric, configured in self.metrics.items():
+            if metric.reads_verdict == "frames" and (problem := _not_by_frame(configured.gates)):
+                raise ProtocolError(
+                    f"{self._source}: metrics: {metric.name} reads the primary verdict frame by "
+                    f"frame, but {problem}"
+                )
+        for metric in self.report:
+            if (
+                metric.section == "success"
+                or sum(m.section == metric.section for m in self.report) > 1
+            ):
+                raise ProtocolError(
+                    f"{self._source}: metrics.report: two metrics write the record's section "
+                    f"{metric.section!r}; keep one"
+                )
+        units = {"success": ""} if self.primary else {}
+        units |= {f"success.{name}": "" for name in self.verdicts}
+        units |= {
+            f"{metric.section}.{name}": metric.quantities[name].unit
+            for metric, names in self.report.items()
+            for name in names
+            if metric.quantities[name].holds in ("number", "flag")
+        }
+        if form.paper and (problem := form.paper.mismatch(units)):
+            raise ProtocolError(f"{self._source}: metrics.paper: {problem}")
 
     def _arrays(self) -> Iterable[str]:
         for metric, configured in self.metrics.items():
@@ -138,9 +184,13 @@ class Protocol:
         meaning = stated.model_dump(exclude={"status", "clauses"}, exclude_defaults=True)
         if isinstance(stated, GateForm):
             meaning["settings"] = {
-                metric.name: section
-                for metric, settings in self._settings.items()
-                if (section := settings.model_dump(exclude_defaults=True))
+                name: section
+                for name in stated.settings
+                if (
+                    section := self._settings_of(metric_named(name)).model_dump(
+                        exclude_defaults=True
+                    )
+                )
             }
             meaning |= {key: sorted(getattr(stated, key)) for key in ("report", "diagnostics")}
         text = json.dumps(meaning, sort_keys=True, separators=(",", ":"))

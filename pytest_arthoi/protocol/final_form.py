@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import NoSettings
@@ -12,6 +12,7 @@ from pytest_arthoi.metrics.phases import Segmentation
 from pytest_arthoi.metrics.progress import Windows
 from pytest_arthoi.metrics.settings import OrOff, PerType, Threshold
 from pytest_arthoi.protocol.common import Header
+from pytest_arthoi.protocol.diagnostics import DiagnosticSections
 from pytest_arthoi.protocol.gate_form import GateForm
 
 NAME = "final_metrics_v1"
@@ -170,6 +171,8 @@ class FinalForm(Header):
     contact: ContactSection
     object_root: NoSettings
     success: SuccessSection
+    diagnostics: DiagnosticSections = Field(default_factory=dict)
+    """Settings of D1 to D6 by metric, such as the forbidden contacts. No verdict reads them."""
 
     @model_validator(mode="after")
     def _contact_gates_have_real_contact(self) -> Self:
@@ -204,7 +207,7 @@ class FinalForm(Header):
         pairwise = contact.enabled and contact.simulation_source == "pairwise_force"
         return GateForm(
             **{key: value for key in Header.model_fields if (value := getattr(self, key))},
-            settings=settings,
+            settings=settings | self.diagnostics,
             report=report,
             diagnostics=diagnostics,
             verdicts=self.success.verdicts(pairwise=pairwise),

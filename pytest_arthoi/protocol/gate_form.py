@@ -20,13 +20,20 @@ def _reportable(entry: str) -> str:
     return entry
 
 
+def _of_metrics(sections: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    for name in sections:
+        metric_named(name)
+    return sections
+
+
 Entries = list[Annotated[str, AfterValidator(_reportable)]]
+Sections = Annotated[dict[str, dict[str, Any]], AfterValidator(_of_metrics)]
 
 
 class GateForm(Header):
     """A new protocol is a file of this form. `final_metrics_v1` compiles to it."""
 
-    settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    settings: Sections = Field(default_factory=dict)
     """Each metric's own section, by the metric's name."""
     report: Entries
     """Metrics, or single figures, that the record must hold: a rollout without them is refused."""
@@ -45,6 +52,17 @@ class GateForm(Header):
     def _primary_is_a_verdict(self) -> Self:
         if (self.verdicts or self.primary) and self.verdicts.get(self.primary or "") is None:
             raise ValueError(f"primary: {unknown_name('verdict', self.primary, self.verdicts)}")
+        return self
+
+    @model_validator(mode="after")
+    def _primary_does_not_read_itself(self) -> Self:
+        for name, gates in self.verdicts.items():
+            for gate in gates or ():
+                if quantity_named(gate.signal)[0].reads_verdict and name == self.primary:
+                    raise ValueError(
+                        f"verdicts.{name}: {gate.signal} comes from the primary verdict, so only "
+                        "another verdict can gate it"
+                    )
         return self
 
 

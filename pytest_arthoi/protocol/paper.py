@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from pytest_arthoi.config import Model
+from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.metrics.settings import Positive
 
 
@@ -89,6 +90,20 @@ class Paper(Model):
             if self.duration is None and (figure.min_seconds or figure.keep == "best_trial"):
                 raise ValueError(f"{figure.name} reads a duration; add `duration: <a figure in s>`")
         return self
+
+    def mismatch(self, units: Mapping[str, str]) -> str | None:
+        """Say what does not fit a record whose numbers have these paths and units."""
+        for path in self.paths:
+            if path not in units:
+                return unknown_name("reported figure", path, units)
+            if units[path].startswith("joint"):
+                return f"{path} is in rad or m, which must not meet in one mean"
+        if self.duration and units[self.duration] != "s":
+            return f"duration: {self.duration} is not in seconds"
+        for figure in self.figures:
+            if figure.keep.endswith("successes") and "success" not in units:
+                return f"{figure.name} keeps {figure.keep}, but the protocol has no verdict"
+        return None
 
     @property
     def paths(self) -> list[str]:

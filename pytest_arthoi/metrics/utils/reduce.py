@@ -49,3 +49,9 @@ def mean_of_known(values: Iterable[float | None]) -> float | None:
 def scaled(value: float | None, factor: float) -> float | None:
     """Return the value in another unit."""
     return None if value is None else value * factor
+
+
+def blocks(rows: int, points_per_row: int, points: int = 8192) -> list[slice]:
+    """Cut the rows into blocks of about so many points, which stay in the processor's cache."""
+    step = max(1, points // max(1, points_per_row))
+    return [slice(start, start + step) for start in range(0, rows, step)]

@@ -36,3 +36,10 @@ def final_run(flags: Flags) -> int:
 def first_true(flags: Flags) -> int | None:
     """Return the first index that is true, or None."""
     return int(flags.argmax()) if np.count_nonzero(flags) else None
+
+
+def run_lengths(flags: Flags) -> NDArray[np.intp]:
+    """Return the length of the run of true flags that ends at each index of the last axis."""
+    count = np.arange(1, flags.shape[-1] + 1)
+    lengths: NDArray[np.intp] = count - np.maximum.accumulate(count * ~flags, axis=-1)
+    return lengths

@@ -1,0 +1,44 @@
+"""ArtiGrasp's articulation angle: how far the hinge has turned, and how far it is off."""
+
+from functools import reduce
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metrics.task_joints import TaskJoints
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.reduce import mean
+
+
+class Hinge(Metric):
+    """The task's joints, or all if the reference moves none. Null for a rigid object."""
+
+    uses = (TaskJoints,)
+
+    def prepare(self) -> None:
+        joints = self.of(TaskJoints)
+        joints.refuse_half_described_joints()
+        self._joints = joints.chosen or joints.all
+        if sliding := [joint.name for joint in self._joints if joint.motion_type == "prismatic"]:
+            raise RolloutError(
+                f"joint_types makes {', '.join(sliding)} prismatic, and this protocol's limits "
+                "are angles; score a drawer under another protocol"
+            )
+
+    @figure("rad")
+    def final_error_rad(self) -> float | None:
+        """`error_rad` at the last valid frame."""
+        return None if self.error_rad is None else mean(self.error_rad[-1:])
+
+    @signal("rad")
+    def error_rad(self) -> Floats | None:
+        """The largest |q − r|."""
+        errors = [np.abs(joint.q - joint.r[: self.frames]) for joint in self._joints]
+        return reduce(np.maximum, errors) if errors else None
+
+    @signal("rad")
+    def turned_rad(self) -> Floats | None:
+        """The smallest |q − q[0]|."""
+        turns = [np.abs(joint.q - joint.q[:1]) for joint in self._joints]
+        return reduce(np.minimum, turns) if turns else None

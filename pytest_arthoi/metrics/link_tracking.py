@@ -1,0 +1,75 @@
+"""D5: how closely each link of the object follows the reference."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pytest_arthoi.metrics.base import Metric, figure, finite, signal
+from pytest_arthoi.metrics.object_tracking import difference_mm
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.geometry import geodesic_angles
+from pytest_arthoi.metrics.utils.reduce import blocks, mean, scaled
+from pytest_arthoi.metrics.utils.rotations import matrices
+
+_QUATERNIONS = ("link_quat", "ref_link_quat")
+
+
+class LinkTracking(Metric):
+    """A link's ADD is the mean of |(R p + x) − (R_ref p + x_ref)| over its `link_points` p."""
+
+    clauses = ("D5",)
+    needs = ("link_pos", "ref_link_pos")
+
+    def prepare(self) -> None:
+        self._offsets_m = np.subtract(*map(self.prefix, self.needs), dtype=np.float64)
+
+    @cached_property
+    def _add_m(self) -> Floats | None:
+        """(L, n), or None without points to measure."""
+        if not all(name in self.rollout for name in (*_QUATERNIONS, "link_points")):
+            return None
+        links, points, _ = self.rollout["link_points"].shape
+        if not links * points:
+            return None
+        result, weights = np.empty((links, self.frames)), np.full(points, 1 / points)
+        for link, local in enumerate(self.rollout["link_points"]):
+            simulated, reference = (matrices(self.prefix(q)[:, link]) for q in _QUATERNIONS)
+            poses = np.empty((3, self.frames, 4))
+            poses[..., :3] = (simulated - reference).swapaxes(0, 1)
+            poses[..., 3] = self._offsets_m[:, link].T
+            homogeneous = np.vstack([local.T, np.ones(points)])
+            for rows in blocks(self.frames, points):
+                offsets = poses[:, rows] @ homogeneous
+                x, y, z = np.square(offsets, out=offsets)
+                x += y
+                x += z
+                result[link, rows] = np.sqrt(x, out=x) @ weights
+        return result
+
+    def _figures(self, link: int) -> dict[str, float | None]:
+        offsets, fps, rotation = self._offsets_m[:, link], self.rollout.fps, None
+        if all(name in self.rollout for name in _QUATERNIONS):
+            rotation = mean(geodesic_angles(*(self.prefix(q)[:, link] for q in _QUATERNIONS)))
+        figures = {
+            "position_mm": difference_mm(offsets, 0),
+            "rotation_rad": rotation,
+            "velocity_mm_s": scaled(difference_mm(offsets, 1), fps),
+            "acceleration_mm_s2": scaled(difference_mm(offsets, 2), fps * fps),
+            "add_mm": None if self._add_m is None else scaled(mean(self._add_m[link]), 1000),
+        }
+        return {name: None if value is None else finite(value) for name, value in figures.items()}
+
+    @figure("mm", *_QUATERNIONS, "link_points")
+    def add_mm(self) -> float | None:
+        """The mean of `add_m`."""
+        return None if self.add_m is None else scaled(mean(self.add_m), 1000)
+
+    @figure("", "link_names")
+    def per_link(self) -> dict[str, dict[str, float | None]]:
+        """Each link's mean position, rotation, velocity and acceleration error, and its ADD."""
+        return {name: self._figures(i) for i, name in enumerate(self.rollout.names("link_names"))}
+
+    @signal("m", *_QUATERNIONS, "link_points")
+    def add_m(self) -> Floats | None:
+        """The mean of the links' ADD: every link weighs the same."""
+        return None if self._add_m is None else self._add_m.mean(axis=0)

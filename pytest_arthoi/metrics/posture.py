@@ -1,0 +1,94 @@
+"""The human's pose as termination rules watch it: the root's height, the torso, the worst body."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.base import Metric, signal
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.metrics.utils.patterns import matching
+from pytest_arthoi.metrics.utils.reduce import blocks
+from pytest_arthoi.metrics.utils.rotations import headings
+from pytest_arthoi.metrics.utils.runs import first_true
+
+_QUATERNIONS = ("body_quat", "ref_body_quat")
+
+
+class PostureSettings(Model):
+    torso: str = "torso*"
+
+
+class Posture(Metric):
+    """A *local* error compares each side in its own heading frame: on the floor under its root."""
+
+    Settings = PostureSettings
+    settings: PostureSettings
+    needs = ("body_pos", "ref_body_pos")
+
+    @cached_property
+    def _torso(self) -> int:
+        names = self.rollout.names("body_names") if "body_names" in self.rollout else []
+        found = first_true(matching(names, [self.settings.torso]))
+        return self.rollout.root_body if found is None else found
+
+    @cached_property
+    def _turn_rad(self) -> Floats:
+        """The turn about the up axis from the reference's heading to the simulated one."""
+        root, up = self.rollout.root_body, self.rollout.up_axis
+        simulated, reference = (headings(self.prefix(q)[:, root], up) for q in _QUATERNIONS)
+        return simulated - reference
+
+    def _components(self, array: str, rows: slice) -> Floats:
+        """(components, B, rows) in float64, so that each operation runs along the frames."""
+        return self.prefix(array)[rows].T.astype(np.float64, order="C")
+
+    @signal("m")
+    def root_height_m(self) -> Floats:
+        """The root's coordinate along the up axis."""
+        height = self.prefix("body_pos")[:, self.rollout.root_body, self.rollout.up_axis]
+        return height.astype(np.float64)
+
+    @signal("m")
+    def torso_error_m(self) -> Floats:
+        """The position error of the first body that `torso` names, or else of the root."""
+        return distances(*(self.prefix(name)[:, self._torso] for name in self.needs))
+
+    @signal("rad", *_QUATERNIONS)
+    def torso_error_rad(self) -> Floats:
+        """The rotation error of that body."""
+        return geodesic_angles(*(self.prefix(name)[:, self._torso] for name in _QUATERNIONS))
+
+    @signal("m", *_QUATERNIONS)
+    def local_error_m(self) -> Floats:
+        """The largest local position error among the bodies."""
+        root, up = self.rollout.root_body, self.rollout.up_axis
+        i, j = (up + 1) % 3, (up + 2) % 3
+        cos, sin, worst = np.cos(self._turn_rad), np.sin(self._turn_rad), np.empty(self.frames)
+        for rows in blocks(self.frames, self.rollout["body_pos"].shape[1]):
+            a, b = (self._components(name, rows) for name in self.needs)
+            for side in (a[i], a[j], b[i], b[j]):
+                side -= side[root].copy()
+            a[i] -= cos[rows] * b[i] - sin[rows] * b[j]
+            a[j] -= sin[rows] * b[i] + cos[rows] * b[j]
+            a[up] -= b[up]
+            worst[rows] = np.einsum("kbn,kbn->bn", a, a).max(axis=0)
+        return np.sqrt(worst)
+
+    @signal("rad", *_QUATERNIONS)
+    def local_error_rad(self) -> Floats:
+        """The largest local rotation error among the bodies."""
+        up = self.rollout.up_axis
+        i, j, k = 1 + (up + 1) % 3, 1 + (up + 2) % 3, 1 + up
+        cos, sin = np.cos(self._turn_rad / 2), np.sin(self._turn_rad / 2)
+        least = np.empty(self.frames)
+        for rows in blocks(self.frames, self.rollout["body_pos"].shape[1]):
+            a, b = (self._components(name, rows) for name in _QUATERNIONS)
+            # a · (turn ⊗ b) = cos (a · b) + sin (a · (up ⊗ b))
+            quarter = a[k] * b[0] - a[0] * b[k] + a[j] * b[i] - a[i] * b[j]
+            dot = cos[rows] * np.einsum("kbn,kbn->bn", a, b) + sin[rows] * quarter
+            squared_lengths = np.einsum("kbn,kbn->bn", a, a) * np.einsum("kbn,kbn->bn", b, b)
+            least[rows] = (dot * dot / squared_lengths).min(axis=0)
+        angles: Floats = 2 * np.arccos(np.sqrt(np.minimum(least, 1.0)))
+        return angles

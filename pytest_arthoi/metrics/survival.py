@@ -1,0 +1,85 @@
+"""The primary verdict read frame by frame: how long the rollout lasts under its gates."""
+
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metrics.human import Human
+from pytest_arthoi.metrics.link_tracking import LinkTracking
+from pytest_arthoi.metrics.measurements import Measurements
+from pytest_arthoi.metrics.object_root import ObjectRoot
+from pytest_arthoi.metrics.success import violations
+from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.reduce import mean, scaled
+from pytest_arthoi.metrics.utils.runs import first_true, longest_run
+
+
+class Survival(Metric):
+    """A frame is *good* if no gate is violated at it. A frame that never ran is not good."""
+
+    reads_verdict = "frames"
+    may_use = (Human, ObjectRoot, LinkTracking)
+
+    @cached_property
+    def _survived(self) -> int:
+        ended = first_true(~self.good)
+        return self.frames if ended is None else ended
+
+    @cached_property
+    def _longest(self) -> int:
+        return self.frames if self._survived == self.frames else longest_run(self.good)
+
+    def _mean_mm(self, path: str) -> float | None:
+        errors_m = self.context.value(path)
+        return None if errors_m is None else scaled(mean(errors_m[: self._survived]), 1000)
+
+    @figure("s")
+    def seconds(self) -> float:
+        """The time before the first frame that is not good."""
+        return self._survived / self.rollout.fps
+
+    @figure()
+    def ratio(self) -> float:
+        """That time as a share of the scheduled time."""
+        return self._survived / self.rollout.scheduled_frames
+
+    @figure("s")
+    def longest_seconds(self) -> float:
+        """The longest stretch of good frames."""
+        return self._longest / self.rollout.fps
+
+    @figure()
+    def longest_share(self) -> float:
+        """That stretch as a share of the scheduled time."""
+        return self._longest / self.rollout.scheduled_frames
+
+    @figure()
+    def good_share(self) -> float:
+        """The share of the T scheduled frames that are good."""
+        return int(np.count_nonzero(self.good)) / self.rollout.scheduled_frames
+
+    @figure("mm")
+    def human_error_mm(self) -> float | None:
+        """Global MPJPE before the first frame that is not good."""
+        return self._mean_mm("human.error_m")
+
+    @figure("mm")
+    def base_error_mm(self) -> float | None:
+        """The mean position error of the object's base over the same frames."""
+        return self._mean_mm("object_root.error_m")
+
+    @figure("mm")
+    def point_error_mm(self) -> float | None:
+        """The mean error of the object's `link_points` over the same frames."""
+        return self._mean_mm("link_tracking.add_m")
+
+    @signal()
+    def good(self) -> Flags:
+        """Whether no gate is violated."""
+        measurements, bad = cast("Measurements", self.context), np.zeros(self.frames, dtype=bool)
+        for gate in measurements.primary_gates(Survival) or ():
+            if (violated := violations(gate, measurements)) is not None:
+                bad |= violated
+        return ~bad

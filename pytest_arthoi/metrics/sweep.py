@@ -1,0 +1,39 @@
+"""The rule shape "sweep": time under each limit of a grid, and the area under that curve."""
+
+from itertools import pairwise
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metrics.settings import Grid
+from pytest_arthoi.metrics.within import NumberSignal, shares_below
+
+
+class SweepSettings(Model):
+    signal: NumberSignal
+    grid: Grid
+
+
+class Sweep(Metric):
+    """R(θ) is the share of the T scheduled frames on which the named signal is below θ."""
+
+    Settings = SweepSettings
+    settings: SweepSettings
+
+    @classmethod
+    def named_signals(cls, settings: SweepSettings) -> tuple[str, ...]:
+        return (settings.signal,)
+
+    @figure()
+    def auc(self) -> float | None:
+        """The trapezoid area under R, divided by the grid's span."""
+        if self.shares is None:
+            return None
+        grid = self.settings.grid
+        strips = zip(pairwise(grid), pairwise(self.shares), strict=True)
+        area = sum((right - left) * (a + b) / 2 for (left, right), (a, b) in strips)
+        return min(1.0, area / (grid[-1] - grid[0]))
+
+    @figure()
+    def shares(self) -> list[float] | None:
+        """R at each limit of the grid."""
+        return shares_below(self.context, self.settings.signal, self.settings.grid)

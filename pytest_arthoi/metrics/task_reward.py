@@ -1,0 +1,36 @@
+"""DexMachina's task reward."""
+
+import numpy as np
+
+from pytest_arthoi.config import Model
+from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metrics.object_root import ObjectRoot
+from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.metrics.task_joints import TaskJoints
+
+
+class TaskRewardSettings(Model):
+    beta_position: Threshold
+    beta_rotation: Threshold
+    beta_joint: Threshold
+
+
+class TaskReward(Metric):
+    """exp(−β_p d_p − β_R d_R − β_q d_q): errors of the base, and Σ |q − r| over the joints."""
+
+    Settings = TaskRewardSettings
+    settings: TaskRewardSettings
+    needs = ("object_root_quat", "ref_object_root_quat")
+    uses = (ObjectRoot, TaskJoints)
+
+    @figure()
+    def mean(self) -> float | None:
+        """The mean over all T frames, 0 after the prefix; null with a joint that is no hinge."""
+        root, joints, beta = self.of(ObjectRoot), self.of(TaskJoints), self.settings
+        joints.refuse_half_described_joints()
+        if any(joint.motion_type != "revolute" for joint in joints.all):
+            return None
+        cost = beta.beta_position * root.error_m + beta.beta_rotation * root.error_rad
+        for joint in joints.all:
+            cost += beta.beta_joint * np.abs(joint.q - joint.r[: self.frames])
+        return float(np.nansum(np.exp(-cost))) / self.rollout.scheduled_frames
