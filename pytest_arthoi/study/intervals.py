@@ -16,9 +16,9 @@ Method: TypeAlias = Literal["jackknife", "bootstrap"]
 Kind: TypeAlias = Literal["rate", "rate_difference", "error", "mean"]
 
 NO_VALUES = "no rollout has this figure"
-ONE_OBJECT = "one object: an interval needs two or more"
-NO_SPREAD = "every object has the same mean, so the spread is unknown"
-UNBOUNDED = "no finite interval: too few objects differ, or the values overflow"
+ONE_OBJECT = "one object, and an interval needs two or more"
+NO_SPREAD = "no spread between the objects"
+UNBOUNDED = "no finite answer, as too few objects differ or the values overflow"
 
 _ROUNDING = 1e-12
 

@@ -17,7 +17,7 @@ _WEIGHTS_AT_ONCE = 1 << 21
 
 
 class Totals(NamedTuple):
-    """Per object (row) and figure (column): the sum over the cases that have it, and their number."""
+    """Per object (row) and figure (column): the sum and the number of its cases."""
 
     sums: Floats
     cases: Floats

@@ -11,7 +11,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from pytest_arthoi.study.resampling import Floats
 from pytest_arthoi.study.scoring import Job, unpack
 from pytest_arthoi.study.workers import run_job
 
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout
+
 State: TypeAlias = Literal["scored", "missing", "invalid"]
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -34,7 +37,9 @@ _read_head = lru_cache(maxsize=256)(json.loads)
 class Scores:
     """One protocol's results, in the order of `rows`. Whole records stay in the cache."""
 
-    def __init__(self, rows: Sequence[Row], protocol: Protocol, layout: Any, cache: Cache) -> None:
+    def __init__(
+        self, rows: Sequence[Row], protocol: Protocol, layout: "Layout | None", cache: Cache
+    ) -> None:
         self.rows, self.protocol, self.paths = rows, protocol, figure_paths(protocol)
         self.states: list[State] = ["missing"] * len(rows)
         self.failure_reasons: list[str | None] = ["missing"] * len(rows)
@@ -96,7 +101,7 @@ def score_rows(
     protocols: Sequence[Protocol],
     cache: Cache,
     *,
-    layout: Any = None,
+    layout: "Layout | None" = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -149,7 +154,7 @@ def _file_of(row: Row) -> str:
 
 
 def _take_cached(
-    scores: Sequence[Scores], files: dict[str, list[int]], layout: Any, cache: Cache
+    scores: Sequence[Scores], files: dict[str, list[int]], layout: "Layout | None", cache: Cache
 ) -> dict[str, bytes]:
     """Fill in what the cache has, and return the stamp of each file that is left to score."""
     left = {}
@@ -172,7 +177,7 @@ def _take_cached(
     return left
 
 
-def _beside(file: str, layout: Any) -> list[bytes]:
+def _beside(file: str, layout: "Layout | None") -> list[bytes]:
     """Return the fingerprints of the files that a layout reads with this rollout."""
     others = layout.files_read(file) if layout else ()
     return [fingerprint(other) if os.access(other, os.R_OK) else b"" for other in others]

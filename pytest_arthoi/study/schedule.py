@@ -24,7 +24,8 @@ def plan(
 ) -> Schedule:
     """Leave out excluded cases and sealed rows, and add a row for each rollout that has none.
 
-    A method owes every (case, condition) of the split: one rollout, or one for each of `seeds`.
+    A method owes every (case, condition) of the split: one rollout, or one for each of `seeds`,
+    which is a list or text such as `0,1,2`.
     """
     reasons: dict[str, set[str]] = defaultdict(set)
     objects: dict[str, set[str]] = {"visible": set(), "private": set()}
@@ -36,7 +37,8 @@ def plan(
     included = [row for row in manifest if not row.exclude]
     rows = [row for row in included if unsealed or row.split == "visible"]
     sealed = len(included) - len(rows)
-    rows += _owed(rows, {row.key for row in included}, list(dict.fromkeys(map(str, seeds))))
+    names = seeds.replace(",", " ").split() if isinstance(seeds, str) else map(str, seeds)
+    rows += _owed(rows, {row.key for row in included}, list(dict.fromkeys(names)))
     # By length first, so that seed 10 follows seed 9.
     rows.sort(
         key=lambda r: (r.split == "private", r.method, r.case, r.condition, len(r.seed), r.seed)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,17 @@ from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
 
-_encode = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout
+
+encode = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
 
 
 class Job(NamedTuple):
     """All that a worker needs besides the paths."""
 
     protocols: Sequence[Protocol]
-    layout: Any
+    layout: "Layout | None"
     engine: bytes = ENGINE
     remote: bool = False
 
@@ -33,19 +36,36 @@ def score_files(job: Job, paths: Sequence[str]) -> list[list[bytes] | str]:
             "and extras everywhere, and restart both after an edit"
         )
     figures = [figure_paths(protocol) for protocol in job.protocols]
-    options = {} if job.layout is None else {"layout": job.layout}
     scored: list[list[bytes] | str] = []
     for path in paths:
         if job.remote and not os.access(path, os.R_OK):
             raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
         try:
-            results = evaluate_many(path, job.protocols, **options)
+            results = _evaluate(path, job)
             scored.append([_pack(*pair, path) for pair in zip(results, figures, strict=True)])
         except RolloutError as error:
             scored.append(_cause(error, path))
         except Exception as error:  # One bad rollout never stops the others.
             scored.append(f"could not be scored: {type(error).__name__}: {error}")
     return scored
+
+
+def _evaluate(path: str, job: Job) -> list[Record | RolloutError]:
+    """An array that only one protocol reads, and cannot, must not spoil the file for the rest."""
+    try:
+        return evaluate_many(path, job.protocols, layout=job.layout)
+    except RolloutError:
+        if len(job.protocols) == 1:
+            raise
+        results: list[Record | RolloutError] = []
+        for protocol in job.protocols:
+            try:
+                results += evaluate_many(path, [protocol], layout=job.layout)
+            except RolloutError as error:
+                results.append(error)
+        if all(isinstance(result, RolloutError) for result in results):
+            raise
+        return results
 
 
 def _cause(error: RolloutError, path: str) -> str:
@@ -56,10 +76,10 @@ def _cause(error: RolloutError, path: str) -> str:
 def _pack(result: Record | RolloutError, paths: Sequence[str], file: str) -> bytes:
     """A line of text, the figures as float64, the record: a rerun need not parse the record."""
     if isinstance(result, RolloutError):
-        return f"{_encode([None, None, _cause(result, file)])}\n".encode()
-    head = _encode([result["failure_reason"], motion_type_of(result), None])
+        return f"{encode([None, None, _cause(result, file)])}\n".encode()
+    head = encode([result["failure_reason"], motion_type_of(result), None])
     numbers = np.array(numbers_of(result, paths), dtype="<f8")
-    return b"%b\n%b%b" % (head.encode(), numbers.tobytes(), _encode(result).encode())
+    return b"%b\n%b%b" % (head.encode(), numbers.tobytes(), encode(result).encode())
 
 
 def unpack(body: bytes, figures: int) -> tuple[bytes, bytes, bytes]:

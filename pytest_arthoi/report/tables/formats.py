@@ -1,0 +1,104 @@
+"""A `Table` as Markdown, CSV or terminal text. A user's name stays text in each (V2)."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+
+from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
+
+MAX_PRINTED_ROWS = 200
+"""Longer tables are whole only in CSV."""
+
+# An underscore between letters is no emphasis, so most names stay as they are.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+
+
+def printable(text: str) -> str:
+    """Return text on one line, with nothing in it that steers a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def shortened(table: Table) -> Table:
+    """Return the table with at most `MAX_PRINTED_ROWS` rows, and a caption that says so."""
+    if len(table.rows) <= MAX_PRINTED_ROWS:
+        return table
+    note = f"The first {MAX_PRINTED_ROWS} of {len(table.rows):,} rows; {table.name}.csv has all."
+    return table._replace(rows=table.rows[:MAX_PRINTED_ROWS], caption=f"{table.caption} {note}")
+
+
+def escaped_cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    """Return the header and the rows as text. Only names need `escape`."""
+    return [
+        [escape(cell) if isinstance(cell, str) else text_of(cell) for cell in row]
+        for row in (table.headers, *table.rows)
+    ]
+
+
+def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    lines = escaped_cells(table, escape)
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    forms = list(zip(widths, table.numeric, strict=True))
+    return [
+        [c.rjust(w) if right else c.ljust(w) for c, (w, right) in zip(line, forms, strict=True)]
+        for line in lines
+    ]
+
+
+def as_plain(table: Table) -> str:
+    """Return the title and the rows, for a terminal."""
+    lines = _aligned(shortened(table), printable)
+    return "\n".join([printable(table.title), *("  ".join(line).rstrip() for line in lines)])
+
+
+def markdown_text(text: str) -> str:
+    """Escape whatever Markdown would read as markup."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def as_markdown(table: Table) -> str:
+    """Return the caption and a GitHub table."""
+    table = shortened(table)
+    header, *rows = _aligned(table, markdown_text)
+    rule = [
+        "-" * (len(title) - 1) + (":" if right else "-")
+        for title, right in zip(header, table.numeric, strict=True)
+    ]
+    lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
+    return f"**{markdown_text(table.title)}.** {markdown_text(table.caption)}\n\n{lines}"
+
+
+def as_csv(table: Table, source: str) -> str:
+    """Return every row at full precision, with columns for the ends of each interval.
+
+    `source`, the protocol's name, signature and status, fills the last column.
+    """
+    wide = [
+        any(isinstance(cell, Figure) and cell.low is not None for cell in column)
+        for column in zip(*table.rows, strict=True)
+    ]
+    header = [
+        _inert(f"{title}{end}")
+        for title, has_ends in zip(table.headers, wide, strict=True)
+        for end in (("", " low", " high") if has_ends else ("",))
+    ]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*header, "Protocol"] if source else header)
+    for row in table.rows:
+        cells = [each for pair in zip(row, wide, strict=True) for each in _csv_cells(*pair)]
+        writer.writerow([*cells, source] if source else cells)
+    return text.getvalue()
+
+
+def _csv_cells(cell: Cell, has_ends: bool) -> Sequence[object]:
+    if isinstance(cell, Figure):
+        ends = [None if each is None else float(f"{each:.15g}") for each in cell.shown]
+        return ends[: 3 if has_ends else 1]
+    return [_inert(cell) if isinstance(cell, str) else cell, *[None] * (2 * has_ends)]
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, and some split cells at `;` too."""
+    return ";".join(f"'{p}" if _FORMULA.match(p) else p for p in printable(text).split(";"))

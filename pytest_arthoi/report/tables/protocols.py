@@ -1,0 +1,107 @@
+"""D7: the survivorship ledger, and the rankings across protocols."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
+from pytest_arthoi.report.tables.wording import (
+    about_intervals,
+    figure_of,
+    heading,
+    is_share,
+    source_of,
+    unit_of,
+)
+
+
+def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
+    """Return each of a paper's figures by its rule and by intention to treat."""
+    has_deviation = any(row.get("paper_deviation") is not None for row in rows)
+    body: list[list[Cell]] = []
+    for row in rows:
+        share, unit = is_share(row), unit_of(row)
+        kind = "" if row["motion_type"] == "all" else f", {row['motion_type']}"
+        body.append(
+            [
+                *(
+                    f"{row['figure']}{kind}{f' ({unit})' if unit else ''}",
+                    row["rule"],
+                    row["method"],
+                ),
+                Figure(row["paper"], percent=share),
+                *[Figure(row.get("paper_deviation"), percent=share)] * has_deviation,
+                figure_of(row),
+                Figure(row["gap"], percent=share, signed=True),
+                *(row["dropped"], row["scheduled"]),
+            ]
+        )
+    headers = [
+        *("Figure", "The paper's rule", "Method", "By that rule", *["Deviation"] * has_deviation),
+        *("Intention to treat", "Gap", "Dropped", "Rollouts"),
+    ]
+    caption = (
+        "Each figure as the protocol's paper aggregates it, and over every scheduled rollout "
+        "(seeds, then conditions, then cases). Dropped: the rollouts that the paper's rule leaves "
+        f"out. {about_intervals(summary, rows)}"
+    )
+    return Table("ledger", "Survivorship ledger", caption, headers, body)
+
+
+def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
+    """Return the tables of `--protocol all`, from the summary of a `ProtocolComparison`."""
+    sources = {protocol["name"]: source_of(protocol) for protocol in summary["protocols"]}
+    lines: dict[str, list[Any]] = defaultdict(list)
+    for row in summary["rankings"]:
+        lines[row["protocol"]].append(row)
+    methods = list(dict.fromkeys(row["method"] for row in summary["rankings"]))
+    ranks: list[list[Cell]] = [
+        [name, heading(rows[0]), *map(_ranked, rows)] for name, rows in lines.items()
+    ]
+    figures: list[list[Cell]] = [
+        [
+            *(sources[row["protocol"]], heading(row), row["method"], figure_of(row), row["rank"]),
+            *(Figure(row["paper"], percent=is_share(row)), row["paper_rank"]),
+        ]
+        for row in summary["rankings"]
+    ]
+    unfit = [[row["protocol"], row["reason"]] for row in summary["not_applicable"]]
+    tables = [
+        Table(
+            "rankings",
+            "Rankings across protocols",
+            "Each method's rank, and its figure by intention to treat. Equal figures share a rank. "
+            "A rank is no test: see the intervals of the headline figures.",
+            ["Protocol", "Figure", *methods],
+            ranks,
+        ),
+        Table(
+            "headlines",
+            "Headline figures",
+            "Each protocol's first figure by intention to treat, with its interval over objects "
+            "where there is one, and as its paper aggregates it.",
+            [
+                "Protocol",
+                "Figure",
+                "Method",
+                "Intention to treat",
+                "Rank",
+                "The paper's rule",
+                "Rank by that rule",
+            ],
+            figures,
+        ),
+        Table(
+            "not_applicable",
+            "Not applicable",
+            "Protocols that these rollouts cannot serve.",
+            ["Protocol", "Reason"],
+            unfit,
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _ranked(row: Mapping[str, Any]) -> Cell:
+    value = text_of(Figure(row["value"], percent=is_share(row)))
+    return None if row["rank"] is None else f"{row['rank']} ({value})"

@@ -1,0 +1,130 @@
+"""S2 and S6: one number per rollout and figure, by intention to treat, ready to be averaged."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from pytest_arthoi.metrics.utils.compare import at_least, at_most
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.study.figures import figure_units
+from pytest_arthoi.study.manifest_text import COSTS
+from pytest_arthoi.study.resampling import Floats
+from pytest_arthoi.study.runner import Scores
+
+Better: TypeAlias = Literal["higher", "lower"] | None
+
+JOINT_UNITS = {"revolute": "rad", "prismatic": "m"}
+
+_ZERO_IF_MISSING = re.compile(
+    r"success(\.\w+\.passed)?|progress\.(value|hold)|completion\.(coverage|completed|valid_frames)"
+    r"|tracking\.(length_ratio|termination_step)"
+)
+_HIGHER = re.compile(
+    rf"{_ZERO_IF_MISSING.pattern}|\w+\.(\w*coverage|foot_contact_\w+)|object_motion\.\w*displacement"
+)
+_LOWER = re.compile(
+    r"shortcuts\.\w+|object_root\.\w+|human\.\w+|\w+\.(idle_ratio|longest_missing_seconds)"
+    r"|.*(err|mae|rmse|mpjpe|jerk|excess|penetration|skating).*"
+)
+
+
+class Column(NamedTuple):
+    """One figure that is averaged."""
+
+    metric: str
+    unit: str = ""
+    better: Better = None
+    """None where it is not known; such a figure has no `worst`."""
+    part: Literal["estimates", "sweeps", "sweep_areas", "efficiency"] = "estimates"
+    """The list of the summary that holds it."""
+    threshold: float | None = None
+    motion_type: str | None = None
+    """The one type for which it exists."""
+
+    def serves(self, motion_type: str) -> bool:
+        """S4: figures in joint units exist only per motion type."""
+        if self.motion_type:
+            return motion_type == self.motion_type
+        return motion_type != "all" or "joint" not in self.unit
+
+
+Figures: TypeAlias = dict[Column, Floats]
+
+
+def metric_of(figure: str) -> str:
+    """Return the study's name for a figure of `metrics.paper`."""
+    return f"{figure}.passed" if figure.startswith("success.") else figure
+
+
+def values_if_missing(protocol: Protocol) -> dict[str, float]:
+    """Return what a rollout that never ran counts as. An error has no such value (S3)."""
+    values = {path: 0.0 for path in figure_units(protocol) if _ZERO_IF_MISSING.fullmatch(path)}
+    for figure in protocol.paper.figures if protocol.paper else ():
+        if figure.if_missing is not None:
+            values[metric_of(figure.figure)] = figure.if_missing
+    undecided = [f"success.{name}.passed" for name, g in protocol.verdicts.items() if g is None]
+    for path in undecided + ["success"] * (protocol.primary is None):
+        values.pop(path, None)
+    return values
+
+
+def gather(scores: Scores, humanscores: Floats | None = None) -> Figures:
+    """Return each figure that some rollout has, with NaN for the rollouts that lack it."""
+    figures = dict(_recorded(scores))
+    figures |= _swept(scores, {column.metric: values for column, values in figures.items()})
+    if humanscores is not None:
+        figures[Column("humanscore", "points", "higher")] = humanscores
+    for cost, unit in zip(COSTS, ("s", "h", "steps", "samples"), strict=True):
+        values = np.array([getattr(row, cost) for row in scores.rows], dtype=np.float64)
+        figures[Column(cost, unit, None, "efficiency")] = values
+    return {column: values for column, values in figures.items() if not np.isnan(values).all()}
+
+
+def _recorded(scores: Scores) -> Iterator[tuple[Column, Floats]]:
+    protocol = scores.protocol
+    stated = (
+        {metric_of(f.figure): f.better for f in protocol.paper.figures} if protocol.paper else {}
+    )
+    if_missing = values_if_missing(protocol)
+    scored = np.array(scores.states) == "scored"
+    never_ran = ~(scores.column("completion.valid_frames") > 0)
+    _, method = np.unique([row.method for row in scores.rows], return_inverse=True)
+    has_scores = np.bincount(method, scored) > 0
+    for path, unit in figure_units(protocol).items():
+        values = scores.column(path)
+        if path in if_missing:
+            # A method that never saves the arrays of a figure gets no 0 from a missing rollout.
+            has_figure = np.bincount(method, ~np.isnan(values)) > 0
+            owed = (has_figure | ~has_scores)[method] & never_ran & np.isnan(values)
+            values = np.where(owed, if_missing[path], values)
+        yield Column(path, unit, stated.get(path) or _better(path)), values
+
+
+def _better(path: str) -> Better:
+    return "higher" if _HIGHER.fullmatch(path) else "lower" if _LOWER.fullmatch(path) else None
+
+
+def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
+    """R(θ) is the mean of "completed and within θ". Its area is linear, so each rollout has one."""
+    if scores.protocol.aggregation is None:
+        return {}
+    grids = scores.protocol.aggregation.sweeps
+    sweeps = [("hold", "progress.hold", at_least, None, grids.hold)]
+    for kind in JOINT_UNITS:
+        for name, compare in ("displacement", at_least), ("endpoint_error", at_most):
+            grid = getattr(getattr(grids, name), kind)
+            sweeps.append((name, f"object_motion.{name}", compare, kind, grid))
+    completed = values["completion.completed"] == 1
+    figures: Figures = {}
+    for name, path, compare, only, grid in sweeps:
+        if path not in values:
+            continue
+        passed = np.array([completed & compare(values[path], limit) for limit in grid], dtype=float)
+        for limit, each in zip(grid, passed, strict=True):
+            figures[Column(name, "", "higher", "sweeps", limit, only)] = each
+        area = Column(name, "", "higher", "sweep_areas", None, only)
+        area = area if only else Column("sweep_auc", "", "higher")
+        figures[area] = np.clip(np.trapezoid(passed, grid, axis=0) / (grid[-1] - grid[0]), 0, 1)
+    return figures

@@ -1,0 +1,204 @@
+"""D7: each of a paper's figures twice: as that paper aggregates it, and by intention to treat."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from math import isnan
+from statistics import fmean, pstdev
+from typing import Any, NamedTuple
+
+from pytest_arthoi.metrics.utils.compare import above, at_least
+from pytest_arthoi.protocol.paper import Paper, PaperFigure
+from pytest_arthoi.study.columns import metric_of
+from pytest_arthoi.study.estimates import Flat
+from pytest_arthoi.study.humantracker import h17_summaries
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.resampling import Floats
+
+_KEEPS = {
+    "successes": "successes only",
+    "common_successes": "cases that all methods pass",
+    "best_trial": "best trial",
+    "any_trial": "best value of any trial",
+}
+_H17_FIGURES = {
+    "success_rate": ("success",),
+    "avg_traj_length": ("tracking.length_ratio",),
+    "MPJPE": ("tracking.joint_pos_mae", "tracking.mpjpe"),
+    "MPJVE": ("tracking.joint_vel_mae",),
+    "score": ("humanscore",),
+}
+
+
+class _Trial(NamedTuple):
+    row: Row
+    motion_type: str | None
+    value: float
+    passed: bool
+    seconds: float
+    frames: float
+
+    @property
+    def task(self) -> tuple[str, str]:
+        return self.row.case, self.row.condition
+
+
+def paper_ledger(
+    paper: Paper,
+    rows: Sequence[Row],
+    motion_types: Sequence[str | None],
+    values: Mapping[str, Floats],
+    estimates: Sequence[Flat],
+) -> Iterator[Flat]:
+    """Yield the ledger's rows for one split. `values` holds each figure by intention to treat."""
+
+    def column(path: str | None, default: float) -> list[float]:
+        found = values[path].tolist() if path in values else [default] * len(rows)
+        return [default if isnan(value) else value for value in found]
+
+    passed, seconds = [value == 1 for value in column("success", 0)], column(paper.duration, 0)
+    has_worst = any(row["condition"] == "worst" for row in estimates)
+    for figure in paper.figures:
+        metric = metric_of(figure.figure)
+        condition = "worst" if figure.conditions == "worst" and has_worst else "all"
+        honest = [
+            row for row in estimates if (row["metric"], row["condition"]) == (metric, condition)
+        ]
+        honest = [row for row in honest if row["motion_type"] == "all"] or honest
+        parts = column(metric, float("nan")), passed, seconds, column(figure.frames, 0)
+        trials = list(map(_Trial, rows, motion_types, *parts))
+        kept = _by(_kept(figure, trials), lambda trial: trial.row.method)
+        scheduled = _by(trials, lambda trial: trial.row.method)
+        for row in honest:
+            mine, owed = (
+                [t for t in each[row["method"]] if row["motion_type"] in ("all", t.motion_type)]
+                for each in (kept, scheduled)
+            )
+            value, deviation = _aggregate(figure, [t for t in mine if not isnan(t.value)])
+            entry = _entry(figure.name, _rule(figure), value, len(owed), len(mine), row)
+            yield entry | {"better": figure.better, "paper_deviation": deviation}
+
+
+def _entry(
+    name: str, rule: str, value: float | None, scheduled: int, kept: int, honest: Flat
+) -> Flat:
+    same = ("split", "method", "motion_type", "metric", "unit", "value", "low", "high", "reason")
+    return {
+        "figure": name,
+        **{key: honest[key] for key in same},
+        "rule": rule,
+        "paper": value,
+        "gap": None if None in (value, honest["value"]) else value - honest["value"],
+        "scheduled": scheduled,
+        "dropped": scheduled - kept,
+    }
+
+
+def _by(trials: Iterable[_Trial], key: Callable[[_Trial], Hashable]) -> dict[Any, list[_Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[key(trial)].append(trial)
+    return groups
+
+
+def _kept(figure: PaperFigure, trials: list[_Trial]) -> list[_Trial]:
+    methods = len({trial.row.method for trial in trials})
+    if figure.min_seconds:
+        trials = [trial for trial in trials if at_least(trial.seconds, figure.min_seconds)]
+    if figure.keep in ("successes", "common_successes"):
+        trials = [trial for trial in trials if trial.passed]
+    if figure.keep == "common_successes":
+        tasks = _by(trials, lambda trial: trial.task).values()
+        trials = [t for task in tasks if len({t.row.method for t in task}) == methods for t in task]
+    if figure.keep in ("best_trial", "any_trial"):
+        sign = 1 if figure.better == "higher" else -1
+
+        def merit(trial: _Trial) -> tuple[float, float]:
+            if figure.keep == "best_trial":
+                return trial.seconds, trial.passed
+            return (0, 0) if isnan(trial.value) else (1, sign * trial.value)
+
+        tasks = _by(trials, lambda trial: (trial.row.method, trial.task)).values()
+        trials = [max(task, key=merit) for task in tasks]  # Of equals, `max` takes the first seed.
+    return [trial for trial in trials if figure.unit != "frame" or trial.frames > 0]
+
+
+def _aggregate(figure: PaperFigure, trials: list[_Trial]) -> tuple[float | None, float | None]:
+    """Return the paper's figure, and the deviation over its units if it gives one."""
+    conditions = [_units(figure, each) for each in _by(trials, lambda t: t.row.condition).values()]
+    if not conditions:
+        return None, None
+    if figure.conditions == "worst":
+        worst = min if figure.better == "higher" else max
+        conditions = [worst(conditions, key=lambda units: fmean(*units))]
+    deviation = fmean(pstdev(units) for units, _ in conditions) if figure.deviation else None
+    return fmean(fmean(*units) for units in conditions), deviation
+
+
+def _units(figure: PaperFigure, trials: list[_Trial]) -> tuple[list[float], list[float] | None]:
+    """Return the values that are averaged, and their weights."""
+    if figure.unit in ("trial", "frame"):
+        weights = [trial.frames for trial in trials] if figure.unit == "frame" else None
+        return [trial.value for trial in trials], weights
+    groups = _by(trials, lambda trial: trial.task if figure.unit == "task" else trial.row.object)
+    means = [fmean(trial.value for trial in group) for group in groups.values()]
+    if figure.ratio_above is not None:
+        means = [float(above(mean, figure.ratio_above)) for mean in means]
+    return means, None
+
+
+def _rule(figure: PaperFigure) -> str:
+    steps = [
+        figure.min_seconds and f"{figure.min_seconds:g} s or longer",
+        _KEEPS.get(figure.keep),
+        f"per {figure.unit}",
+        figure.ratio_above is not None and f"ratio above {figure.ratio_above:g}",
+        figure.conditions == "worst" and "worst condition",
+    ]
+    return ", ".join(step for step in steps if isinstance(step, str))
+
+
+def humantracker_summaries(
+    rows: Sequence[Row], values: Mapping[str, Floats], scored: Sequence[bool]
+) -> dict[str, dict[str, Any]]:
+    """Return H17's summaries of one split, from just those parts of the records that they read."""
+
+    def record(index: int) -> Flat:
+        numbers = {path: float(column[index]) for path, column in values.items()}
+        known = {
+            path: value for path, value in numbers.items() if scored[index] and not isnan(value)
+        }
+        metrics: Flat = defaultdict(dict)
+        for path, value in known.items():
+            section, _, name = path.partition(".")
+            metrics[section][name] = value
+        top = {name: known.get(name) for name in ("success", "humanscore")}
+        return {
+            "method": rows[index].method,
+            "category": rows[index].category,
+            "metrics": metrics,
+            **top,
+        }
+
+    return h17_summaries(map(record, range(len(rows))))
+
+
+def humantracker_ledger(summaries: Mapping[str, Flat], estimates: Sequence[Flat]) -> Iterator[Flat]:
+    """Yield H17's overall figures beside those by intention to treat."""
+    overall = (row for row in estimates if row["condition"] == row["motion_type"] == "all")
+    honest = {(row["method"], row["metric"]): row for row in overall}
+    for name in dict.fromkeys(
+        key for each in summaries.values() for key in each["overall_summary"]
+    ):
+        for method, each in summaries.items():
+            summary = each["overall_summary"]
+            value, total = summary.get(name), summary["total"]
+            value = 100 * value if value and name == "score" else value
+            rule = "per frame" if name in ("MPJPE", "score") else "per trial"
+            rule, kept = (
+                (rule, total)
+                if name == "success_rate"
+                else (f"finite only, {rule}", summary["valid"])
+            )
+            for metric in _H17_FIGURES.get(name, (f"tracking.{name}",)):
+                if row := honest.get((method, metric)):
+                    yield _entry(name, rule, value, total, kept, row)

@@ -1,0 +1,133 @@
+"""S3: means over seeds, then over conditions, then over cases, for many figures at once."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.study.columns import Column
+from pytest_arthoi.study.intervals import Intervals, Method, intervals
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.resampling import Floats, Totals
+
+T = TypeVar("T", str, tuple[str, str])
+
+
+def numbered(names: Iterable[T]) -> tuple[list[T], NDArray[np.intp]]:
+    """Return the distinct names in order, and the index of each name among them."""
+    listed = list(names)
+    number = {name: index for index, name in enumerate(sorted(set(listed)))}
+    return list(number), np.array([number[name] for name in listed], dtype=np.intp)
+
+
+class Cell(NamedTuple):
+    """Some of a split's tasks, summed up. Each array has an entry per (method, column), flat."""
+
+    totals: Totals
+    rollouts: Floats
+    """How many have the figure."""
+    scheduled: Floats
+
+
+class Tasks:
+    """One split's means over seeds. A task is a (case, condition), and every method has each."""
+
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        motion_types: Sequence[str | None],
+        columns: Sequence[Column],
+        values: Floats,
+    ) -> None:
+        self.columns = columns
+        self.methods, method = numbered(row.method for row in rows)
+        tasks, task = numbered((row.case, row.condition) for row in rows)
+        count, cell = len(tasks) * len(self.methods), task * len(self.methods) + method
+        totals = Totals.of(values, cell, count)
+        self._means = _means(totals).reshape(len(tasks), -1)
+        self._rollouts = totals.cases.reshape(len(tasks), -1)
+        self._scheduled = np.bincount(cell, None, count).reshape(len(tasks), -1)
+
+        def of_task(of_case: dict[str, Any]) -> NDArray[Any]:
+            return np.array([of_case.get(case) or "" for case, _ in tasks], dtype=object)
+
+        self.conditions = np.array([condition for _, condition in tasks], dtype=object)
+        self.motion_types = of_task(dict(zip((r.case for r in rows), motion_types, strict=True)))
+        self.categories = of_task({row.case: row.category for row in rows if row.category})
+        self._cases = numbered(case for case, _ in tasks)[1]
+        self._objects = numbered(of_task({row.case: row.object for row in rows}))[1]
+        self.kinds = self._kinds()
+
+    def _kinds(self) -> NDArray[np.str_]:
+        """A figure without a unit that stays in [0, 1] is a rate, unless it is known to be free."""
+        bounded = [not c.unit and not c.metric.endswith("idle_ratio") for c in self.columns]
+        signed = (self._means < 0).any(axis=0)
+        rate = np.tile(bounded, len(self.methods)) & ~(self._means > 1).any(axis=0)
+        return np.select([signed, rate], ["mean", "rate"], "error")
+
+    def cell(self, chosen: NDArray[np.bool_]) -> Cell:
+        """Average the chosen tasks within each case, and add the cases up by object."""
+        _, first, case = np.unique(self._cases[chosen], return_index=True, return_inverse=True)
+        names, objects = np.unique(self._objects[chosen][first], return_inverse=True)
+        cases = _means(Totals.of(self._means[chosen], case, len(first)))
+        return Cell(
+            Totals.of(cases, objects, len(names)),
+            self._rollouts[chosen].sum(axis=0),
+            np.repeat(self._scheduled[chosen].sum(axis=0), len(self.columns)),
+        )
+
+    def of_method(self, name: str) -> NDArray[np.intp]:
+        """Return, for each (method, column), the index of this method's entry for that column."""
+        own = self.methods.index(name) * len(self.columns) + np.arange(len(self.columns))
+        return np.tile(own, len(self.methods))
+
+    def estimate(self, cell: Cell, method: Method, confidence: float) -> Intervals:
+        """Return the means over cases."""
+        return intervals(cell.totals, self.kinds.tolist(), method=method, confidence=confidence)
+
+    def compare(self, cell: Cell, baseline: str, method: Method, confidence: float) -> Intervals:
+        """Return each mean less the baseline's, with both sides resampled by the same objects."""
+        other = self.of_method(baseline)
+        rates = (self.kinds == "rate") & (self.kinds[other] == "rate")
+        kinds = np.where(rates, "rate_difference", "mean").tolist()
+        minus = Totals(cell.totals.sums[:, other], cell.totals.cases[:, other])
+        return intervals(cell.totals, kinds, minus=minus, method=method, confidence=confidence)
+
+
+@np.errstate(invalid="ignore")
+def _means(totals: Totals) -> Floats:
+    return totals.sums / totals.cases
+
+
+def worst(
+    each: Sequence[Intervals], strict: Sequence[Intervals], sign: Floats
+) -> tuple[Intervals, NDArray[np.intp]]:
+    """Return the worst of K conditions' figures, and which it is. `sign` is 1 if higher is better.
+
+    The worst of K noisy figures looks worse than the truth, so its own interval would mislead.
+    The bad end is the worst of the bad ends. The good end is the worst of the good ends of
+    `strict`, the intervals at 1 − α / K, which hold all at once.
+    """
+    value = sign * np.array([one.value for one in each])
+    bad = np.array([np.where(sign > 0, one.low, -one.high) for one in each])
+    good = np.array([np.where(sign > 0, one.high, -one.low) for one in strict])
+    which = np.where(np.isnan(value), np.inf, value).argmin(axis=0)
+    ends = sign * np.fmin.reduce([bad, good], axis=1)
+    return _spanning(sign * np.fmin.reduce(value), ends, [*each, *strict]), which
+
+
+def worst_difference(value: Floats, each: Sequence[Intervals]) -> Intervals:
+    """A difference of two worst figures lies between the least and the largest per condition."""
+    low = np.fmin.reduce([one.low for one in each])
+    high = np.fmax.reduce([one.high for one in each])
+    return _spanning(value, np.array([np.minimum(low, value), np.maximum(high, value)]), each)
+
+
+def _spanning(value: Floats, ends: Floats, parts: Sequence[Intervals]) -> Intervals:
+    """There is an interval only if each condition that has a figure has one."""
+    reason = np.where(np.isnan(ends).any(axis=0), parts[0].reason, "")
+    for part in parts:
+        reason = np.where((part.reason != "") & ~np.isnan(part.value), part.reason, reason)
+    low, high = np.where(reason == "", np.sort(ends, axis=0), np.nan)
+    return Intervals(value, low, high, reason)

@@ -1,0 +1,40 @@
+"""What a reader must be told beside a study's figures."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pytest_arthoi.study.manifest import Row
+
+
+def counted(count: int, noun: str) -> str:
+    """Return `1 row` or `2 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def notes_on(summary: Mapping[str, Any], rows: Sequence[Row]) -> list[str]:
+    """Return one sentence for each thing that is absent, left out or shared."""
+    counts, notes = summary["counts"], []
+    for state in ("missing", "invalid"):
+        if counts[state]:
+            share = f"{counts[state]:,} of {counted(counts['scheduled'], 'rollout')}"
+            notes.append(f"{state.capitalize()}, and counted as failed: {share}.")
+    files = [row.rollout for row in rows if row.rollout]
+    if unlisted := len(rows) - len(files):
+        notes.append(f"Missing because the manifest has no row: {counted(unlisted, 'rollout')}.")
+    if sealed := counts["private_left_out"]:
+        notes.append(f"{counted(sealed, 'private row')} left out; only --unseal scores them.")
+    notes += [f"Case {row['case']} is excluded: {row['reason']}" for row in summary["excluded"]]
+    if shared := summary["objects_in_both_splits"]:
+        notes.append(f"In both splits, and so not held out: {', '.join(shared)}.")
+    if repeats := len(files) - len(set(files)):
+        notes.append(f"The file of another row is named again by {counted(repeats, 'row')}.")
+    objects = defaultdict(set)
+    for row in rows:
+        objects[row.split].add(row.object)
+    notes += [
+        f"No intervals: the {split} split has one object, and an interval needs two or more."
+        for split, names in objects.items()
+        if len(names) == 1
+    ]
+    return notes

@@ -1,0 +1,62 @@
+"""S7: the lines of `records.jsonl`: a row's manifest columns, then its record."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pytest_arthoi.metric import RECORD_VERSION
+from pytest_arthoi.study.columns import values_if_missing
+from pytest_arthoi.study.manifest_text import COLUMNS
+from pytest_arthoi.study.resampling import Floats
+from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.study.scoring import encode
+
+_RECORD_KEYS = {"schema_version", "protocol", "success", "failure_reason", "metrics", "gates"}
+_TAKEN = _RECORD_KEYS | {"error", "humanscore"}
+
+
+def record_lines(
+    scores: Scores, header: Mapping[str, Any], humanscores: Floats | None
+) -> Iterator[bytes]:
+    """Yield a line per row. A stored record is joined on as it is, with no need to parse it."""
+    rows = scores.rows
+    used = [name for name in COLUMNS if any(getattr(row, name) is not None for row in rows)]
+    extra = sorted({name for row in rows for name in row.extra})
+    renamed = {name: f"manifest_{name}" if name in _TAKEN else name for name in extra}
+    stored, stated = (
+        b'"status":%b' % json.dumps(status).encode()
+        for status in (scores.protocol.status, header["status"])
+    )
+    unscored = _unscored(scores, header)
+    for index, row in enumerate(rows):
+        line = {name: getattr(row, name) for name in used}
+        line["motion_type"] = scores.motion_types[index]
+        line |= {key: row.extra.get(name, "") for name, key in renamed.items()}
+        if humanscores is not None:
+            line["humanscore"] = None if math.isnan(humanscores[index]) else humanscores[index]
+        if scores.states[index] == "scored":
+            record = scores.record_json(index).replace(stored, stated, 1)
+            yield b"%b,%b\n" % (encode(line)[:-1].encode(), record[1:])
+        else:
+            cause = {"failure_reason": scores.states[index], "error": scores.errors.get(index)}
+            yield f"{encode(line | unscored | cause)}\n".encode()
+
+
+def _unscored(scores: Scores, header: Mapping[str, Any]) -> dict[str, Any]:
+    """S2: the record of a missing or invalid rollout holds just what it counts as."""
+    metrics: dict[str, Any] = {}
+    for path, value in values_if_missing(scores.protocol).items():
+        *sections, name = path.split(".")
+        if sections:
+            place = metrics
+            for section in sections:
+                place = place.setdefault(section, {})
+            place[name] = bool(value) if name in ("passed", "completed") else value
+    return {
+        "schema_version": RECORD_VERSION,
+        "protocol": header,
+        "success": None if scores.protocol.primary is None else False,
+        "failure_reason": None,
+        "metrics": metrics,
+    }
