@@ -6,7 +6,7 @@ from typing import Any
 from pytest_arthoi.metrics.catalogue import quantity_named
 from pytest_arthoi.protocol import Protocol
 
-_SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
+SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
 _REDUCED = {
     "share": "share of frames marked in",
     "longest_run_seconds": "longest run in",
@@ -22,14 +22,19 @@ def amount(value: Any, unit: str = "") -> str:
     return f"{text} {unit}".rstrip()
 
 
+def gate_subject(gate: Mapping[str, Any]) -> str:
+    """Return what one entry of a record's `gates` measures, as in `mean of human.error_m`."""
+    reduce = _REDUCED.get(gate["reduce"], f"{gate['reduce']} of" if gate["reduce"] else "")
+    return f"{reduce} {gate['signal']}".lstrip()
+
+
 def describe_gate(gate: Mapping[str, Any]) -> str:
     """Return what one entry of a record's `gates` measured, against its limit."""
-    reduce = _REDUCED.get(gate["reduce"], f"{gate['reduce']} of" if gate["reduce"] else "")
     value, limit = amount(gate["value"], gate["unit"]), amount(gate["limit"], gate["unit"])
     if value == limit and gate["value"] != gate["limit"]:  # Rounding must not hide the difference.
         value = amount(repr(gate["value"]), gate["unit"])
-    needs = f"needs {_SIGNS[gate['comparison']]} {limit}"
-    return f"{reduce} {gate['signal']} is {value}, {needs}".lstrip()
+    needs = f"needs {SIGNS[gate['comparison']]} {limit}"
+    return f"{gate_subject(gate)} is {value}, {needs}"
 
 
 def describe_verdict(record: Mapping[str, Any]) -> str:
@@ -53,7 +58,7 @@ def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
         ({True: "pass", False: "FAIL", None: "skip"}[gate["passed"]], describe_gate(gate))
         for gate in record["gates"].get(protocol.primary, ())
     ]
-    figures = list(_figures(record, protocol))
+    figures = list(describe_figures(record, protocol))
     width = max(len(name) for name, _ in figures)
     return "\n".join(
         [
@@ -66,7 +71,8 @@ def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
     )
 
 
-def _figures(record: Mapping[str, Any], protocol: Protocol) -> Iterator[tuple[str, str]]:
+def describe_figures(record: Mapping[str, Any], protocol: Protocol) -> Iterator[tuple[str, str]]:
+    """Yield the path of each figure and verdict that the record has, and its value in words."""
     metrics = record["metrics"]
     joint_unit = (metrics.get("object_motion") or {}).get("position_unit", "rad or m")
     for metric, names in protocol.report.items():

@@ -1,0 +1,66 @@
+"""`arthoi audit`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+_SIDE = "A protocol's name or file, module:function, or `stored`."
+_GIVEN = "The protocol that a function on this side is called with."
+_LISTED = 20
+
+
+def _side(named: str, given: str) -> Any:
+    """A colon makes a function, unless it is part of a protocol file's path."""
+    if ":" not in named or named.lower().endswith((".yaml", ".yml")):
+        return named
+    from pytest_arthoi.conformance.evaluators import load_function
+    from pytest_arthoi.study.audit import Function
+
+    return Function(load_function(named), given, named)
+
+
+def audit(
+    manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
+    old: Annotated[str, typer.Option(help=_SIDE)],
+    new: Annotated[str, typer.Option(help=_SIDE)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For audit.json and audit.html.")],
+    layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    rankings: Annotated[
+        bool, typer.Option("--rankings", help="Also show each method's change, and the ranking.")
+    ] = False,
+    old_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "legacy_contact_actuation_v1",
+    new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "final_metrics_v1",
+    jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
+) -> None:
+    """Show which verdicts would change if you switched evaluators, and why.
+
+    Only visible rows are opened. Exit status 1 means that a side refused a rollout.
+    """
+    from pytest_arthoi.cli.progress_bar import progress_bar
+    from pytest_arthoi.report.audit_page import describe_audit, write_audit
+
+    sides = _side(old, old_protocol), _side(new, new_protocol)
+    with progress_bar("Auditing") as progress:
+        result = write_audit(
+            manifest,
+            *sides,
+            out,
+            layout=layout,
+            with_rankings=rankings,
+            jobs=jobs,
+            progress=progress,
+        )
+    print(describe_audit(result))
+    print(f"Wrote {out / 'audit.json'} and {out / 'audit.html'}")
+    for row, side, cause in result.invalid[:_LISTED]:
+        print(f"invalid on the {side} side: {row.rollout}: {cause}", file=sys.stderr)
+    if len(result.invalid) > _LISTED:
+        print(f"and {len(result.invalid) - _LISTED} more, listed in audit.json", file=sys.stderr)
+    if result.invalid:
+        raise typer.Exit(1)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(audit)

@@ -1,0 +1,159 @@
+"""A3: an audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import StrPath, write_json, write_text
+from pytest_arthoi.protocol import Protocol, ProtocolSource
+from pytest_arthoi.report.page import render, write_assets
+from pytest_arthoi.report.scene import SCENE_ARRAYS
+from pytest_arthoi.report.sentences import gate_cells
+from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
+from pytest_arthoi.report.wording import amount
+from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.study.audit import SIDES, Audit, Flip, Function, run_audit
+from pytest_arthoi.study.audit_runner import Viewer
+from pytest_arthoi.study.audit_sides import Outcome, Side, describe_side, load_side
+from pytest_arthoi.study.audit_values import deciding_values
+from pytest_arthoi.study.manifest import Row
+
+PAGES = "flips"
+DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
+_OUR_PAGE = re.compile(r"flip-\d+\.html")
+
+
+def write_audit(
+    manifest: StrPath,
+    old: ProtocolSource | Function,
+    new: ProtocolSource | Function,
+    out: StrPath,
+    **options: Any,
+) -> Audit:
+    """Run `run_audit` with these options, and write its folder. A failed run changes no page."""
+    sides, folder = [load_side(old), load_side(new)], Path(out)
+    inputs = [
+        each for each in (manifest, old, new, options.get("layout")) if isinstance(each, str | Path)
+    ]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as drafts:
+            viewer = Viewer(partial(_write_flip, Path(drafts).absolute(), sides), SCENE_ARRAYS)
+            audit = run_audit(manifest, *sides, viewer=viewer, **options)
+            content = audit.as_json()
+            for entry, flip in zip(content["flips"], audit.flips, strict=True):
+                entry["page"] = f"{PAGES}/{_page_name(flip.place)}"
+            write_json(folder / "audit.json", content, inputs=inputs)
+            _publish(Path(drafts), folder / PAGES, {_page_name(flip.place) for flip in audit.flips})
+    except OSError as error:
+        raise ArthoiError(f"{out}: cannot be written: {error.strerror or error}") from None
+    write_text(folder / "audit.html", _index_page(audit), inputs=inputs)
+    return audit
+
+
+def describe_audit(audit: Audit) -> str:
+    """Return what the command prints."""
+    both = {"pass_pass": "pass on both sides", "fail_fail": "fail on both sides"}
+    lines = [f"{side}: {_side_name(getattr(audit, side))}" for side in SIDES]
+    lines += [f"{len(audit.flips)} of {len(audit.rows)} verdicts change"]
+    lines += [
+        f"{count:>7}  {DIRECTIONS[direction]}: {cause}"
+        for (direction, cause), count in audit.causes.items()
+    ]
+    lines += [f"{audit.matrix[cell]:>7}  {words}" for cell, words in both.items()]
+    if audit.rankings:
+        lines.append(f"The ranking {'changes' if audit.rankings['changed'] else 'stays the same'}")
+        lines += [
+            f"  {each['old_rank']} → {each['new_rank']}  {each['old']:6.1%} → {each['new']:6.1%}"
+            f"  {each['method']}"
+            for each in audit.rankings["methods"]
+        ]
+    return "\n".join([*lines, *_notes(audit)])
+
+
+def _notes(audit: Audit) -> Iterator[str]:
+    if "reconstruction" in (audit.old.get("status"), audit.new.get("status")):
+        yield "A reconstruction is not your evaluator: audit `stored` or module:function as well"
+    for name, count in audit.stored_by_engine.items():
+        yield f"Stored verdicts that this engine wrote, under {name}: {count}"
+    if audit.missing:
+        yield f"Missing rollouts, which fail: {audit.missing}"
+    if audit.sealed:
+        yield f"Private rows, not opened: {audit.sealed}"
+    yield from (f"Excluded: {case} ({reason})" for case, reason in audit.excluded.items())
+
+
+def _side_name(side: Mapping[str, str]) -> str:
+    if side["kind"] == "protocol":
+        return f"{side['name']} {side['signature']} ({side['status']})"
+    return f"{side['name']}, given {side['given']}" if "given" in side else "stored evaluation.json"
+
+
+def _page_name(place: int) -> str:
+    return f"flip-{place + 1}.html"
+
+
+def _publish(drafts: Path, pages: Path, names: set[str]) -> None:
+    """Move this run's pages in, and remove an earlier run's, which would show another verdict."""
+    write_assets("view", pages)
+    for page in list(pages.iterdir()):
+        if _OUR_PAGE.fullmatch(page.name):
+            page.unlink()
+    for name in names:
+        (drafts / name).replace(pages / name)
+
+
+def _value_words(entry: Mapping[str, Any]) -> str:
+    if "limit" not in entry:
+        return f"{entry['signal']} {amount(entry['value'])}"
+    return "{} {} (needs {})".format(*gate_cells(entry))
+
+
+def _write_flip(
+    folder: Path,
+    sides: Sequence[Side],
+    place: int,
+    row: Row,
+    rollout: Rollout | None,
+    outcomes: Sequence[Outcome],
+) -> None:
+    cause = str(outcomes[0].reason or outcomes[1].reason)
+    judgements = []
+    for label, side, outcome in zip(SIDES, sides, outcomes, strict=True):
+        if isinstance(side, Protocol) and outcome.record and outcome.measurements:
+            judgements.append(judgement_of(outcome.record, side, outcome.measurements, label))
+            continue
+        values = ", ".join(map(_value_words, deciding_values(outcome, cause)))
+        said = "The record gives no figures" if outcome.record else "The rollout's file is absent"
+        source, sentence = _side_name(describe_side(side)), outcome.error or values or said
+        judgements.append(Judgement(label, source, outcome.success, outcome.reason, sentence))
+    page = rollout_page(row.label, rollout, judgements, index="../audit.html")
+    (folder / _page_name(place)).write_bytes(page.encode(errors="replace"))
+
+
+def _index_page(audit: Audit) -> str:
+    def cells(flip: Flip) -> list[Any]:
+        failing = "new" if flip.old else "old"
+        values = [
+            [[_value_words(entry), entry.get("passed")] for entry in flip.deciding[side]]
+            or [[flip.error or flip.cause, False]] * (side == failing)
+            for side in SIDES
+        ]
+        return [*flip.row.key, *values, f"{PAGES}/{_page_name(flip.place)}"]
+
+    groups: dict[tuple[str, str], list[list[Any]]] = {key: [] for key in audit.causes}
+    for flip in audit.flips:
+        groups[flip.direction, flip.cause].append(cells(flip))
+    return render(
+        "audit",
+        {"groups": list(groups.values())},
+        title=f"Audit: {audit.old['name']} → {audit.new['name']}",
+        audit=audit,
+        names={side: _side_name(getattr(audit, side)) for side in SIDES},
+        directions=DIRECTIONS,
+        notes=list(_notes(audit)),
+    )

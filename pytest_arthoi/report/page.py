@@ -1,0 +1,87 @@
+"""What every page shares: templates, scripts, and data that stays data.
+
+Pages work from a file and load nothing from a network. Templates escape every value, and scripts
+put text into the document only as text, so a name from a user's file is never read as markup.
+"""
+
+import base64
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import ArrayLike
+
+from pytest_arthoi import __version__
+from pytest_arthoi.files import write_text
+from pytest_arthoi.report.wording import amount
+
+_HERE = Path(__file__).parent
+_SCRIPTS = {
+    "view": ("common", "chart", "camera", "replay", "player", "timeline", "view"),
+    "study": ("common", "chart", "rows", "study"),
+    "audit": ("common", "rows", "audit"),
+    "rating": ("common", "camera", "replay", "player", "rating"),
+}
+_LARGEST = 1e30
+"""Where a diverged simulation's values are cut off, so that they fit a float32."""
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["amount"] = amount
+    environment.globals["version"] = __version__
+    return environment
+
+
+@cache
+def _assets(page: str) -> dict[str, Markup]:
+    def joined(*names: str) -> Markup:
+        return Markup("\n".join((_HERE / "static" / name).read_text("utf-8") for name in names))
+
+    return {"css": joined("page.css"), "js": joined(*(f"{name}.js" for name in _SCRIPTS[page]))}
+
+
+def write_assets(page: str, folder: Path) -> None:
+    """Write the one copy of a page's style and script that all such pages in `folder` share."""
+    for kind, text in _assets(page).items():
+        write_text(folder / f"{page}.{kind}", text)
+
+
+def script_json(data: Any) -> Markup:
+    """Return JSON that can stand in a script element: without `<`, nothing in it can end one."""
+    text = json.dumps(data, allow_nan=False, separators=(",", ":"))
+    return Markup(text.replace("<", "\\u003c"))
+
+
+def render(page: str, data: Mapping[str, Any], *, shared: bool = False, **context: Any) -> str:
+    """Return a page. `data` is for its script, `context` for its template.
+
+    A page holds its style and script, unless it shares those that `write_assets` puts beside it.
+    """
+    return (
+        _environment()
+        .get_template(f"{page}.html")
+        .render(page=page, data=script_json(data), assets=not shared and _assets(page), **context)
+    )
+
+
+def packed(values: ArrayLike) -> dict[str, Any]:
+    """Return an array as float32 in base64, which is far quicker to write and read than digits."""
+    array = np.asarray(values)
+    if array.dtype == np.float64:
+        array = array.clip(-_LARGEST, _LARGEST)
+    content = np.ascontiguousarray(array, dtype="<f4")
+    return {"shape": array.shape, "float32": base64.b64encode(content.tobytes()).decode()}

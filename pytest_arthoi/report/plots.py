@@ -1,0 +1,188 @@
+"""The plots of one rollout, for any protocol: joints, each gate's signal, and contact.
+
+Every curve and every marked frame is the engine's own, so a plot shows what decided the verdict.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.metrics.catalogue import quantity_named
+from pytest_arthoi.metrics.contact import Contact
+from pytest_arthoi.metrics.gates import Gate
+from pytest_arthoi.metrics.measurements import Measurements
+from pytest_arthoi.metrics.phases import Phases
+from pytest_arthoi.metrics.progress import Progress
+from pytest_arthoi.metrics.settings import UNIT_OF
+from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.runs import final_run, runs
+from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.report.page import packed
+from pytest_arthoi.report.thinning import spans
+from pytest_arthoi.report.wording import amount
+
+_MOST_LANES = 8
+_TITLES = {
+    "human.error_m": "Body error",
+    "object_motion.error": "Joint error",
+    "object_root.error_m": "Error of the object's base",
+}
+_SOURCES = {
+    "pairwise_force": "force between the part and the moving link",
+    "distance": "distance between the part and the moving link",
+    "part_force": "force on the part from anything, a proxy",
+}
+
+
+@dataclass
+class Plot:
+    """One plot over time. Its parts are drawn by their kinds, which the page's style defines."""
+
+    title: str
+    note: str = ""
+    unit: str = ""
+    curves: dict[str, NDArray[Any]] = field(default_factory=dict)
+    lanes: dict[str, dict[str, Flags]] = field(default_factory=dict)
+    bad: list[Flags] = field(default_factory=list)
+    bands: list[tuple[str, int, int]] = field(default_factory=list)
+    limits: list[tuple[float, str]] = field(default_factory=list)
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    """The runs of frames that gates timed."""
+
+    def signals(self) -> Iterator[NDArray[Any]]:
+        """Yield everything whose extremes must survive thinning."""
+        yield from self.curves.values()
+        yield from self.bad
+        yield from (lane["missing"] for lane in self.lanes.values() if "missing" in lane)
+
+    def data(self, frames: NDArray[np.intp], total: int) -> dict[str, Any]:
+        """Return the plot at these frames, as the page's script reads it."""
+        bad = [("bad", *span) for flags in self.bad for span in spans(flags, total)]
+        return {
+            "title": self.title,
+            "note": self.note,
+            "unit": self.unit,
+            "curves": {
+                kind: packed(values[frames[: frames.searchsorted(len(values))]])
+                for kind, values in self.curves.items()
+            },
+            "lanes": [
+                {"label": label, "spans": {kind: spans(flags, total) for kind, flags in of.items()}}
+                for label, of in self.lanes.items()
+            ],
+            "bands": self.bands + bad,
+            "limits": self.limits,
+            "runs": self.runs,
+        }
+
+
+def rollout_plots(measured: Sequence[tuple[str, Protocol, Measurements]]) -> list[Plot]:
+    """Return the plots for one or two labelled protocols. The last one's phases are drawn."""
+    joints: list[Plot] = []
+    plots: dict[str, Plot] = {}
+    for label, protocol, measurements in reversed(measured):
+        joints = joints or list(_joint_plots(measurements))
+        gates = protocol.verdicts.get(protocol.primary or "") or []
+        contact = measurements.get(Contact)
+        contact_key = f"contact {id(contact)}"  # Protocols with equal settings share the result.
+        if contact is not None and contact_key not in plots:
+            plots[contact_key] = _contact_plot(contact, label)
+        for path in _signal_paths(gates, protocol):
+            values = measurements.value(path)
+            if values is None or values.ndim != 1:
+                continue
+            key = contact_key if quantity_named(path)[0] is Contact else path
+            if key not in plots:
+                plots[key] = _signal_plot(path, values, measurements.unit(path))
+            for gate in gates:
+                if gate.signal == path:
+                    _mark(plots[key], gate, values, measurements, label)
+    return joints + sorted(plots.values(), key=lambda plot: bool(plot.lanes))
+
+
+def _signal_paths(gates: Sequence[Gate], protocol: Protocol) -> list[str]:
+    """The signals that gates read; for a metric of which they read figures only, all it has."""
+    paths = [gate.signal for gate in gates if gate.reduce]
+    plotted = {quantity_named(path)[0] for path in paths}
+    for metric in [quantity_named(gate.signal)[0] for gate in gates] or protocol.report:
+        if metric not in plotted:
+            signals = (q.name for q in metric.quantities.values() if q.kind == "signal")
+            paths += [f"{metric.name}.{name}" for name in signals]
+    return list(dict.fromkeys(paths))
+
+
+def _joint_plots(measurements: Measurements) -> Iterator[Plot]:
+    phases, progress = measurements.get(Phases), measurements.get(Progress)
+    for joint, own_phases, _ in phases.active if phases else ():
+        plot = Plot(joint.name, unit=UNIT_OF[joint.motion_type])
+        plot.curves = {"reference": joint.r, "simulated": joint.q}
+        plot.bands = [("phase", phase.start, phase.end) for phase in own_phases]
+        for phase in own_phases if progress else ():
+            assert progress is not None
+            windows = {"window": progress.final_window(phase), "hold": progress.hold_window(phase)}
+            for kind, window in windows.items():
+                plot.bands.append((kind, window.start, min(window.stop, len(joint.r)) - 1))
+        yield plot
+
+
+def _signal_plot(path: str, values: NDArray[Any], unit: str) -> Plot:
+    note = (quantity_named(path)[1].__doc__ or "").partition("\n")[0].rstrip(".").replace("`", "")
+    plot = Plot(_TITLES.get(path, path), note[:1].lower() + note[1:], unit)
+    if values.dtype == bool:
+        plot.lanes = {"true": {"met": values}}
+    else:
+        plot.curves = {"simulated": values}
+    return plot
+
+
+def _contact_plot(contact: Contact, label: str) -> Plot:
+    """One lane per part that should touch a moving link, or that does."""
+    source, rollout = contact.settings.simulation_source, contact.rollout
+    plot = Plot(f"Contact, {label}" if label else "Contact", _SOURCES[source])
+    met = contact.met_pairs()
+    required = contact.reference.take(contact.targets, axis=2).any(axis=2).T
+    missing, touching = (contact.required_pairs & ~met).any(axis=2).T, met.any(axis=2).T
+    wanted = required.any(axis=1).tolist()
+    stray = (touching.any(axis=1) & (source != "part_force")).tolist()
+    parts = [part for part in range(len(wanted)) if wanted[part]]
+    if len(parts) > 1:
+        plot.lanes["all parts"] = {"required": contact.required, "missing": contact.missing}
+        parts.sort(key=lambda part: -np.count_nonzero(missing[part]))
+    parts += [part for part in range(len(wanted)) if stray[part] and not wanted[part]]
+    if len(parts) > _MOST_LANES:
+        plot.note += f"; {_MOST_LANES} of {len(parts)} parts"
+    names = rollout.names("part_names") if "part_names" in rollout else None
+    for part in parts[:_MOST_LANES]:
+        lane = {"required": required[part], "met": touching[part], "missing": missing[part]}
+        name = names[part] if names else f"part {part}"
+        plot.lanes[name] = lane if wanted[part] else {"stray": touching[part]}
+    return plot
+
+
+def _mark(
+    plot: Plot, gate: Gate, values: NDArray[Any], measurements: Measurements, label: str
+) -> None:
+    """Add a gate's limit, the frames that count against it, and the run that it timed."""
+    per_frame, motion_type = gate.frames or gate, measurements.motion_type
+    owner = f"{label} " if label else ""
+    if values.dtype != bool:
+        limit = per_frame.limit(motion_type)
+        name = {"mean": "limit of the mean", "last": "limit at the end"}.get(str(gate.reduce))
+        plot.limits.append((limit, f"{owner}{name or 'limit'} {amount(limit, plot.unit)}"))
+    holds = per_frame.holds(values, motion_type)
+    against = holds if gate.frames and gate.comparison not in ("at_least", "above") else ~holds
+    if gate.reduce not in ("mean", "last") and gate.signal != "contact.missing":
+        plot.bad.append(against)
+    if gate.reduce in ("longest_run_seconds", "final_run_seconds") and (found := runs(holds)):
+        start, end = max(found, key=lambda run: run[1] - run[0])
+        if gate.reduce == "final_run_seconds":
+            if not final_run(holds):
+                return
+            start, end = found[-1]
+        seconds = (end - start + 1) / measurements.rollout.fps
+        text = f"{amount(seconds, 's')}; {owner}limit {amount(gate.limit(motion_type), 's')}"
+        passed = bool(gate.holds(seconds, motion_type))
+        plot.runs.append({"start": start, "end": end, "label": text, "passed": passed})

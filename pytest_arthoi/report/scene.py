@@ -1,0 +1,66 @@
+"""What the replay draws: both skeletons, and as much of the object as the file holds.
+
+It reads the rollout alone and no protocol, so it gives no verdict away. The simulated side runs for
+as long as it is finite, past the cut too: that is where a fall can be seen.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.report.page import packed
+from pytest_arthoi.report.skeleton import infer_parents
+from pytest_arthoi.rollout.validated import Rollout
+
+_MOVING = (
+    *("body_pos", "link_pos", "link_quat"),
+    *("object_root_pos", "object_root_quat", "object_joint_pos"),
+)
+SCENE_ARRAYS = frozenset(_MOVING) | {f"ref_{name}" for name in _MOVING}
+"""The per-frame arrays to keep in memory for a replay."""
+_MOST_POINTS = 200
+_MOST_INFERRED_BODIES = 300
+
+
+def shown_frames(rollout: Rollout) -> int:
+    """Return how many simulated frames really ran and can be drawn."""
+    return min(rollout.valid_frames, rollout.finite_frames)
+
+
+def scene_data(rollout: Rollout, frames: NDArray[np.intp]) -> dict[str, Any]:
+    """Return the replay of these frames, as the page's script reads it."""
+    simulated = frames[: frames.searchsorted(shown_frames(rollout))]
+    data: dict[str, Any] = {
+        "fps": rollout.fps,
+        "total": rollout.scheduled_frames,
+        "frames": packed(frames),
+        "y_up": rollout.up_axis == 1,
+        "parents": _parents(rollout),
+        "root": rollout.root_body,
+    }
+    for side, prefix, rows in (("simulated", "", simulated), ("reference", "ref_", frames)):
+        held = (name for name in _MOVING if rollout.holds(prefix + name))
+        data[side] = {name: packed(rollout[prefix + name].take(rows, axis=0)) for name in held}
+    for name in ("body_names", "link_names", "joint_names", "joint_types", "joint_links"):
+        data[name] = _names(rollout, name)
+    if rollout.holds("link_points"):
+        points = rollout["link_points"]
+        data["link_points"] = packed(points[:, :: 1 + points.shape[1] // _MOST_POINTS])
+    return data
+
+
+def _names(rollout: Rollout, name: str) -> list[str]:
+    return rollout.names(name) if rollout.holds(name) else []
+
+
+def _parents(rollout: Rollout) -> list[int]:
+    if rollout.holds("body_parents"):
+        parents: list[int] = rollout["body_parents"].tolist()
+        return parents
+    if not rollout.holds("ref_body_pos"):
+        return []
+    positions = rollout["ref_body_pos"]
+    if not 0 < positions.shape[1] <= _MOST_INFERRED_BODIES:
+        return []
+    return infer_parents(positions, _names(rollout, "body_names"), rollout.root_body)

@@ -1,0 +1,177 @@
+// The 3D replay, painted back to front on a 2D canvas, so that it needs no graphics card.
+
+const LOOKS = {
+  reference: { bone: "#c2c9d4", joint: "#aab3c1", width: 0.75, edge: "#7b8594", dash: [5, 4] },
+  simulated: { bone: "#2563eb", joint: "#1e40af", width: 1, edge: "#9a5b0b", dash: [] },
+};
+const FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+const FOLLOW_FROM_M = 2.2;
+
+/** The entries of one row of a packed array, `size` numbers each. */
+function entries(array, row, size) {
+  if (!array || row < 0) return [];
+  const width = array.length / array.shape[0];
+  return Array.from({ length: width / size }, (_, index) => {
+    const start = row * width + index * size;
+    return Array.from(array.subarray(start, start + size));
+  });
+}
+
+/** The box that holds most of a link's points, and the points outside it, such as a handle's. */
+function outline(points) {
+  const skipped = Math.floor(points.length / 8);
+  const bounds = [0, 1, 2].map((axis) => {
+    const sorted = points.map((point) => point[axis]).sort((a, b) => a - b);
+    return [sorted[skipped], sorted.at(-1 - skipped)];
+  });
+  const corner = (bits) => bounds.map((ends, axis) => ends[(bits >> axis) & 1]);
+  const outside = (p) => p.some((v, i) => v < bounds[i][0] - 0.01 || v > bounds[i][1] + 0.01);
+  return { corners: [0, 1, 2, 3, 4, 5, 6, 7].map(corner), dots: points.filter(outside) };
+}
+
+class Replay {
+  constructor(canvas, scene) {
+    Object.assign(this, { canvas, scene, index: 0, pen: canvas.getContext("2d") });
+    this.upright = scene.y_up ? ([x, y, z]) => [x, -z, y] : (point) => point;
+    const { link_points: points } = scene;
+    const count = points?.length ? points.shape[0] : 0;
+    this.outlines = Array.from({ length: count }, (_, link) => outline(entries(points, link, 3)));
+    this.camera = new Camera(canvas, () => this.show(this.index));
+    this.survey();
+  }
+
+  /** One side's bodies, links and base at a kept frame. A side that has ended stays as it was. */
+  pose(side, index) {
+    const arrays = this.scene[side];
+    const at = (name, size) =>
+      entries(arrays[name], Math.min(index, (arrays[name]?.shape[0] ?? 0) - 1), size);
+    const quats = at("link_quat", 4);
+    const links = at("link_pos", 3).map((origin, link) => {
+      const place = (point) => this.upright(plus(origin, turned(point, quats[link])));
+      const shape = quats[link] && this.outlines[link];
+      const axes = quats[link] ? [[0.15, 0, 0], [0, 0.15, 0], [0, 0, 0.15]].map(place) : [];
+      if (!shape) return { corners: [], dots: [this.upright(origin)], axes };
+      return { corners: shape.corners.map(place), dots: shape.dots.map(place), axes: [] };
+    });
+    const [base] = at("object_root_pos", 3).map(this.upright);
+    return { bodies: at("body_pos", 3).map(this.upright), links, base };
+  }
+
+  /** Finds the floor, and a view from the side that holds the whole reference. */
+  survey() {
+    const { frames, reference, root } = this.scene;
+    const side = Object.keys(reference).length ? "reference" : "simulated";
+    const poses = [0, 0.2, 0.4, 0.6, 0.8, 1].map((t) =>
+      this.pose(side, Math.round(t * (frames.length - 1))),
+    );
+    const solid = (pose) => pose.links.flatMap((link) => [...link.corners, ...link.dots]);
+    const points = poses.flatMap((pose) => [...pose.bodies, ...solid(pose)]);
+    const [first] = poses;
+    if (!points.length) points.push(first.base ?? [0, 0, 0]);
+    const ends = (pick) =>
+      [0, 1, 2].map((axis) => points.reduce((end, point) => pick(end, point[axis]), points[0][axis]));
+    const [low, high] = [ends(Math.min), ends(Math.max)];
+    const size = minus(high, low);
+    this.floor = Math.abs(low[2]) < 0.2 ? 0 : low[2] - 0.05;
+    this.centre = times(plus(low, high), 0.5);
+    this.follows = first.bodies.length > 0 && Math.hypot(size[0], size[1]) > FOLLOW_FROM_M;
+    const across = this.follows ? 1.2 : Math.hypot(size[0], size[1]) * 0.5;
+    this.radius = Math.max(0.2, size[2] * 0.72, across * 0.9);
+    const from = first.bodies[root] ?? this.centre;
+    const ahead = minus(first.base ?? this.centre, from);
+    this.camera.reset(Math.atan2(ahead[1], ahead[0]) - 2.15);
+  }
+
+  show(index) {
+    this.index = index;
+    const { canvas, pen } = this;
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.lineCap = pen.lineJoin = "round";
+    const [reference, simulated] = ["reference", "simulated"].map((side) => this.pose(side, index));
+    const followed = this.follows && reference.bodies[this.scene.root];
+    const target = followed ? [followed[0], followed[1], this.centre[2]] : this.centre;
+    this.camera.aim(target, this.radius);
+    this.paintFloor(target, simulated);
+    // The reference is a ghost: it never covers the simulation.
+    for (const [side, pose] of Object.entries({ reference, simulated })) {
+      const shapes = [...this.skeleton(pose, LOOKS[side]), ...this.object(pose, side)];
+      const depth = ({ points }) =>
+        points.reduce((sum, point) => sum + this.camera.project(point).depth, 0) / points.length;
+      shapes.sort((a, b) => depth(b) - depth(a)).forEach((shape) => this.paint(shape));
+    }
+  }
+
+  /** Paints a line or a face through `points`. Its `width` is in metres, else it is thin. */
+  paint({ points, stroke, fill, width, dash = [] }) {
+    const { pen } = this;
+    const seen = points.map((point) => this.camera.project(point));
+    pen.beginPath();
+    pen.moveTo(seen[0].x, seen[0].y);
+    for (const { x, y } of seen) pen.lineTo(x + 0.01, y);
+    if (seen.length > 2) pen.closePath();
+    if (fill) {
+      pen.fillStyle = fill;
+      pen.fill();
+    }
+    pen.setLineDash(dash);
+    pen.lineWidth = width ? width * seen[0].scale : 1;
+    pen.strokeStyle = stroke;
+    pen.stroke();
+  }
+
+  paintFloor(target, pose) {
+    const step = this.radius < 0.5 ? 0.1 : 0.5;
+    const reach = Math.min(12, Math.ceil((this.radius * 2) / step));
+    const [x, y] = target.map((value) => Math.round(value / step));
+    const at = (i, j) => [(x + i) * step, (y + j) * step, this.floor];
+    for (let i = -reach; i <= reach; i++) {
+      for (let j = -reach; j < reach; j++) {
+        const stroke = `rgba(100,116,139,${Math.max(0, 0.3 * (1 - Math.hypot(i, j + 0.5) / reach))})`;
+        this.paint({ points: [at(i, j), at(i, j + 1)], stroke });
+        this.paint({ points: [at(j, i), at(j + 1, i)], stroke });
+      }
+    }
+    for (const bone of this.skeleton(pose, LOOKS.simulated)) {
+      const points = bone.points.map(([u, v]) => [u, v, this.floor]);
+      this.paint({ points, stroke: "#e2e6ec", width: bone.width });
+    }
+  }
+
+  *skeleton({ bodies }, look) {
+    const width = Math.min(0.036, this.radius * 0.034) * look.width;
+    for (const [body, point] of bodies.entries()) {
+      const parent = bodies[this.scene.parents[body]];
+      if (parent) yield { points: [point, parent], stroke: look.bone, width };
+      const head = /^head(_link)?$/i.test(this.scene.body_names[body] ?? "");
+      const points = [point];
+      yield { points, stroke: head ? look.bone : look.joint, width: head ? 0.17 : width * 1.15 };
+    }
+  }
+
+  *object({ links, base }, side) {
+    const { edge: stroke, dash } = LOOKS[side];
+    const solid = side === "simulated";
+    for (const [link, { corners, dots, axes }] of links.entries()) {
+      const still = !this.scene.joint_links.includes(this.scene.link_names[link]);
+      const fixed = still && this.scene.joint_links.length > 0;
+      const fill = solid && (fixed ? "rgba(148,163,184,.13)" : "rgba(245,158,11,.42)");
+      const edge = fixed ? "rgba(100,116,139,.5)" : stroke;
+      for (const face of corners.length ? FACES : []) {
+        yield { points: face.map((corner) => corners[corner]), stroke: edge, fill, dash };
+      }
+      for (const dot of solid && !fixed ? dots : []) yield { points: [dot], stroke, width: 0.018 };
+      for (const end of axes) yield { points: [dots[0], end], stroke, width: 0.008, dash };
+    }
+    if (base && !links.length) {
+      // The file says where the object stands, and nothing of its shape.
+      const around = [...Array(24).keys()].map((i) => (i * Math.PI) / 12);
+      const ring = around.map((a) => plus(base, [0.15 * Math.cos(a), 0.15 * Math.sin(a), 0]));
+      yield { points: ring, stroke, fill: solid && "rgba(245,158,11,.42)", dash };
+      const { x, y } = this.camera.project(base);
+      Object.assign(this.pen, { font: "13px sans-serif", fillStyle: stroke, textAlign: "center" });
+      if (solid) this.pen.fillText("object's base", x, y + 32);
+    }
+  }
+}

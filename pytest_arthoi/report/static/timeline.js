@@ -1,0 +1,113 @@
+// Plots over time, which share their axis with the slider.
+
+const MARGIN = { left: 92, right: 84 };
+const LANE = 28;
+const KEYS = {
+  simulated: "simulated",
+  reference: "reference",
+  phase: "movement phase",
+  window: "final window",
+  hold: "hold window",
+  bad: "bad frames",
+  required: "required",
+  met: "touching",
+  missing: "missing",
+  stray: "other part touching",
+};
+
+function legend(plot) {
+  const kinds = new Set(plot.bands.map(([kind]) => kind));
+  if (plot.curves.reference) kinds.add("simulated").add("reference");
+  for (const lane of plot.lanes) {
+    for (const [kind, spans] of Object.entries(lane.spans)) if (spans.length) kinds.add(kind);
+  }
+  const keys = Object.entries(KEYS).filter(([kind]) => kinds.has(kind));
+  const key = ([kind, label]) => html("span", { class: `key ${kind}` }, label);
+  return html("span", { class: "legend" }, ...keys.map(key));
+}
+
+/** The values at a plot's lower and upper edge. An error's axis starts at zero. */
+function valueRange(plot) {
+  let [low, high] = plot.curves.reference ? [Infinity, -Infinity] : [0, 0];
+  for (const values of [...Object.values(plot.curves), plot.limits.map(([limit]) => limit)]) {
+    for (const value of values.filter(Number.isFinite)) {
+      [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+  }
+  const room = (high - low || 1) * 0.1;
+  return [plot.curves.reference || low < 0 ? low - room : low, high + room];
+}
+
+/** Draws one plot, and returns it with the function that moves its cursor to a kept frame. */
+function timePlot(plot, { scene, cut }, width, isLast) {
+  const { frames, total, fps } = scene;
+  const top = plot.runs.length ? 22 : 6;
+  const tall = plot.lanes.length ? plot.lanes.length * LANE : plot.curves.reference ? 180 : 100;
+  const box = { left: MARGIN.left, right: width - MARGIN.right, top, bottom: top + tall };
+  const range = valueRange(plot);
+  const chart = new Chart(width, box.bottom + (isLast ? 24 : 6), box, [0, total - 1], range);
+  const edge = (frame) => chart.x(clamp(frame, 0, total - 1));
+  // A single frame keeps a visible width, however long the rollout is.
+  const band = (kind, first, last, y = top, height = tall) => {
+    const x = edge(first - 0.5);
+    chart.add("rect", { x, y, width: Math.max(1.5, edge(last + 0.5) - x), height, class: kind });
+  };
+
+  for (const [kind, first, last] of plot.bands) band(kind, first, last);
+  if (!plot.lanes.length) chart.yAxis(ticks(...range, tall / 38));
+  plot.lanes.forEach(({ label, spans }, row) => {
+    const y = top + row * LANE;
+    const short = label.length > 13 ? `…${label.slice(-12)}` : label;
+    chart.text(box.left - 8, y + 18, "tick", short, "end").append(svg("title", {}, label));
+    band("lane", 0, total, y + 2, LANE - 4);
+    for (const [kind, runs] of Object.entries(spans)) {
+      const inset = kind === "required" ? 2 : 8;
+      for (const [first, last] of runs) band(kind, first, last, y + inset, LANE - 2 * inset);
+    }
+  });
+  if (cut) {
+    band("cut", cut.frame, total);
+    const x = edge(cut.frame - 0.5);
+    chart.add("line", { x1: x, x2: x, y1: top, y2: box.bottom, class: "cut-edge" });
+    const late = x > (box.left + box.right) / 2;
+    const words = `cut: ${cut.reason}`;
+    if (!plot.lanes.length) {
+      chart.text(x + (late ? -6 : 6), box.bottom - 6, "label fail", words, late ? "end" : "start");
+    }
+  }
+  for (const [kind, values] of Object.entries(plot.curves)) {
+    chart.add("polyline", { points: chart.points(frames, values), class: `curve ${kind}` });
+  }
+  plot.limits.forEach(([limit, label], index) => {
+    chart.rule(limit, "limit");
+    const [x, anchor] = index % 2 ? [box.right - 4, "end"] : [box.left + 4, "start"];
+    const y = chart.y(limit);
+    chart.text(x, y < top + 16 ? y + 14 : y - 5, "label", label, anchor);
+  });
+  for (const { start, end, label, passed } of plot.runs) {
+    const [from, to, kind] = [edge(start - 0.5), edge(end + 0.5), passed ? "" : "fail"];
+    chart.add("path", { d: `M${from} ${top}v-5H${to}v5`, class: `bracket ${kind}` });
+    const middle = clamp((from + to) / 2, box.left + 60, box.right - 60);
+    chart.text(middle, top - 9, `label ${kind}`, label, "middle");
+  }
+  if (isLast) {
+    const seconds = ticks(0, (total - 1) / fps, (box.right - box.left) / 70);
+    chart.xAxis(seconds.map((time) => time * fps), (frame) => `${digits(frame / fps)} s`);
+  }
+
+  const cursor = chart.add("line", { y1: top, y2: box.bottom, class: "cursor" });
+  const readings = ["simulated", "reference"]
+    .filter((kind) => plot.curves[kind])
+    .map((kind, row) => [plot.curves[kind], chart.text(box.right + 8, top + 14 + 18 * row, `reading ${kind}`, "")]);
+  const move = (index) => {
+    fill(cursor, { x1: chart.x(frames[index]), x2: chart.x(frames[index]) }, []);
+    for (const [values, node] of readings) {
+      const known = index < values.length;
+      node.textContent = known ? `${digits(Math.round(values[index] * 1e3) / 1e3)} ${plot.unit}` : "–";
+    }
+  };
+  const frameAt = (x) => clamp((x - box.left) / (box.right - box.left), 0, 1) * (total - 1);
+  const title = html("h2", {}, plot.title, html("small", {}, plot.note));
+  const node = html("figure", {}, html("figcaption", {}, title, legend(plot)), chart.node);
+  return { node, surface: chart.node, move, frameAt };
+}

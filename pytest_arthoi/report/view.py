@@ -1,0 +1,132 @@
+"""V1: one page that shows why a rollout passed or failed."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pytest_arthoi.files import StrPath, write_text
+from pytest_arthoi.metric import build_record, measure
+from pytest_arthoi.metrics.measurements import Measurements
+from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.report.page import render
+from pytest_arthoi.report.plots import Plot, rollout_plots
+from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data, shown_frames
+from pytest_arthoi.report.sentences import gate_cells, verdict_sentence
+from pytest_arthoi.report.thinning import kept_frames
+from pytest_arthoi.report.wording import describe_figures, gate_subject
+from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
+from pytest_arthoi.rollout.validated import Rollout
+
+
+class Judgement(NamedTuple):
+    """One verdict on a page. Only the built-in engine's has a protocol and measurements."""
+
+    label: str
+    """`old` or `new` where a page has two verdicts, else empty."""
+    source: str
+    success: bool | None
+    reason: str | None
+    sentence: str
+    gates: Sequence[Mapping[str, Any]] = ()
+    measured: tuple[Protocol, Measurements] | None = None
+
+
+def judgement_of(
+    record: Mapping[str, Any], protocol: Protocol, measurements: Measurements, label: str = ""
+) -> Judgement:
+    """Return the engine's verdict as a page shows it."""
+    return Judgement(
+        label,
+        f"{protocol.name} {protocol.signature} ({protocol.status})",
+        record["success"],
+        record["failure_reason"],
+        verdict_sentence(record),
+        record["gates"].get(protocol.primary, ()),
+        (protocol, measurements),
+    )
+
+
+def write_view(
+    rollout: RolloutSource, protocol: ProtocolSource, out: StrPath, *, layout: Any = None
+) -> dict[str, Any]:
+    """Score a rollout, write its self-contained page to `out`, and return its record."""
+    loaded = load_protocol(protocol)
+    arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout)
+    # The last folders name a rollout. The rest of the path is private, and pages get passed on.
+    title = "rollout" if isinstance(rollout, Mapping) else "/".join(Path(rollout).parts[-2:])
+    with naming(rollout):
+        measurements = measure(arrays, loaded)
+        record = build_record(measurements, loaded)
+        page = rollout_page(
+            title,
+            arrays,
+            [judgement_of(record, loaded, measurements)],
+            figures=list(describe_figures(record, loaded)),
+        )
+    inputs = [source for source in (rollout, protocol, layout) if isinstance(source, str | Path)]
+    write_text(out, page, inputs=inputs)
+    return record
+
+
+@np.errstate(all="ignore")  # A diverging rollout may overflow.
+def rollout_page(
+    title: str,
+    rollout: Rollout | None,
+    judgements: Sequence[Judgement],
+    *,
+    figures: Sequence[tuple[str, str]] = (),
+    index: str | None = None,
+) -> str:
+    """Return the page. One that links back to an `index` shares its scripts with its neighbours."""
+    gates = [
+        (each.label, [(gate, gate_subject(gate), *gate_cells(gate)) for gate in each.gates])
+        for each in judgements
+        if each.gates
+    ]
+    return render(
+        "view",
+        {} if rollout is None else _timed_data(rollout, judgements),
+        shared=index is not None,
+        title=title,
+        readable=rollout is not None,
+        judgements=judgements,
+        gates=gates,
+        figures=figures,
+        index=index,
+    )
+
+
+def _timed_data(rollout: Rollout, judgements: Sequence[Judgement]) -> dict[str, Any]:
+    total = rollout.scheduled_frames
+    measured = [(each.label, *each.measured) for each in judgements if each.measured]
+    plots = rollout_plots(measured)
+    end, reason = shown_frames(rollout), "end"
+    if measured:
+        completion = measured[-1][2].completion
+        end, reason = completion.valid_frames, completion.termination
+    start = _telling_frame(judgements, plots, end, total)
+    firsts = [gate["first_bad_frame"] or 0 for each in judgements for gate in each.gates]
+    edges = [run[edge] for plot in plots for run in plot.runs for edge in ("start", "end")]
+    signals = [signal for plot in plots for signal in plot.signals()]
+    frames = kept_frames(total, signals, [start, end - 1, end, *firsts, *edges])
+    return {
+        "scene": scene_data(rollout, frames),
+        "plots": [plot.data(frames, total) for plot in plots],
+        "cut": {"frame": end, "reason": reason} if end < total else None,
+        "start": start,
+    }
+
+
+def _telling_frame(
+    judgements: Sequence[Judgement], plots: Sequence[Plot], end: int, total: int
+) -> int:
+    """The frame at which the page opens: the cut, or well into the run that failed a gate."""
+    if end < total:
+        return end
+    failed = [run for plot in plots for run in plot.runs if not run["passed"]]
+    if failed and any(each.success is False for each in judgements):
+        return int(failed[0]["start"] + failed[0]["end"]) // 2
+    ends = [last for plot in plots for kind, _, last in plot.bands if kind == "phase"]
+    return ends[0] if ends else 0
