@@ -18,8 +18,8 @@ ABSENT = "absent"
 CHOICES = {
     "type": ["auto"] * 12 + ["revolute", "prismatic"],
     "final_window_frames": [1, 3, 7, 11],
-    "hold_seconds": [0, 0.1, 0.25, 0.29, 0.145, 0.45, 1.0],
-    "smooth_seconds": [0, 0, 0, 0.1, 0.3, 0.58, 0.6],
+    "hold_seconds": [0, 0.1, 0.25, 0.29, 0.25 - 1e-12, 0.45, 1.0],
+    "smooth_seconds": [0, 0, 0, 0.1, 0.3, 0.4 - 1e-12, 0.6],
     "max_gap_seconds": [0, 0.1, 0.2, 0.5],
     "max_seconds": [0, 0.1, 0.2, 0.3, 1.0],
     "reference_source": ["distance"],
@@ -102,7 +102,7 @@ def edited_protocols():
     }
     odd = [ABSENT, None, False, True, 0, -1, 2, 2.5, 5.0, math.inf, math.nan, "0.5", "final"]
     for *parents, key in [*key_paths(metrics), ("typo",), ("contact", "typo")]:
-        for value in [*odd, "outcome"] if key == "primary" else odd:
+        for value in [*odd, "part_force"] if key == "simulation_source" else odd:
             protocol = shipped(FINAL)
             section = reduce(dict.get, parents, protocol["metrics"])
             section[key] = value

@@ -23,8 +23,8 @@ from tests.catalogue.inputs import (
 )
 
 STORE = Path(__file__).with_name("witnesses.json")
-# The shipped protocol scores this seed's rollout.
-USABLE_SEED = 0
+# The shipped protocol scores this seed's rollout, which is completed.
+USABLE_SEED = 1
 SEEDS = range(20_000)
 edits = cache(edited_protocols)
 

@@ -4,6 +4,12 @@ from types import SimpleNamespace
 
 from .conventions import RolloutError, longest_run, mean
 
+READS = {
+    "pairwise_force": "contact_force",
+    "distance": "contact_distance",
+    "part_force": "part_force",
+}
+
 
 def pairs_where(row, test):
     """The (part, link) pairs of one frame whose value passes the test."""
@@ -26,6 +32,8 @@ def is_met(rollout, t, part, link, settings):
 
 def contact_frames(rollout, active, settings):
     """What the reference asks for, and which valid frames are required, missing and moving."""
+    if READS[settings.simulation_source] not in rollout:
+        raise RolloutError(f"the rollout has no {READS[settings.simulation_source]}")
     link_of = rollout["joint_links"]
     targets = {rollout["link_names"].index(link_of[joint.column]) for joint in active}
     touching = [reference_pairs(rollout, t, settings) for t in range(rollout.T)]

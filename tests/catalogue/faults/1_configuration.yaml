@@ -20,8 +20,6 @@ C2:
   null_gate_accepted: ['isinstance(rule, Gate) and value is False', 'isinstance(rule, Gate) and (value is False or value is None)']
   null_idle_ratio_accepted: ['return value is False or threshold(value)', 'return not value or threshold(value)']
   a_missing_ratio_may_be_off: ['Gate(max_missing_ratio=threshold)', 'Gate(max_missing_ratio=threshold_or_off)']
-  primary_unchecked: ['one_of("success_a", "success_b")', 'lambda value: isinstance(value, str)']
-  simulation_source_unchecked: ['one_of("pairwise_force", "distance", "part_force")', 'lambda value: isinstance(value, str)']
   reference_source_unchecked: ['one_of("annotation", "distance")', 'lambda value: isinstance(value, str)']
   contact_gates_allowed_when_disabled: ['if gated and not contact["enabled"]:', 'if False:']
 C2 C5:

@@ -34,7 +34,6 @@ F7:
   hold_reaches_into_phase: ['max(b, e - m + 1)', 'max(0, e - m + 1)']
   hold_starts_at_phase_end: ['span(max(b, e - m + 1), e)', 'span(b, min(b + m - 1, e))']
   rest_includes_next_start: ['[index + 1][0] - 1, b)', '[index + 1][0], b)']
-  hold_zero_one_frame_early: ['window[-1] >= rollout.n', 'window[-1] >= rollout.n - (rollout.n < rollout.T)']
   hold_zero_unless_completed: ['window[-1] >= rollout.n', 'window[-1] >= rollout.n or rollout.termination != "completed"']
   hold_by_mean: ['median((joint.q[t] - joint.r[t]) / travel for t in window)', 'sum((joint.q[t] - joint.r[t]) / travel for t in window) / len(window)']
   hold_against_phase_end: ['(joint.q[t] - joint.r[t]) / travel', '(joint.q[t] - joint.r[b]) / travel']

@@ -14,6 +14,7 @@ F10:
   distance_strictly_below: ['[link] <= settings.max_distance_m', '[link] < settings.max_distance_m']
   penetration_is_no_contact: ['rollout["contact_distance"][t][part][link]', 'abs(rollout["contact_distance"][t][part][link])']
   one_met_pair_suffices: ['not all(met)', 'bool(met) and not any(met)']
+  absent_array_missed_when_cut_early: ['if READS[settings.simulation_source] not in rollout:', 'if False:']
   untouched_reference_accepted: ['if not any(wanted):', 'if False:']
   refused_when_cut_before_contact: ['if not any(wanted):', 'if not any(wanted[: rollout.n]):']
   touching_any_link_avoids_refusal: ['if not any(wanted):', 'if not any(touching):']
@@ -54,7 +55,6 @@ F11:
 F12:
   a_human_root_aligned: ['mpjpe_m = metrics["human"]["mpjpe_global_mm"]', 'mpjpe_m = metrics["human"]["mpjpe_root_aligned_mm"]']
   a_human_hard_coded: ['a["human"]["max_mean_m"]', '0.2']
-  a_human_without_tolerance: ['over(mpjpe_m, a["human"]["max_mean_m"])', 'mpjpe_m > a["human"]["max_mean_m"]']
   a_human_fails_at_the_limit: ['over(mpjpe_m, a["human"]["max_mean_m"])', 'mpjpe_m >= a["human"]["max_mean_m"] - 1e-9']
   a_limit_always_revolute: ['["max_mean"][motion["motion_type"]]', '["max_mean"]["revolute"]']
   a_judges_rmse: ['over(motion["active_position_mae"]', 'over(motion["trajectory_rmse"]']
