@@ -1,5 +1,6 @@
 """The `arthoi` command. Each module of `commands/` adds its own commands through `register`."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -31,6 +32,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Always ends in `SystemExit`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Signs such as ° and ≤ must not end a command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,

@@ -19,7 +19,14 @@ def _run_item(request: pytest.FixtureRequest, snapshot: SnapshotAssertion) -> No
     request.node.run_with(snapshot)
 
 
-class SuiteItem(pytest.Function):
+class _IdFromName(pytest.Item):
+    """States the id as text: from pytest 9.2 on, `--lf` misses a `name[…]` otherwise."""
+
+    def __init__(self, name: str, parent: pytest.Collector, **arguments: Any) -> None:
+        super().__init__(name, parent, **arguments | {"nodeid": f"{parent.nodeid}::{name}"})
+
+
+class SuiteItem(pytest.Function, _IdFromName):
     """Its failure is a message and the command that repeats it, with no traceback (P10)."""
 
     options: Options

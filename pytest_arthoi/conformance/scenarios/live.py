@@ -34,7 +34,7 @@ class Live:
     def save(self, path: Path, **more: Any) -> Path:
         """Write the rollout to a file, and return its path."""
         with whole_file(path) as stream:
-            np.savez_compressed(stream, **self.arrays, **more)
+            np.savez_compressed(stream, **{**self.arrays, **more})
         return path
 
 

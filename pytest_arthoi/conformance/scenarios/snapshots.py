@@ -90,7 +90,7 @@ def compare_with_golden(
     golden = _parsed(path.read_bytes()) if path.is_file() else None
     if golden is not None and golden["schema_version"] != GOLDEN_VERSION:
         raise ArthoiError(f"the golden {path} is of a newer format; upgrade pytest-arthoi")
-    snapshot.extension_class = GoldenExtension
+    snapshot = snapshot.use_extension(GoldenExtension)
     if not may_write:
         snapshot.update_snapshots = False
         vars(snapshot)["update_new_snapshots_only"] = False  # An option of newer syrupy releases.

@@ -1,0 +1,116 @@
+"""P1, P2, P10 and P14."""
+
+import json
+import shlex
+
+import pytest
+
+from pytest_arthoi import load_protocol
+
+
+def test_without_an_option_the_plugin_is_inert(pytester):
+    pytester.makefile(".yaml", scenario="scene: {kind: door}")
+    pytester.makepyfile(
+        """
+        import sys
+
+        def test_nothing_is_loaded():
+            assert not {"numpy", "mujoco", "pydantic", "yaml"} & sys.modules.keys()
+            ours = {name for name in sys.modules if name.startswith("pytest_arthoi")}
+            assert ours == {"pytest_arthoi", "pytest_arthoi.plugin"}
+        """
+    )
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=1)
+    result.stdout.no_fnmatch_line("*arthoi:*")
+    assert not list(pytester.path.glob("**/arthoi*"))
+
+
+def test_the_suite_runs_alone_and_a_second_run_simulates_nothing(pytester, suite):
+    pytester.makeini("[pytest]\ntestpaths = .")
+    pytester.makepyfile("def test_of_the_user(): assert False")
+    first = suite("-k", "door_open] or user")
+    first.assert_outcomes(passed=2)
+    first.stdout.re_match_lines(
+        [
+            r"arthoi: final_metrics_v1 [0-9a-f]{12} \(provisional\)",
+            r"arthoi: evaluator built-in, MuJoCo \d",
+            "live rollouts: 1 simulated, 0 from the cache",
+        ]
+    )
+    suite("-k", "door_open]").stdout.fnmatch_lines(["live rollouts: 0 simulated, 1 from the cache"])
+    (pytester.path / ".pytest_cache/d/arthoi/door_open.npz").write_bytes(b"damaged")
+    again = suite("-k", "door_open]")
+    again.assert_outcomes(passed=2)
+    again.stdout.fnmatch_lines(["live rollouts: 1 simulated*"])
+
+
+def test_paths_are_collected_as_usual_and_get_the_fixtures(pytester, suite):
+    pytester.makefile(".yaml", settings="not: a scenario")
+    pytester.makepyfile(
+        """
+        from pytest_arthoi import evaluate
+
+        def test_hover(arthoi_protocol, arthoi_rollout):
+            assert evaluate(arthoi_rollout("door_hover"), arthoi_protocol)["success"] is False
+        """
+    )
+    result = suite(".", "-v", "--arthoi-protocol=legacy_contact_actuation_v1")
+    result.assert_outcomes(passed=2)
+    result.stdout.fnmatch_lines(["*test_hover?final_metrics_v1? PASSED*"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--arthoi-protocol=final"], "*unknown protocol 'final'; valid: *final_metrics_v1*"),
+        (["--arthoi-evaluator=a:b"], "*no default protocol*"),
+        (["--arthoi-protocol=all", "--arthoi-evaluator=absent:score"], "*absent*"),
+        (["--arthoi-protocol=all", "--arthoi-sections=contacts"], "*'contacts'; valid: *contact*"),
+    ],
+)
+def test_usage_errors_take_one_line(pytester, arguments, message):
+    result = pytester.runpytest_subprocess(*arguments)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert len([line for line in result.errlines if line]) == 1
+    result.stderr.fnmatch_lines([message])
+
+
+def test_a_wrong_evaluator_is_told_the_clause_and_how_to_repeat_it(pytester, suite):
+    pytester.makepyfile(
+        mine="""
+        from pytest_arthoi import evaluate
+
+        def score(path, protocol):
+            record = evaluate(path, protocol)
+            record["metrics"]["object_motion"]["endpoint_error"] += 1
+            return record
+        """
+    )
+    select = ("--arthoi-evaluator=mine:score", "-k", "door_open]")
+    result = suite(*select, "-n2", "--arthoi-report=clauses.json", "--junitxml=junit.xml")
+    result.assert_outcomes(failed=1, passed=1)
+    result.stdout.fnmatch_lines(
+        ["F8: Joint errors*", "*object_motion.endpoint_error: expected * rad, got 1.* rad"]
+    )
+    report = json.loads((pytester.path / "clauses.json").read_text())
+    clauses = report["protocols"]["final_metrics_v1"]["clauses"]
+    assert [name for name, row in clauses.items() if row["status"] == "fail"] == ["F8"]
+    assert (clauses["P5"]["status"], clauses["C1"]["status"]) == ("pass", "not run")
+    assert "endpoint_error" in (pytester.path / "junit.xml").read_text()
+
+    command = next(line for line in result.outlines if line.startswith("reproduce: pytest "))
+    pytester.runpytest_subprocess(*shlex.split(command)[2:]).assert_outcomes(failed=1)
+    suite(select[0], "--lf").assert_outcomes(failed=1)
+
+    narrowed = suite(*select, "--arthoi-sections=progress,contact")
+    narrowed.assert_outcomes(passed=2)
+    narrowed.stdout.fnmatch_lines(["*narrowed to these sections: contact, progress"])
+
+
+def test_a_protocol_outside_the_project_never_hides_its_scenarios(pytester, own_scenario, tmp_path):
+    elsewhere = tmp_path / "final.yaml"
+    elsewhere.write_text(json.dumps(load_protocol("final_metrics_v1").config))
+    (tmp_path / "pytest.ini").touch()
+    result = pytester.runpytest_subprocess("--arthoi-protocol", elsewhere, "--co", "-k", "oven")
+    assert "physics[oven]" in result.stdout.str() or "join each path" in result.stderr.str()
