@@ -78,3 +78,18 @@ def frame_by_frame(
         "total_frames": len(bad),
         "length_ratio": step / len(bad),
     }
+
+
+def sonic_frame_by_frame(export: dict[str, np.ndarray], source: dict[str, np.ndarray]) -> dict:
+    """Return H18 and H19 of one finite trajectory. Heights in the heading frame are the world's."""
+    errors, bad = [], False
+    for t, (qpos, ref_qpos) in enumerate(zip(export["qpos"], source["qpos"], strict=True)):
+        errors.append(np.abs(qpos[7:] - ref_qpos[7:].astype(float)).mean())
+        apart = export["acu_kpt2gv_pose"][t].reshape(-1, 4, 4) - source["kpt2gv_pose"][t]
+        own, wanted = (Rotation.from_quat(pose[[4, 5, 6, 3]]) for pose in (qpos, ref_qpos))
+        too_high = (np.abs(apart[WATCHED["whole_body"][0], 2, 3]) > 0.25).any()
+        if bad := too_high or (own.inv() * wanted).magnitude() > 1:
+            break
+    step, ratio = len(errors), len(errors) / len(source["qpos"])
+    figures = {"termination_step": step, "length_ratio": ratio, "mpjpe": np.mean(errors)}
+    return figures | {"success": not bad}

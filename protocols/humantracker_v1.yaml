@@ -16,12 +16,6 @@ metrics:
     tracked:
       - {name: height, clause: H15, signal: drift.height_excess_m, at_most: 0}
       - {name: rotation, clause: H15, signal: drift.rotation_excess_rad, at_most: 0}
-  paper:
-    figures:
-      - {name: success_rate, figure: success, better: higher}
-      - {name: MPJPE, figure: tracking.joint_pos_mae, better: lower, unit: frame}
-      - {name: MPJVE, figure: tracking.joint_vel_mae, better: lower}
-      - {name: kpt_pos_mae, figure: tracking.kpt_pos_mae, better: lower}
   clauses:
     H11: Each keypoint is compared in its robot's own heading frame, as seen from the simulated body.
     H12: Tracking errors are absolute values per component, averaged over every scheduled frame.

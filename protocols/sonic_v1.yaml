@@ -19,10 +19,6 @@ metrics:
     tracked:
       - {name: height, clause: H18, signal: sonic.height_excess_m, at_most: 0}
       - {name: rotation, clause: H18, signal: sonic.rotation_excess_rad, at_most: 0}
-  paper:
-    figures:
-      - {name: success_rate, figure: success, better: higher}
-      - {name: MPJPE, figure: tracking.mpjpe, better: lower, unit: frame, frames: tracking.executed_frames}
   clauses:
     H18: A frame is bad when a watched body's world height or the pelvis rotation is past its limit.
     H19: Any bad frame fails, and MPJPE covers the frames up to and including the first.

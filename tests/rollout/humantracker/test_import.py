@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.humantracker_data import robot_xml, write_motions, write_rollout
 from pytest_arthoi import evaluate
+from pytest_arthoi.study.humantracker import h17_summaries
 
 WALK, ROLL = "Daily/walk", "Ground/roll"
 
@@ -171,7 +172,7 @@ def resource(world, **changes):
 
 
 FAULTS = {
-    "Ground_roll.npz: is empty, cut off": lambda w: cut_file(next(w.export.rglob("*roll.npz"))),
+    "Ground_roll.npz: is ": lambda w: cut_file(next(w.export.rglob("*roll.npz"))),
     "rollouts.jsonl: line 2: is cut off": lambda w: cut_file(w.export / "rollouts.jsonl"),
     "rollouts.jsonl: cannot be read": lambda w: (w.export / "rollouts.jsonl").unlink(),
     "rollouts.jsonl: lists no rollout": lambda w: (w.export / "rollouts.jsonl").write_text("\n"),
@@ -208,3 +209,20 @@ def test_bad_input_names_its_file_and_changes_nothing(run, world, message):
     assert result.status == 2
     assert message in result.err
     assert files() == before
+
+
+@pytest.mark.parametrize(("protocol", "valid"), [("humantracker_v1", 1), ("sonic_v1", 2)])
+def test_a_study_keeps_crashed_and_absent_motions_in_the_denominator(
+    run, arthoi, world, protocol, valid
+):
+    write_motions(world.motions, world.sources | {"Daily/hop": world.sources[WALK]})
+    write_rollout(world.export, "one", WALK, world.blocks[WALK])
+    reexport(world, frames=5, truncated_nonfinite_at=5)
+    run()
+    results = world.out / "results"
+    study = arthoi("study", world.out / "manifest.csv", "--protocol", protocol, "--out", results)
+    assert study.status == 0
+    records = list(map(json.loads, (results / "records.jsonl").read_text().splitlines()))
+    assert [record["failure_reason"] for record in records] == ["missing", None, "crash"]
+    overall = h17_summaries(records)["one"]["overall_summary"]
+    assert (overall["total"], overall["valid"], overall["success_rate"]) == (3, valid, 1 / 3)

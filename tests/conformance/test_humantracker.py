@@ -1,0 +1,67 @@
+"""The suites of both HumanTracker protocols pass, and catch a threshold that is 10 % off."""
+
+import json
+
+import numpy as np
+import pytest
+
+from pytest_arthoi import evaluate, load_protocol
+from pytest_arthoi.conformance.cases import edited
+from pytest_arthoi.conformance.check import CheckFailed, Trial
+from pytest_arthoi.conformance.clauses import clauses_of
+from pytest_arthoi.conformance.humantracker import released_cases, sonic_cases
+from pytest_arthoi.conformance.humantracker.laws import wandering
+from pytest_arthoi.conformance.suites.humantracker import GOLDENS, checks
+from pytest_arthoi.files import shipped
+
+CASES = {"humantracker_v1": released_cases.cases, "sonic_v1": sonic_cases.cases}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_engine_passes_and_every_clause_is_cited(name, tmp_path):
+    protocol = load_protocol(name)
+    own = [check for check in checks(protocol) if check.stage != "search"]
+    for check in own:
+        check.run(Trial(protocol, failures_dir=tmp_path))
+    assert set(clauses_of(protocol)) <= {clause for check in own for clause in check.clauses}
+    assert len({check.name for check in own}) == len(own)
+
+
+@pytest.mark.parametrize("factor", [0.9, 1.1])
+@pytest.mark.parametrize(
+    ("name", "section", "setting"),
+    [
+        ("humantracker_v1", "drift", "max_height_error_m"),
+        ("humantracker_v1", "drift", "max_rotation_error_rad"),
+        ("humantracker_v1", "tracking", "contact_height_m"),
+        ("sonic_v1", "sonic", "max_height_error_m"),
+        ("sonic_v1", "sonic", "max_rotation_error_rad"),
+    ],
+)
+def test_a_moved_threshold_fails_a_worked_case(name, section, setting, factor, tmp_path):
+    protocol = load_protocol(name)
+    value = protocol.config["metrics"]["settings"][section][setting] * factor
+    moved = edited(protocol.config, {f"settings.{section}.{setting}": value})
+    with pytest.raises(CheckFailed, match="expected"):
+        for case in CASES[name](moved):
+            case.check().run(Trial(protocol, failures_dir=tmp_path))
+
+
+def test_the_goldens_show_where_code_and_paper_part():
+    def verdicts(name):
+        golden = json.loads((shipped("golden") / "humantracker" / f"{name}.json").read_text())
+        return [golden[protocol]["success"] for protocol in CASES]
+
+    assert {name: verdicts(name) for name in GOLDENS} == {
+        "steady": [True, True],
+        "sinking": [False, False],
+        "leaning": [False, False],
+        "turning": [True, False],
+        "offset": [True, False],
+    }
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_laws_meet_both_verdicts(name):
+    passes = [evaluate(wandering(np.random.default_rng(n)), name)["success"] for n in range(40)]
+    assert 10 <= sum(passes) <= 30
