@@ -75,7 +75,8 @@ def gather(scores: Scores, humanscores: Floats | None = None) -> Figures:
     figures = dict(_recorded(scores))
     figures |= _swept(scores, {column.metric: values for column, values in figures.items()})
     if humanscores is not None:
-        figures[Column("humanscore", "points", "higher")] = humanscores
+        scored = np.array(scores.states) == "scored"
+        figures[Column("humanscore", "points", "higher")] = np.where(scored, humanscores, np.nan)
     for cost, unit in zip(COSTS, ("s", "h", "steps", "samples"), strict=True):
         values = np.array([getattr(row, cost) for row in scores.rows], dtype=np.float64)
         figures[Column(cost, unit, None, "efficiency")] = values

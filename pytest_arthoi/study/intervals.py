@@ -105,11 +105,12 @@ def intervals(
     With V the jackknife's variance over G objects, and t Student's on G − 1 degrees of freedom:
 
         mean             value ± t √V
-        error            the same, but up to value · exp(t √V / value): errors are skewed
+        error            the same, with t² V / value added above: the term for a log-normal's skew
         rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0
         rate_difference  value ± t √V; ± t² / (G + t²) if V = 0
 
-    The bootstrap replaces all that has V > 0. Each interval is cut to its kind's range.
+    Where V > 0, the bootstrap's half width replaces t √V and Wilson's interval.
+    Each interval is cut to its kind's range.
     """
     sides = [totals] if minus is None else [totals, minus]
     value = totals.mean if minus is None else totals.mean - minus.mean
@@ -125,7 +126,7 @@ def intervals(
         low, high = value - reach, value + reach
     else:
         low, high = value - t * error, value + t * error
-        high = np.where(kind == "error", value * np.exp(t * error / value), high)
+    high = np.where(kind == "error", high + (high - value) ** 2 / value, high)
     size = np.minimum(value * (1 - value) / error**2, totals.cases.sum(axis=0))
     wilson = rate & (flat | (method == "jackknife"))
     low, high = np.where(wilson, _wilson(value, np.where(flat, objects, size), t), (low, high))

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, overload
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.files import StrPath
@@ -18,9 +16,14 @@ from pytest_arthoi.study.humanscores import HumanScores
 from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.rankings import rankings, why_not_applicable
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
-from pytest_arthoi.study.runner import Progress, Scores, score_rows
+from pytest_arthoi.study.runner import Progress, score_rows
 from pytest_arthoi.study.schedule import Schedule, cross_check, plan
 from pytest_arthoi.study.summary import SUMMARY_VERSION, settings_of, summarise
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout, LayoutSource
+
+_LOCK = "pytest_arthoi.study.lock"
 
 
 @overload
@@ -50,7 +53,7 @@ def open_study(
     *,
     baseline: str | None = None,
     seeds: Iterable[object] = (),
-    layout: Any = None,
+    layout: "LayoutSource | None" = None,
     diagnostics: bool = False,
     humanscore: StrPath | None = None,
     cache: StrPath | None = None,
@@ -65,25 +68,20 @@ def open_study(
     protocols = load_protocols([protocol], diagnostics=diagnostics)
     for each in protocols:
         settings_of(each)
-    if layout is not None:
-        layout = import_module("pytest_arthoi.rollout.layout").load_layout(layout)
+    mapping = _load_layout(layout)
     schedule = plan(read_manifest(manifest), seeds, unsealed=unseal)
     _check(schedule, manifest, baseline)
     model = None if humanscore is None else HumanScores(humanscore)
-    gate_file = Path(manifest).with_name("gate.yaml") if gate is None else Path(gate)
-    if gate is not None and not gate_file.is_file():
-        raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
-    lock = (
-        import_module("pytest_arthoi.study.lock") if find_spec("pytest_arthoi.study.lock") else None
-    )
+    gate_file = _gate_file(manifest, gate)
+    lock = import_module(_LOCK) if find_spec(_LOCK) else None
     if unseal and (every or lock is None):
         raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked (G8)")
 
     with open_cache(cache) as store:
-        if unseal:  # It is recorded for good, so everything that can be refused comes before it.
-            lock.unseal(manifest, protocols[0], layout, gate_file)
+        if unseal and lock:  # It is recorded for good, so all that can be refused comes before it.
+            lock.unseal(manifest, protocols[0], mapping, gate_file)
         scored = score_rows(
-            schedule.rows, protocols, store, layout=layout, jobs=jobs, scheduler=scheduler,
+            schedule.rows, protocols, store, layout=mapping, jobs=jobs, scheduler=scheduler,
             progress=progress, unsealed=unseal,
         )  # fmt: skip
         unfit = {s.protocol.name: why for s in scored if every and (why := why_not_applicable(s))}
@@ -91,24 +89,34 @@ def open_study(
         if not scored:
             raise ArthoiError("\n".join(f"{name} {why}" for name, why in unfit.items()))
         humanscores = model.column(scored, store, progress) if model else None
-
-        def study(scores: Scores) -> StudyResult:
+        signatures = {
+            "layout": mapping.signature if mapping else None,
+            "humanscore": model.signature if model else None,
+        }
+        studies = []
+        for scores in scored:
             cross_check(scores)
-            counts = np.array(scores.states) == "scored"
-            figures = gather(
-                scores, None if humanscores is None else np.where(counts, humanscores, np.nan)
-            )
-            status = scores.protocol.status
+            figures = gather(scores, humanscores)
+            status: str = scores.protocol.status
             if lock:
-                status = lock.status_of(manifest, scores.protocol, layout, gate_file)
-            summary = summarise(
-                scores, schedule, figures, status=status, baseline=baseline,
-                signatures={"layout": layout and layout.signature, "humanscore": model and model.signature},
-            )  # fmt: skip
-            return StudyResult(summary, scores, figures)
-
-        studies = list(map(study, scored))
+                status = lock.status_of(manifest, scores.protocol, mapping, gate_file)
+            summary = summarise(scores, schedule, figures, status, baseline, signatures)
+            studies.append(StudyResult(summary, scores, figures))
         yield _compared(studies, unfit) if every else studies[0]
+
+
+def _load_layout(source: "LayoutSource | None") -> "Layout | None":
+    if source is None:
+        return None
+    from pytest_arthoi.rollout.layout import load_layout
+
+    return load_layout(source)
+
+
+def _gate_file(manifest: StrPath, gate: StrPath | None) -> Path:
+    if gate is not None and not Path(gate).is_file():
+        raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
+    return Path(manifest).with_name("gate.yaml") if gate is None else Path(gate)
 
 
 def _check(schedule: Schedule, manifest: StrPath, baseline: str | None) -> None:

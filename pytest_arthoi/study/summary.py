@@ -43,10 +43,9 @@ def summarise(
     scores: Scores,
     schedule: Schedule,
     figures: Figures,
-    *,
     status: str,
-    baseline: str | None = None,
-    signatures: Mapping[str, str | None] = {},
+    baseline: str | None,
+    signatures: Mapping[str, str | None],
 ) -> Summary:
     """Return the summary, in plain JSON types. `docs/studies.md` lists its keys."""
     protocol, rows, settings = scores.protocol, scores.rows, settings_of(scores.protocol)
