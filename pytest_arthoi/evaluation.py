@@ -24,6 +24,7 @@ def evaluate_physics_rollout(
     *,
     layout: "LayoutSource | None" = None,
     urdf: StrPath | None = None,
+    diagnostics: bool = False,
     output: StrPath | None = None,
 ) -> Record:
     """Score a rollout as `evaluate` does, and publish the record as `evaluation.json`.
@@ -31,7 +32,7 @@ def evaluate_physics_rollout(
     `output` is a file or an existing folder. Without it the record goes beside the rollout's file,
     and a rollout in memory is only scored.
     """
-    record = evaluate(rollout, protocol, layout=layout, urdf=urdf)
+    record = evaluate(rollout, protocol, layout=layout, urdf=urdf, diagnostics=diagnostics)
     if output is not None:
         target = Path(output, RECORD_FILE) if Path(output).is_dir() else Path(output)
     elif isinstance(rollout, Mapping):

@@ -30,6 +30,7 @@ def evaluate(
     *,
     layout: "LayoutSource | None" = None,
     urdf: StrPath | None = None,
+    diagnostics: bool = False,
 ) -> Record:
     """Score one rollout and return its record, in plain JSON types.
 
@@ -38,9 +39,11 @@ def evaluate(
     a record; input that cannot be scored raises `RolloutError` or `ProtocolError`.
 
     `layout` maps a foreign file, and is a YAML file or its content. `urdf` is the object's URDF or
-    MJCF file, which supplies or cross-checks the joints' types and links.
+    MJCF file, which supplies or cross-checks the joints' types and links. `diagnostics` adds D1 to
+    D6 to the record.
     """
-    (result,) = evaluate_many(rollout, [protocol], layout=layout, urdf=urdf)
+    loaded = load_protocol(protocol, diagnostics=diagnostics)
+    (result,) = evaluate_many(rollout, [loaded], layout=layout, urdf=urdf)
     if isinstance(result, RolloutError):
         raise result
     return result

@@ -14,6 +14,8 @@ NAMED_BY = {
     "H": "part_names",
 }
 """For each size, the array that names the entries of such an axis."""
+OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
+"""Keys by which a reference states its own rate and order, if they are not the rollout's (R3)."""
 ENDINGS = ("termination", "valid_frames")
 POSITIONS = ("body_pos", "object_root_pos", "link_pos")
 """World positions. Each has a reference twin."""

@@ -27,7 +27,7 @@ _MEANINGS = {
 _ADVICE = {
     "termination": "arrays: {{termination: {{key: {key}, values: {{0: completed, 1: crash}}}}}}",
     "done": "done: {{key: {key}, shows_next_episode: true}}",
-    "origins": "environments: {{origins: {key}}}",
+    "origins": "environments: {{axis: 0, origins: {key}}}",
 }
 
 

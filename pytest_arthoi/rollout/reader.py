@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
-from pytest_arthoi.rollout.axes import NAMED_BY
+from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.lookalikes import refuse_lookalikes
 from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
@@ -18,9 +18,6 @@ from pytest_arthoi.rollout.validated import Rollout
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
-
-_OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
-"""Keys by which a reference states its own rate and order. The layout code matches them (R3)."""
 
 
 @contextmanager
@@ -90,4 +87,4 @@ def _others_can_be_ignored(keys: Collection[Any], known: Collection[str]) -> boo
     if "fps" in known:  # Without it the file is foreign altogether, and is told so.
         unknown = [key for key in keys if key not in known and isinstance(key, str)]
         refuse_lookalikes(unknown, {*known, "origins", *(["done"] * ("termination" in known))})
-    return _OF_THE_REFERENCE.isdisjoint(keys)
+    return OF_THE_REFERENCE.isdisjoint(keys)

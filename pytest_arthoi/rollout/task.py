@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
 import numpy as np
@@ -23,10 +23,14 @@ class Joint(NamedTuple):
     """The link that the joint moves, then those that are fixed to it."""
 
 
+_JointsAndLinks: TypeAlias = tuple[list[tuple[str, Joint]], list[str]]
+
+
 class Task(NamedTuple):
     path: str
     joints: dict[str, Joint]
     """The joints with one coordinate."""
+    links: list[str]
 
     def joint_arrays(self, stated: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
         """Return the joints' names, types and links: those `stated`, checked, and the rest."""
@@ -87,16 +91,16 @@ def _parse(content: bytes, path: str) -> Task:
         root = ElementTree.fromstring(content)
         if root.tag not in ("robot", "mujoco"):
             raise ValueError(f"its root element is <{root.tag}>, expected <robot> or <mujoco>")
-        found = _urdf_joints(root) if root.tag == "robot" else _mjcf_joints(path)
+        found, links = _urdf(root) if root.tag == "robot" else _mjcf(path)
         names = [name for name, _ in found]
         normalise("the list of joints", np.array(names, dtype=str), "names")
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         cause = " ".join(str(error).split())
         raise RolloutError(f"{path}: is no valid URDF or MJCF file: {cause}") from None
-    return Task(path, dict(found))
+    return Task(path, dict(found), links)
 
 
-def _urdf_joints(robot: ElementTree.Element) -> list[tuple[str, Joint]]:
+def _urdf(robot: ElementTree.Element) -> _JointsAndLinks:
     moving, fixed = [], {}
     for joint in robot.findall("joint"):
         name, kind = joint.get("name", ""), joint.get("type", "").lower()
@@ -110,10 +114,10 @@ def _urdf_joints(robot: ElementTree.Element) -> list[tuple[str, Joint]]:
     for _, (_, links) in moving:
         for link in links:  # grows as it is walked
             links += [child for child, on in fixed.items() if on == link and child not in links]
-    return moving
+    return moving, [link.get("name", "") for link in robot.findall("link")]
 
 
-def _mjcf_joints(path: str) -> list[tuple[str, Joint]]:
+def _mjcf(path: str) -> _JointsAndLinks:
     """MuJoCo resolves default classes and includes. The model is never compiled."""
     import mujoco
 
@@ -123,9 +127,10 @@ def _mjcf_joints(path: str) -> list[tuple[str, Joint]]:
 
     kinds = {mujoco.mjtJoint.mjJNT_HINGE: "revolute", mujoco.mjtJoint.mjJNT_SLIDE: "prismatic"}
     spec = mujoco.MjSpec.from_file(path)
-    return [
+    joints = [
         (joint.name, Joint(kinds[joint.type], welded(body)))
         for body in spec.bodies
         for joint in body.joints
         if joint.type in kinds and joint.name
     ]
+    return joints, [body.name for body in spec.bodies[1:]]

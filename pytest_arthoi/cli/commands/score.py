@@ -6,28 +6,41 @@ from typing import Annotated
 
 import typer
 
+from pytest_arthoi.cli.reading_options import LayoutOption, UrdfOption
+
 
 def score(
     rollout: Annotated[Path, typer.Argument(help="A rollout: common_rollout.npz.")],
     protocol: Annotated[str, typer.Option(help="A shipped name, a YAML file, or `all`.")],
+    layout: LayoutOption = None,
+    urdf: UrdfOption = None,
+    diagnostics: Annotated[
+        bool, typer.Option("--diagnostics", help="Add the diagnostics to the record.")
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="Also write the record to this file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the record alone.")] = False,
 ) -> None:
     """Score one rollout under a protocol."""
     from pytest_arthoi.errors import RolloutError
+    from pytest_arthoi.evaluation import files_read
+    from pytest_arthoi.files import write_json
     from pytest_arthoi.metric import evaluate_many
     from pytest_arthoi.protocol import load_protocols
     from pytest_arthoi.report.wording import describe_record
 
-    protocols = load_protocols([protocol])
-    results = evaluate_many(rollout, protocols)
+    protocols = load_protocols([protocol], diagnostics=diagnostics)
+    results = evaluate_many(rollout, protocols, layout=layout, urdf=urdf)
     if all(isinstance(result, RolloutError) for result in results):
         raise RolloutError("\n".join(map(str, results)))
+    by_name = {
+        each.name: {"not_applicable": str(result)} if isinstance(result, Exception) else result
+        for each, result in zip(protocols, results, strict=True)
+    }
+    content = by_name if protocol == "all" else results[0]
+    if out is not None:
+        write_json(out, content, inputs=files_read(rollout, protocol, layout, urdf))
     if as_json:
-        by_name = {
-            each.name: {"not_applicable": str(result)} if isinstance(result, Exception) else result
-            for each, result in zip(protocols, results, strict=True)
-        }
-        print(json.dumps(by_name if protocol == "all" else results[0], indent=2, allow_nan=False))
+        print(json.dumps(content, indent=2, allow_nan=False))
         return
     texts = [
         f"{each.name}\nNot applicable: {result}"

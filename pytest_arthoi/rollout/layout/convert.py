@@ -36,7 +36,9 @@ class Converter:
             if entry.magnitude:
                 _need_last(array, 3, "magnitude")
                 array = lengths(normalise(name, array, "number"))
-            if ARRAYS[name].sizes:
+            if name == "body_parents":
+                array = self._parents(array)
+            elif ARRAYS[name].sizes:
                 array = self._columns(name, array, entry)
             if entry.order == "xyzw":
                 _need_last(array, 4, "order")
@@ -112,6 +114,14 @@ class Converter:
         entry = self._places.entry(name)
         chosen = named_by in self._places.form.arrays or entry.names or entry.link_names
         return match(name, array, axis, labels, self.names[named_by], whole=not chosen)
+
+    def _parents(self, array: NDArray[Any]) -> NDArray[Any]:
+        """Parents point at bodies by column. A parent that was left out becomes −1."""
+        parents = normalise("body_parents", array.reshape(-1), "integer")
+        entry = self._places.entry("body_parents")
+        kept = self._columns("body_parents", np.arange(len(parents)), entry).tolist()
+        column_of = {body: column for column, body in enumerate(kept)}
+        return np.array([column_of.get(parent, -1) for parent in parents[kept].tolist()], int)
 
     def _phases(self, array: NDArray[Any]) -> NDArray[Any]:
         """Frozen phases point at joints by column, so they follow the joints' order."""

@@ -36,12 +36,14 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         if not values.ndim:
             raise RolloutError(f"done: {key} is a single value, expected one for each row")
         flagged |= normalise(key, values, "flag")
-    # A flag that stays true marks padding: it ends one episode, not one a row.
-    rises = np.flatnonzero(flagged & ~np.append(False, flagged[:-1]))
     shows_next = bool(done and done.shows_next_episode)
+    if shows_next:
+        flagged[:1] = False  # That is the reset with which the log begins.
     endings, valid = _endings(places, load, steps), _valid(places, load, steps)
+    # A flag that stays true to the end marks padding: it ends one episode, not one a row.
+    padding = steps - int(np.append(flagged[::-1], False).argmin())
     start = first_flag = 0
-    for row in [*rises.tolist(), steps]:
+    for row in [*np.flatnonzero(flagged).tolist(), steps]:
         restart = min(steps, row if shows_next else row + 1)
         stop, termination = restart, "completed"
         for reasons in endings:
@@ -60,7 +62,7 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         else:
             stop = max(start, min(stop, int(valid)))
         yield Episode(start, stop, termination, restart if restart < steps else None)
-        if restart >= steps or flagged[row + 1 :].all() or (not valid.ndim and restart >= valid):
+        if restart >= steps or row >= padding or (not valid.ndim and restart >= valid):
             return
         if any(not reasons.ndim for reasons in endings):
             raise RolloutError(

@@ -32,7 +32,7 @@ class Mapped:
     """Arrays without an axis of time are converted at once, the others when asked for."""
 
     def __init__(self, places: Places, task: Task | None) -> None:
-        self._places, self._convert = places, Converter(places)
+        self.places, self._convert = places, Converter(places)
         self._rows = {name: rows_of(name) for name in places if name not in ENDINGS}
         self._pickled: dict[str, tuple[int, ...]] = {}
         self._shared: Arrays = {}
@@ -44,12 +44,13 @@ class Mapped:
         self._clock = Clock(places, float(fps[0]))
         self._stored_frames = self.batch.rows("T")
         self.steps = self.batch.rows("S") or 0
+        self.has_both_sides = {"S", "T"} <= set(self._rows.values())
         if "ref_phases" in self._fixed and self._stored_frames:
             phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
             self._fixed["ref_phases"] = phases
 
     def _read_fixed(self, task: Task | None) -> Arrays:
-        places, fixed = self._places, {}
+        places, fixed = self.places, {}
         if "schema_version" in places:
             Rollout.check_version(places["schema_version"].load())
         if "fps" not in places:
@@ -70,18 +71,18 @@ class Mapped:
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
         """R7: an object array is an error only once something needs it."""
-        place = self._places[name]
+        place = self.places[name]
         try:
             return self.batch.load(environment, place, name)
         except PickledError:
-            if self._rows[name] == "S" or name == "fps" or name in self._places.form.arrays:
+            if self._rows[name] == "S" or name == "fps" or name in self.places.form.arrays:
                 raise
             self._pickled[name] = place.file.header(place.key).shape
             return None
 
     def episodes(self, environment: int) -> Iterator[Episode]:
         """Yield the episodes of one environment, in order."""
-        return episodes(self._places, partial(self.batch.load, environment), self.steps)
+        return episodes(self.places, partial(self.batch.load, environment), self.steps)
 
     def fits(self, episode: Episode) -> bool:
         """Return whether the log goes on long enough for the episode to reach its last frame."""
@@ -97,7 +98,7 @@ class Mapped:
             if name in self._shared:
                 arrays[name] = self._shared[name]
             elif (stored := self._load(name, environment)) is not None:
-                own = self.batch.has_axis(self._places[name], name)
+                own = self.batch.has_axis(self.places[name], name)
                 moved = own and name.removeprefix("ref_") in POSITIONS
                 origin = self.batch.origin(environment) if moved else None
                 arrays[name] = self._convert(name, stored[rows], origin)
@@ -136,14 +137,14 @@ class Mapped:
 
         def load(name: str) -> NDArray[Any]:
             if name in self._pickled:
-                raise PickledError(self._places[name].key)
+                raise PickledError(self.places[name].key)
             return arrays[name]
 
         shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
         rollout = Rollout(
             {name: shapes[name] for name in sorted(shapes, key=_PLACE.__getitem__)}, load, keep
         )
-        entries = self._places.form.arrays.items()
+        entries = self.places.form.arrays.items()
         check_units(rollout, {(n, UNITS[unit][0]) for n, e in entries for unit in e.unit or ()})
         return rollout
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.axes import ENDINGS, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
 from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin
@@ -33,9 +33,8 @@ class Places(dict[str, Place]):
         self.reference = files.open(form.reference.file)
         # A reference in a file of its own may be saved like a rollout, with no `ref_` prefixes.
         self._bare = self.reference is not files.main and not any(
-            _ROWS.get(key) == "T" for key in self.reference.keys
+            _ROWS.get(key) == "T" and key != "ref_contact" for key in self.reference.keys
         )
-        self._labels: dict[tuple[int, str], Labels] = {}
         for name, rows in _ROWS.items():
             if reference_only and (rows == "S" or name in ENDINGS):
                 continue
@@ -55,7 +54,8 @@ class Places(dict[str, Place]):
             homes = [self.reference]
         elif _ROWS[name] is None and name not in (*ENDINGS, "fps", "schema_version"):
             homes.append(self.reference)
-        key = name.removeprefix("ref_") if self._bare and _ROWS[name] == "T" else name
+        bare = self._bare and _ROWS[name] == "T" and name not in self.reference.keys
+        key = name.removeprefix("ref_") if bare else name
         if entry is None:
             return next((Place(home, key) for home in homes if key in home.keys), None)
         return self.locate(entry, name, homes, key)
@@ -93,13 +93,28 @@ class Places(dict[str, Place]):
     def _selects(self, *names: str) -> bool:
         return any(self.entry(name).columns or self.entry(name).drop for name in names)
 
+    def keys_read(self) -> dict[str, list[str]]:
+        """Return, for each key of the rollout's own file that is read, what is made from it."""
+        form, main = self.form, self.files.main
+        uses = [(place.key, name) for name, place in self.items() if place.file is main]
+        uses += [(key, "termination") for key in self.entry("termination").flags or ()]
+        uses += [(key, "done") for key in (form.done.key if form.done else ())]
+        uses += [(key, key) for key in main.keys if key in OF_THE_REFERENCE]
+        for entry in form.arrays.values():
+            uses += [(o.key, "names") for o in (entry.names, entry.link_names) if o and o.key]
+        if form.environments and form.environments.origins:
+            uses.append((form.environments.origins, "origins"))
+        read: dict[str, list[str]] = {}
+        for key, use in dict.fromkeys(uses):
+            read.setdefault(key, []).append(use)
+        return read
+
     def refuse_unread_endings(self) -> None:
         """R9: a padded crash under a key that nothing reads must never pass as a completed run."""
         form, main = self.form, self.files.main
         ending = self.entry("termination")
-        read = {place.key for place in self.values() if place.file is main}
-        read |= {*form.ignore, *(ending.flags or ()), *(form.done.key if form.done else ())}
-        settled = set(self) | ({"termination"} if ending.flags else set())
+        read = {*self.keys_read(), *form.ignore}
+        settled = set(self) - {"termination"}  # Mapping one flag says nothing of another.
         for name in ENDINGS:
             if name in main.keys and name not in read:
                 raise RolloutError(
@@ -108,8 +123,8 @@ class Places(dict[str, Place]):
                 )
         if form.done or "valid_frames" in self:
             settled |= {"done", "valid_frames"}
-        if "termination" in read and "termination" in self:
-            settled.add("done")
-        if form.environments is None or form.environments.origins:
+        if self.get("termination") == (main, "termination") and not ending.values:
+            settled |= {"termination", "done"}  # The file's writer knew the format.
+        if form.environments is None:
             settled.add("origins")
         refuse_lookalikes((key for key in main.keys if key not in read), settled)

@@ -1,0 +1,166 @@
+"""A MuJoCo log of `qpos`: poses by forward kinematics. Forces are never made up from them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, named_axes
+from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
+from pytest_arthoi.rollout.layout import Layout
+from pytest_arthoi.rollout.layout.files import File, Files
+from pytest_arthoi.rollout.layout.mapped import Arrays
+from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.recorder import log_mujoco_warnings
+from pytest_arthoi.rollout.recorder_names import Tree
+from pytest_arthoi.rollout.recorder_poses import Poses
+from pytest_arthoi.rollout.values import normalise
+
+_OF_PARTS = ("part_names", "contact_distance")
+_OF_LINKS = ("link_names", "link_pos", "link_quat", "link_points")
+
+
+class Kinematics:
+    """Adds to a log's files the arrays that follow from `qpos`, for its layout to map.
+
+    With `parts`, these include the surface distances between those parts and the object's links,
+    for which the model's meshes must be there.
+    """
+
+    def __init__(
+        self,
+        model: StrPath,
+        layout: Layout,
+        *,
+        human: str,
+        object: str,
+        parts: Sequence[str] = (),
+        key: str = "qpos",
+    ) -> None:
+        self._form, self._key, self._parts = layout.form, key, parts
+        with naming(model):
+            self._model = _compile(model, shapes=bool(parts))
+            person, thing = Tree(self._model, "human", human), Tree(self._model, "object", object)
+            # Without `parts` the root stands in for them, and nothing of it is stored.
+            self._poses = Poses(
+                person, thing, parts or [human], thing.moving_bodies(), list(person.bodies)
+            )
+
+    def __call__(self, files: Files) -> None:
+        log, reference = files.main, files.open(self._form.reference.file)
+        stated = {*log.keys, *reference.keys, *self._form.arrays}
+        if self._parts and (clash := stated & {"contact_force", *_OF_PARTS, *_OF_LINKS}):
+            raise RolloutError(f"has its own {min(clash)}; leave --part out")
+        skipped = set(() if self._parts else (*_OF_PARTS, "link_points"))
+        if "link_names" in stated:  # Its contact arrays have links of their own.
+            skipped |= set(_OF_LINKS)
+        fixed = {name: array for name, array in self._poses.fixed.items() if name not in skipped}
+        names = {name: array for name, array in fixed.items() if name in NAMED_BY.values()}
+        fixed["up_axis"] = np.array("y" if abs(self._model.opt.gravity[1]) > 5 else "z")
+        computed = fixed | self._arrays(log, self._key, skipped)
+        keys = [f"ref_{self._key}"] + [self._key] * (reference is not log)
+        if key := next((key for key in keys if key in reference.keys), None):
+            poses = self._arrays(reference, key, skipped) | names
+            _add(
+                reference, {f"ref_{name}": array for name, array in poses.items()}, names, computed
+            )
+        _add(log, computed, names, computed)
+        log.add(self._ending(log))
+
+    def _arrays(self, file: File, key: str, skipped: set[str]) -> Arrays:
+        qpos, nq = normalise(key, file.load(key), "number"), self._model.nq
+        if qpos.ndim < 2 or qpos.shape[-1] != nq:
+            raise RolloutError(
+                f"{file.label}{key} has shape {qpos.shape}, expected (frames, {nq}) for this model"
+            )
+        rows, data = qpos.reshape(-1, nq), mujoco.MjData(self._model)
+        first = {
+            k: v for k, v in self._poses.row(data.qpos, data).items() if k not in skipped and v.size
+        }
+        if (size := len(rows) * sum(row.nbytes for row in first.values())) > MAX_DECODED_BYTES:
+            raise RolloutError(
+                f"{key} gives {size / 2**30:.1f} GiB of poses, past the limit of 2 GiB"
+            )
+        arrays = {name: np.full((len(rows), *row.shape), np.nan) for name, row in first.items()}
+        for frame in np.flatnonzero(np.abs(rows).max(axis=1, initial=0) < mujoco.mjMAXVAL):
+            row = self._poses.row(rows[frame].astype(np.float64), data)
+            for name, array in arrays.items():
+                array[frame] = row[name]
+        return {name: a.reshape(*qpos.shape[:-1], *a.shape[1:]) for name, a in arrays.items()}
+
+    def _ending(self, log: File) -> Arrays:
+        """A diverged MuJoCo starts again without a word. Only its clock shows that."""
+        if "time" not in log.keys or "time" in self._form.ignore or self._form.done:
+            return {}
+        time = normalise("time", log.load("time"), "number")
+        if time.ndim != 1 or len(time) < 2 or {*ENDINGS} <= log.keys.keys():
+            return {}
+        ran = 1 + int(np.append(np.diff(time) > 0, False).argmin())
+        self._check_rate(log, time[:ran])
+        if ran == len(time) or "valid_frames" in log.keys:
+            return {}
+        if any(name in self._form.arrays for name in ENDINGS):
+            raise RolloutError(
+                f"time stops or goes back at row {ran}, as after a divergence; map `done` or "
+                "`valid_frames` in the layout, and write `ignore: [time]`"
+            )
+        declared = str(log.load("termination").ravel()[0]) if "termination" in log.keys else ""
+        crashed = {"termination": np.array("crash")} if declared in ("", "completed") else {}
+        return {"valid_frames": np.array(ran), **crashed}
+
+    def _check_rate(self, log: File, time: Any) -> None:
+        entry = self._form.arrays.get("fps")
+        fps = entry.value if entry else log.load("fps").ravel()[0] if "fps" in log.keys else None
+        if len(time) > 1 and isinstance(fps, int | float | np.number):
+            found = (len(time) - 1) / float(time[-1] - time[0])
+            if not math.isclose(found, fps, rel_tol=0.05):
+                raise RolloutError(
+                    f"fps is {fps:g}, but time has {found:.4g} rows a second; correct one of them"
+                )
+
+
+def _add(file: File, arrays: Arrays, names: Arrays, computed: Arrays) -> None:
+    """The file's other arrays will be read under the model's names, so they must be in its order."""
+    for other in sorted(file.keys.keys() & ARRAYS.keys()):
+        if other.removeprefix("ref_") in computed:
+            continue
+        axes = ["joint_names"] if other == "ref_phases" else [n for _, n in named_axes(other)]
+        for named_by in (each for each in axes if each in names and each in file.keys):
+            if file.load(named_by).astype(str).ravel().tolist() != names[named_by].tolist():
+                raise RolloutError(
+                    f"{file.label}{other} follows {named_by}, which is not the model's: "
+                    f"{', '.join(names[named_by])}; save it in that order"
+                )
+    # Reference poses that the file holds itself keep their own order, to be matched by name.
+    own = (name for name in names if name in file.keys and f"ref_{name}" not in file.keys)
+    file.add({f"ref_{name}": file.load(name) for name in own} | arrays)
+
+
+def _compile(path: StrPath, *, shapes: bool) -> mujoco.MjModel:
+    """Without `shapes` every geom becomes a small sphere, so that no mesh file is needed."""
+    log_mujoco_warnings()
+    try:
+        spec = mujoco.MjSpec.from_file(str(path))
+        if not shapes:
+            for geom in spec.geoms:
+                geom.type, geom.size = mujoco.mjtGeom.mjGEOM_SPHERE, [0.01] * 3
+                geom.meshname = geom.hfieldname = geom.material = ""
+                geom.fromto = [math.nan] * 6
+            for site in spec.sites:
+                site.material = ""
+            for asset in (
+                *spec.meshes,
+                *spec.hfields,
+                *spec.skins,
+                *spec.materials,
+                *spec.textures,
+            ):
+                spec.delete(asset)
+            spec.compiler.boundmass = spec.compiler.boundinertia = 1e-3
+        return spec.compile()
+    except ValueError as cause:
+        raise RolloutError(f"is no MuJoCo model: {' '.join(str(cause).split())}") from None

@@ -1,0 +1,117 @@
+"""JSON Schemas of the stored formats, generated from the models that read and write them."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, TypeAlias, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.metric import RECORD_VERSION
+from pytest_arthoi.metrics.base import Metric
+from pytest_arthoi.metrics.catalogue import all_metrics
+from pytest_arthoi.protocol.final_form import FinalFile
+from pytest_arthoi.protocol.gate_form import GateFile
+from pytest_arthoi.rollout.axes import ENDINGS
+from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.simulation.scenario import Scenario
+
+Schema: TypeAlias = dict[str, Any]
+
+_CLOSED = ConfigDict(extra="forbid")
+
+
+def _closed(name: str, fields: dict[str, Any]) -> type[BaseModel]:
+    model: type[BaseModel] = create_model(name, __config__=_CLOSED, **fields)
+    return model
+
+
+def _quantities(*kinds: str) -> Iterable[str]:
+    for name, metric in all_metrics().items():
+        yield from (f"{name}.{q.name}" for q in metric.quantities.values() if q.kind in kinds)
+
+
+def _protocol() -> Schema:
+    """Either form. The names that the general form may use are those of the metrics' catalogue."""
+    sections = {name: (metric.Settings, None) for name, metric in all_metrics().items()}
+    either = FinalFile | GateFile | _closed("Settings", sections)
+    schema = TypeAdapter(either).json_schema()
+    settings = schema["anyOf"].pop()
+    general = schema["$defs"]["GateForm"]["properties"]
+    general["settings"] = settings
+    for listing in ("report", "diagnostics"):
+        general[listing]["items"] = {"enum": [*all_metrics(), *_quantities("figure")]}
+    signal = {"enum": list(_quantities("figure", "signal"))}
+    schema["$defs"]["Gate"]["properties"]["signal"] = signal
+    return schema
+
+
+def _layout() -> Schema:
+    schema = LayoutForm.model_json_schema()
+    arrays = schema["properties"]["arrays"]
+    schema["$defs"]["Array"] = arrays["additionalProperties"]
+    arrays["properties"] = {
+        name: {"$ref": "#/$defs/Array", "description": f"({', '.join(map(str, sizes))})"}
+        for name, (_, sizes) in ARRAYS.items()
+    }
+    arrays |= {"additionalProperties": False, "required": list(ENDINGS)}
+    return schema | {"required": ["arrays"]}
+
+
+def _figures(metric: type[Metric]) -> dict[str, Any]:
+    """A protocol may report some figures only, and a figure is null without its arrays."""
+    return {
+        q.name: (
+            get_type_hints(q.compute)["return"] | None,
+            Field(
+                None,
+                description=" ".join(filter(None, (inspect.getdoc(q), q.unit and f"[{q.unit}]"))),
+            ),
+        )
+        for q in metric.quantities.values()
+        if q.kind == "figure"
+    }
+
+
+def _record() -> Schema:
+    def required(title: str, **types: Any) -> Any:
+        return _closed(title, {key: (kind, ...) for key, kind in types.items()})
+
+    text, verdict, number = str | None, bool | None, float | bool | None
+    gate = required(
+        "GateResult", name=str, clause=text, signal=str, reduce=text, value=number, comparison=str,
+        limit=number, unit=str, passed=verdict, first_bad_frame=int | None,
+    )  # fmt: skip
+    figures: dict[str, dict[str, Any]] = {}
+    for metric in all_metrics().values():
+        figures.setdefault(metric.section, {}).update(_figures(metric))
+    sections = {name: (_closed(name, own) | None, None) for name, own in figures.items() if own}
+    outcome = required("Verdict", passed=verdict, failure_reason=text)
+    record = required(
+        "Record",
+        schema_version=Literal[RECORD_VERSION],
+        protocol=required("Protocol", name=str, status=str, signature=str, primary=text),
+        success=verdict,
+        failure_reason=text,
+        metrics=_closed("Metrics", sections | {"success": (dict[str, outcome], ...)}),  # type: ignore[valid-type]
+        gates=dict[str, list[gate]],  # type: ignore[valid-type]
+    )
+    schema: Schema = record.model_json_schema()
+    return schema
+
+
+_SCHEMAS: dict[str, Callable[[], Schema]] = {
+    "protocol": _protocol,
+    "layout": _layout,
+    "scenario": Scenario.model_json_schema,
+    "record": _record,
+}
+
+
+def json_schema(name: str) -> Schema:
+    """Return the JSON Schema of `protocol` (in both forms), `layout`, `scenario` or `record`."""
+    if name not in _SCHEMAS:
+        raise ArthoiError(unknown_name("schema", name, _SCHEMAS))
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | _SCHEMAS[name]() | {"title": f"pytest-arthoi {name}"}
