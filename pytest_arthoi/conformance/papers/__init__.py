@@ -1,0 +1,1 @@
+"""Worked cases and laws of the thirteen published protocols."""

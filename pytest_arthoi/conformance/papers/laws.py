@@ -1,0 +1,103 @@
+"""Laws of the published protocols (P12), and the search for a difference from the engine (P13)."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+from typing import TypeAlias
+
+import hypothesis
+import numpy as np
+from hypothesis import strategies
+
+from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.diagnosis import agree, saved
+from pytest_arthoi.conformance.papers import changes
+from pytest_arthoi.conformance.papers.changes import Random, cut
+from pytest_arthoi.conformance.papers.replay import FRAMES, Replay
+from pytest_arthoi.protocol import Protocol
+
+Law: TypeAlias = Callable[[Trial, Replay, Random], None]
+
+HAS_MESH_EXTRA = all(map(find_spec, ("igl", "manifold3d")))
+_EXAMPLES = 6
+_LOOSER = {"at_most": 2.0, "below": 2.0, "at_least": 0.5, "above": 0.5}
+
+
+def _unchanged(
+    change: Callable[[Replay, Random], Replay], trial: Trial, rollout: Replay, random: Random
+) -> None:
+    trial.compare(trial.record(rollout), trial.record(change(rollout, random)))
+
+
+def _padding(trial: Trial, rollout: Replay, random: Random) -> None:
+    frames = int(random.integers(FRAMES))
+    padded = rollout.having(valid_frames=frames)
+    for name in changes.simulated(rollout):
+        padded = padded.set(name, random.choice([np.nan, 0, 7]), np.s_[frames:])
+    trial.compare(trial.record(cut(rollout, frames)), trial.record(padded))
+
+
+def _cutting(trial: Trial, rollout: Replay, random: Random) -> None:
+    trial.require("success")
+    frames = int(random.integers(FRAMES))
+    if trial.record(cut(rollout, frames)).get("success"):
+        raise CheckFailed(["P12"], f"it passes when cut to {frames} frames", trial.protocol)
+
+
+def _loosening(trial: Trial, rollout: Replay, random: Random) -> None:
+    trial.require("success")
+    config = trial.protocol.config
+    for gate in config["metrics"]["verdicts"][trial.protocol.primary]:
+        for comparison, factor in _LOOSER.items():
+            if isinstance(gate.get(comparison), int | float) and random.random() < 0.5:
+                gate[comparison] *= factor
+    if trial.record(rollout).get("success") and not trial.record(rollout, config).get("success"):
+        raise CheckFailed(["P12"], "it passes, but fails under looser limits", trial.protocol)
+
+
+def _agreement(trial: Trial, rollout: Replay, random: Random) -> None:
+    if trial.evaluator.built_in:
+        raise CheckSkipped("the built-in engine is what the search compares with")
+    agree(trial, cut(rollout, int(random.integers(FRAMES))) if random.random() < 0.3 else rollout)
+
+
+def _run(name: str, law: Law, trial: Trial) -> None:
+    meshes = HAS_MESH_EXTRA and "mesh_points" in trial.protocol.arrays
+
+    @hypothesis.seed(trial.seed)
+    @hypothesis.settings(
+        max_examples=trial.examples or _EXAMPLES,
+        phases=[hypothesis.Phase.generate],
+        database=None,
+        deadline=None,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategies.integers(0, 1 << 32))
+    def holds(seed: int) -> None:
+        random = np.random.default_rng(seed)
+        rollout = changes.wandering(random, meshes=meshes)
+        try:
+            law(trial, rollout, random)
+        except CheckFailed as failure:
+            raise saved(trial, failure, name, trial.given(rollout), f"law: {name}") from None
+
+    holds()
+
+
+def laws(protocol: Protocol) -> Iterator[Check]:
+    """Yield the laws, which hold under any thresholds, and then the search."""
+    each: dict[str, Law] = {
+        "order_of_names": partial(_unchanged, changes.reordered),
+        "quaternion_sign_and_length": partial(_unchanged, changes.rescaled_quaternions),
+        "moving_the_world": partial(_unchanged, changes.moved_world),
+        "y_up": partial(_unchanged, changes.y_up),
+        "padding": _padding,
+    }
+    if "object_joint_pos" in protocol.arrays:
+        each["reading_the_joint_otherwise"] = partial(_unchanged, changes.mirrored_joint)
+    if protocol.primary:
+        each |= {"cutting_never_passes": _cutting, "loosening_never_fails": _loosening}
+    for name, law in each.items():
+        yield Check(name, ("P12",), partial(_run, name, law), "law")
+    yield Check("agreement", ("P13",), partial(_run, "agreement", _agreement), "search")
