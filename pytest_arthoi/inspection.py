@@ -10,6 +10,7 @@ from pytest_arthoi.files import StrPath
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocol import Protocol, load_protocol, load_protocols
 from pytest_arthoi.rollout.archive import Archive
+from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.doubts import Doubt, doubts
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout import LayoutSource, load_layout
@@ -50,15 +51,11 @@ def inspect_rollout(
         headers = {key: archive.header(key) for key in archive.names}
         drafted = draft_layout(archive, headers) if layout is None else None
     read_as = {key: [key] for key in headers if key in ARRAYS and layout is None}
-    result, rollout, units = Inspection(str(path), {}), None, {}
+    result, rollout = Inspection(str(path), {}), None
     try:
         with open_mapped(path, layout, urdf) as mapped:
             read_as = mapped.places.keys_read()
-            try:
-                rollout = mapped.rollout()
-            except UnitError as error:
-                units = error.units
-                raise
+            rollout = mapped.rollout()
     except RolloutError as error:
         result.problem = str(error).removeprefix(f"{path}: ")
     for key, header in headers.items():
@@ -73,7 +70,7 @@ def inspect_rollout(
     for protocol in load_protocols(["all"]):
         result.protocols[protocol.name] = _service(protocol, rollout, set(rollout or present))
     if drafted and (rollout is None or result.warnings or not _serves(result)):
-        result.draft = _finished(drafted, units, result, urdf)
+        result.draft = _finished(drafted, result, urdf)
     return result
 
 
@@ -100,21 +97,22 @@ def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> 
     return {"usable": usable, "lacks": lacks, "refusal": refusal}
 
 
-def _finished(
-    layout: dict[str, Any], units: dict[str, list[str]], result: Inspection, urdf: StrPath | None
-) -> str:
-    """Add the units that R5 finds in the file as the draft reads it, and say what is left."""
-    arrays = layout["arrays"]
-    if not units and TODO not in repr(layout):
-        with suppress(RolloutError), open_mapped(result.file, layout, urdf) as mapped:
-            try:
-                mapped.rollout()
-            except UnitError as error:
-                units = error.units
-    for name, unit in units.items():
-        entry = arrays.get(name, {})
+def _finished(layout: dict[str, Any], result: Inspection, urdf: StrPath | None) -> str:
+    """Add the units that R5 finds in the reference as the draft reads it, and say what is left."""
+    arrays, units = layout["arrays"], {}
+    trial = {key: value for key, value in layout.items() if key != "done"}
+    trial["arrays"] = arrays | dict.fromkeys(ENDINGS, "absent")
+    if arrays.get("fps") == TODO:
+        trial["arrays"]["fps"] = 1
+    with suppress(RolloutError), open_mapped(result.file, trial, urdf, reference_only=True) as file:
+        try:
+            file.reference()
+        except UnitError as error:
+            units = error.units
+    for name in [name for name in units if name in arrays or name in result.arrays]:
+        entry, unit = arrays.get(name, {}), units[name]
         entry = {"key": entry} if isinstance(entry, str) else entry
-        arrays[name] = {"unit": unit[0] if len(unit) == 1 else unit} | entry
+        arrays[name] = entry | {"unit": entry.get("unit") or (unit[0] if len(unit) == 1 else unit)}
     text = repr(layout)
     unused = [
         k for k, array in result.arrays.items() if not array["read_as"] and repr(k) not in text
@@ -139,13 +137,12 @@ def describe_inspection(result: Inspection) -> str:
         )
     else:
         lines.append(f"\nCannot be scored: {result.problem}")
-    lines.append("\nProtocols")
-    width = max(map(len, result.protocols))
-    for name, each in result.protocols.items():
-        lacks = each["lacks"] and f"lacks {', '.join(each['lacks'])}"
-        why = lacks or each["refusal"] or "see above"
-        lines.append(f"  {name:<{width}}  {'yes' if each['usable'] else f'no: {why}'}")
     if facts:
+        lines.append("\nProtocols")
+        width = max(map(len, result.protocols))
+        for name, each in result.protocols.items():
+            why = each["refusal"] or f"lacks {', '.join(each['lacks'])}"
+            lines.append(f"  {name:<{width}}  {'yes' if each['usable'] else f'no: {why}'}")
         lines.append("\nWarnings" if result.warnings else "\nNo warnings")
     for warning in result.warnings:
         lines += [f"  - {warning['message']}", f"    Layout: {warning['layout']}"]

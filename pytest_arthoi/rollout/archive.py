@@ -3,6 +3,7 @@
 import math
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -81,6 +82,10 @@ class Archive:
             raise RolloutError(f"cannot be read: {error.strerror}; expected an .npz file") from None
         except _DAMAGE:
             raise RolloutError(f"{_no_archive(path)}; {_HOW_TO_SAVE}") from None
+        if len(set(self.names)) < len(self.names):
+            self._exits.close()
+            twice = Counter(self.names).most_common(1)[0][0]
+            raise RolloutError(f"holds {twice} twice; {_HOW_TO_SAVE}")
         if len(self.names) < 2 and all(self.header(name).dtype.hasobject for name in self.names):
             self._exits.close()  # as from torch.save, or from np.savez with a dict for an argument
             raise RolloutError(f"holds a pickle or no array at all, {_NO_PICKLE}; {_HOW_TO_SAVE}")

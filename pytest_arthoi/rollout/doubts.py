@@ -109,10 +109,15 @@ class _Sides:
                 np.median(np.ptp(side(name, rows), axis=axis))
                 for side in (self._simulated, self._reference)
             )
-            if reference > 1e-3 and (ratio := simulated / reference) > 25:
+            ratio = simulated / reference if reference > 1e-3 else 1
+            if ratio > 25:
                 unit = "mm" if ratio > 300 else "cm" if axis or ratio > 75 else "deg"
-                message = f"{name} spans {ratio:.0f} times as much as its reference: another unit?"
-                yield Doubt("unit", message, f"arrays: {{{name}: {{unit: {unit}}}}}")
+            elif ratio < 1 / 25 if axis else abs(np.degrees(ratio) - 1) < 0.1:
+                unit = "m" if axis else "rad"  # A layout has converted what was right.
+            else:
+                continue
+            message = f"{name} spans {ratio:.3g} times as much as its reference: another unit?"
+            yield Doubt("unit", message, f"arrays: {{{name}: {{unit: {unit}}}}}")
 
     def body_order(self) -> Iterator[Doubt]:
         if not self._has("body_pos") or self._rollout["body_pos"].shape[1] > _MOST_BODIES:

@@ -69,7 +69,8 @@ def check_units(rollout: Rollout, stated: Container[tuple[str, str]] = ()) -> No
     if findings:
         lines = ", ".join(f"{name}: {{unit: {spelt(each)}}}" for name, each in units.items())
         raise UnitError(
-            f"{'; '.join(findings[:3])} (R5). Convert it, or state the unit in a layout: "
+            f"{'; '.join(findings[:3])} (R5). Convert it, or state the unit in a layout, for each "
+            "of these arrays that has it: "
             f"`arrays: {{{lines}}}`",
             units,
         )

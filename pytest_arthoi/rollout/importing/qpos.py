@@ -124,7 +124,7 @@ class Kinematics:
 
 
 def _add(file: File, arrays: Arrays, names: Arrays, computed: Arrays) -> None:
-    """The file's other arrays will be read under the model's names, so they must be in its order."""
+    """The file's other arrays are read under the model's names, so they need its order."""
     for other in sorted(file.keys.keys() & ARRAYS.keys()):
         if other.removeprefix("ref_") in computed:
             continue

@@ -6,7 +6,7 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
-from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin
+from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin, as_range
 from pytest_arthoi.rollout.lookalikes import refuse_lookalikes
 from pytest_arthoi.rollout.values import normalise
 
@@ -84,14 +84,18 @@ class Places(dict[str, Place]):
             if (key := next((key for key in keys if key in file.keys), None)) is None:
                 return None
             place = Place(file, key)
-            if place == self.get(named_by) and not self._selects(name, named_by):
-                return None  # These are the rollout's own names, in its own order.
+            if place == self.get(named_by) and not self._needs_own_names(name, named_by):
+                return None
         else:
             return None
         return labels_at(place)
 
-    def _selects(self, *names: str) -> bool:
-        return any(self.entry(name).columns or self.entry(name).drop for name in names)
+    def _needs_own_names(self, name: str, named_by: str) -> bool:
+        """The rollout's own names describe columns as they come out, unless it selects by them."""
+        entry, names = self.entry(name), self.entry(named_by)
+        items = [*(entry.columns or ()), *(entry.drop or ())]
+        by_name = any(isinstance(item, str) and not as_range(item) for item in items)
+        return bool(by_name or names.columns or names.drop)
 
     def keys_read(self) -> dict[str, list[str]]:
         """Return, for each key of the rollout's own file that is read, what is made from it."""
