@@ -23,7 +23,7 @@ from pytest_arthoi.report.wording import amount
 _HERE = Path(__file__).parent
 _SCRIPTS = {
     "view": ("common", "chart", "camera", "replay", "player", "timeline", "view"),
-    "study": ("common", "chart", "rows", "study"),
+    "study": ("common", "chart", "figures", "rows", "study"),
     "audit": ("common", "rows", "audit"),
     "rating": ("common", "camera", "replay", "player", "rating"),
 }

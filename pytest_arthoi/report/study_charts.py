@@ -1,0 +1,131 @@
+"""What the study report's charts draw. Every number is one of `summary.json`'s."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from pytest_arthoi.metrics.settings import UNIT_OF
+from pytest_arthoi.report.tables.table import Figure, text_of
+from pytest_arthoi.report.tables.wording import heading, is_share
+
+Flat: TypeAlias = Mapping[str, Any]
+Chart: TypeAlias = dict[str, Any]
+
+_SWEEPS = {
+    "hold": "hold at least",
+    "displacement": "displacement at least",
+    "endpoint_error": "endpoint error at most",
+}
+
+
+def study_charts(summary: Flat) -> Iterator[Chart]:
+    """Yield each split's charts, over all conditions. `kind` names the script that draws one."""
+    for split in dict.fromkeys(row["split"] for row in summary["estimates"]):
+        overall = {
+            name: [r for r in summary[name] if r["split"] == split and r["condition"] == "all"]
+            for name in ("estimates", "sweeps")
+        }
+        rates = [
+            r for r in overall["estimates"] if (r["metric"], r["motion_type"]) == ("success", "all")
+        ]
+        failures = [row for row in summary["failures"] if row["split"] == split]
+        ledger = [row for row in summary["ledger"] if row["split"] == split]
+        charts = [
+            *_outcomes(rates, failures, summary),
+            *_sweeps(overall["sweeps"]),
+            *_ledger(ledger),
+        ]
+        yield from (_of_split(chart, split) for chart in charts)
+
+
+def _of_split(chart: Chart, split: str) -> Chart:
+    return chart if split == "visible" else chart | {"title": f"{chart['title']}, {split} split"}
+
+
+def _estimate(row: Flat) -> dict[str, Any]:
+    text = text_of(Figure(row["value"], row["low"], row["high"], percent=True))
+    return {key: row[key] for key in ("method", "value", "low", "high")} | {"text": text}
+
+
+def _outcomes(rates: Sequence[Flat], failures: Sequence[Flat], summary: Flat) -> Iterator[Chart]:
+    if not rates:
+        return
+    level = f"{100 * summary['aggregation']['confidence']:g} % intervals over objects"
+    yield {
+        "kind": "rates",
+        "title": "Success (%)",
+        "note": level if any(row["low"] is not None for row in rates) else "no interval",
+        "rows": [_estimate(row) for row in rates],
+    }
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in failures:
+        counts[row["method"]][row["reason"]] += row["count"]
+    yield {
+        "kind": "reasons",
+        "title": "Failure reasons",
+        "note": "rollouts, by their first reason",
+        "reasons": sorted({row["reason"] for row in summary["failures"]}),
+        "rows": [
+            {
+                "method": r["method"],
+                "total": r["scheduled"],
+                "counts": [*counts[r["method"]].items()],
+            }
+            for r in rates
+        ],
+    }
+
+
+def _sweeps(rows: Sequence[Flat]) -> Iterator[Chart]:
+    """One chart for hold, and one per motion type for the sweeps in joint units (S4)."""
+    curves: dict[tuple[str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if (row["metric"] == "hold") == (row["motion_type"] == "all") and row["value"] is not None:
+            point = [row[key] for key in ("threshold", "value", "low", "high")]
+            curves[row["metric"], row["motion_type"]][row["method"]].append(point)
+    for (metric, kind), methods in curves.items():
+        unit = {str(name): f" ({unit})" for name, unit in UNIT_OF.items()}.get(kind, "")
+        yield {
+            "kind": "sweep",
+            "title": f"{metric.replace('_', ' ').capitalize()} sweep",
+            "note": "" if kind == "all" else kind,
+            "axis": f"completed, and {_SWEEPS.get(metric, metric)}{unit}",
+            "curves": list(methods.items()),
+        }
+
+
+def _ledger(rows: Sequence[Flat]) -> Iterator[Chart]:
+    """Only figures from which the paper's rule drops rollouts, or that it changes, get a chart."""
+    figures: dict[tuple[str, str], list[Flat]] = defaultdict(list)
+    for row in rows:
+        figures[row["figure"], row["motion_type"]].append(row)
+    for (name, kind), methods in figures.items():
+        if any(row["dropped"] or abs(row["gap"] or 0) > 1e-9 for row in methods):
+            scale = 100 if is_share(methods[0]) else 1
+            unit = "%" if scale == 100 else methods[0]["unit"]
+            yield {
+                "kind": "ledger",
+                "title": f"{name}{'' if kind == 'all' else f', {kind}'}{unit and f' ({unit})'}",
+                "note": methods[0]["rule"],
+                "rows": [
+                    {"method": row["method"], "text": f"{row['dropped']} dropped"}
+                    | {key: row[key] and scale * row[key] for key in ("value", "paper")}
+                    for row in methods
+                ],
+            }
+
+
+def ranking_charts(summary: Flat) -> Iterator[Chart]:
+    """Yield the ranks of the methods under each protocol, by intention to treat."""
+    for split in dict.fromkeys(row["split"] for row in summary["rankings"]):
+        rows = [row for row in summary["rankings"] if row["split"] == split]
+        protocols = list(dict.fromkeys(row["protocol"] for row in rows))
+        lines: dict[str, list[Any]] = defaultdict(list)
+        for row in rows:
+            if row["rank"] is not None:
+                value = text_of(Figure(row["value"], percent=is_share(row)))
+                words = f"{row['protocol']}: {heading(row)} {value}"
+                lines[row["method"]].append([protocols.index(row["protocol"]), row["rank"], words])
+        note = "by intention to treat; methods that tie stand side by side"
+        chart = {"kind": "ranks", "title": "Rank under each protocol", "note": note}
+        yield _of_split(chart | {"protocols": protocols, "lines": list(lines.items())}, split)
