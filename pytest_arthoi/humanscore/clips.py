@@ -76,5 +76,5 @@ class ClipStore:
     def get(self, index: int, side: int) -> Tokens:
         start, frames = self._places[index, side].tolist()
         self._file.seek(start)
-        content = self._file.read(4 * frames * feature_dim(self._keys))
+        content = bytearray(self._file.read(4 * frames * feature_dim(self._keys)))
         return np.frombuffer(content, np.float32).reshape(frames, -1)

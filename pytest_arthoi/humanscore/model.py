@@ -22,7 +22,8 @@ _SHORTEST_SHARE = 7 / 8
 def choose_device(name: str | None = None) -> torch.device:
     """Return the named device; without a name, a GPU if there is one, else the CPU."""
     if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        name = next((gpu for gpu, available in gpus.items() if available), "cpu")
     try:
         probe = torch.zeros(1, device=name)
         probe.item()
@@ -52,24 +53,21 @@ class RewardModel:
         rate = self.network.size.downsample_rate
         kept = [window[::rate] for window in windows]
         lengths = np.array([len(window) for window in kept])
-        batch = np.zeros((len(kept), lengths.max(), kept[0].shape[1]), np.float32)
+        batch = torch.zeros(len(kept), int(lengths.max()), kept[0].shape[1], device=self.device)
         for row, window in zip(batch, kept, strict=True):
-            row[: len(window)] = window
+            row[: len(window)].copy_(torch.from_numpy(window))
         valid = np.arange(lengths.max()) < lengths[:, None]
         mask = None if valid.all() else torch.from_numpy(valid).to(self.device)
-        rewards: Tensor = self.network(torch.from_numpy(batch).to(self.device), mask)
+        rewards: Tensor = self.network(batch, mask)
         return rewards
 
     def rewards(self, windows: Sequence[Tokens]) -> NDArray[np.float64]:
         """Return the reward of each window, with dropout off."""
         self.network.eval()
         rewards = np.empty(len(windows))
-        batches = list(self._batches([len(window) for window in windows]))
         with torch.inference_mode():
-            # Nothing is read back until all is queued: a GPU works while the next batch is made.
-            queued = [self.forward([windows[index] for index in batch]) for batch in batches]
-        for batch, values in zip(batches, queued, strict=True):
-            rewards[batch] = values.cpu().numpy()
+            for batch in self._batches([len(window) for window in windows]):
+                rewards[batch] = self.forward([windows[index] for index in batch]).cpu().numpy()
         return rewards
 
     def _batches(self, frames: Sequence[int]) -> Iterator[list[int]]:

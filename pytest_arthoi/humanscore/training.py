@@ -142,6 +142,8 @@ def _earlier_state(out: Path, identity: dict[str, Any]) -> dict[str, Any] | None
             f"{last}: is of a run that differs in {', '.join(changed)}; "
             "repeat that run's options to resume it, or train into another folder"
         )
+    if state["metrics"] and not (out / "best.pt").exists():
+        raise ArthoiError(f"{out}: has lost its best.pt; put it back, or train into another folder")
     return dict(state)
 
 

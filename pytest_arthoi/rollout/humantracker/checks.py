@@ -3,6 +3,7 @@
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metrics.utils.transforms import relative_poses
 from pytest_arthoi.rollout.humantracker.blocks import KEYPOINTS
 from pytest_arthoi.rollout.humantracker.convert import current_poses, finite_frames
 from pytest_arthoi.rollout.humantracker.export import Blocks, Entry
@@ -38,7 +39,7 @@ def check_source(entry: Entry, export: Blocks, motion: Motion, source: Blocks) -
 
 
 def check_robot(entry: Entry, export: Blocks, robot: Robot) -> None:
-    """Refuse a robot whose kinematics do not give the exported keypoints.
+    """Refuse a robot whose kinematics do not give the exported keypoints, seen from the pelvis.
 
     The first frame shows it, and comes before a diverging run has values that float32 blurs.
     """
@@ -46,7 +47,9 @@ def check_robot(entry: Entry, export: Blocks, robot: Robot) -> None:
     if not finite_frames(first):
         return
     exported = first["acu_kpt2gv_pose"].reshape(len(KEYPOINTS), 4, 4)[:, :3]
-    gaps = np.abs(current_poses(first["qpos"], robot)[0] - exported).max(axis=(1, 2))
+    both = np.stack([exported, current_poses(first["qpos"], robot)[0]]).transpose(2, 3, 0, 1)
+    on_pelvis = relative_poses(both[..., :1], both)
+    gaps = np.abs(on_pelvis[:, :, 0] - on_pelvis[:, :, 1]).max(axis=(0, 1))
     if gaps.max() > _SAME_POSE:
         raise RolloutError(
             f"{robot.source}: is not the robot that ran {entry.path}: the pose of "

@@ -36,7 +36,7 @@ def read_rows(manifest: Path) -> list[Row]:
             table = csv.DictReader(stream, restval="")
             rows = list(table)
             if set(table.fieldnames or ()) >= set(COLUMNS) and not any(None in r for r in rows):
-                return [row for row in rows if any(row.values())]
+                return [row for row in rows if "".join(row.values()).strip()]
     except (OSError, UnicodeError, csv.Error):
         pass
     raise ArthoiError(

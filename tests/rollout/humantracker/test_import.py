@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.humantracker_data import robot_xml, write_motions, write_rollout
-from pytest_arthoi import evaluate
+from pytest_arthoi import RolloutError, evaluate
 from pytest_arthoi.study.humantracker import h17_summaries
 
 WALK, ROLL = "Daily/walk", "Ground/roll"
@@ -137,6 +137,14 @@ def test_very_short_motions_have_only_the_derivatives_that_exist(run, world, fra
     run()
     tracking = record(world)["metrics"]["tracking"]
     assert sum(value is not None for value in tracking.values()) == 12 + known
+
+
+def test_a_motion_of_one_frame_imports_and_cannot_be_scored(run, world):
+    write_motions(world.motions, {WALK: first_rows(world.sources[WALK], 1)})
+    write_rollout(world.export, "one", WALK, first_rows(world.blocks[WALK], 1))
+    assert run().status == 0
+    with pytest.raises(RolloutError, match=r"Daily_walk\.npz: .*at least 2"):
+        record(world)
 
 
 def test_a_source_in_parts_and_without_keypoints_gives_the_same(run, world):
