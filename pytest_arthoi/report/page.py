@@ -26,6 +26,7 @@ _SCRIPTS = {
     "study": ("common", "chart", "figures", "rows", "study"),
     "audit": ("common", "rows", "audit"),
     "rating": ("common", "camera", "replay", "player", "rating"),
+    "calibration": (),
 }
 _LARGEST = 1e30
 """Where a diverged simulation's values are cut off, so that they fit a float32."""

@@ -21,8 +21,10 @@ from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.runs import final_run, runs
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.report.page import packed
+from pytest_arthoi.report.scene import shown_frames
 from pytest_arthoi.report.thinning import spans
 from pytest_arthoi.report.wording import amount
+from pytest_arthoi.rollout.validated import Rollout
 
 _MOST_LANES = 8
 _TITLES = {
@@ -79,7 +81,9 @@ class Plot:
         }
 
 
-def rollout_plots(measured: Sequence[tuple[str, Protocol, Measurements]]) -> list[Plot]:
+def rollout_plots(
+    rollout: Rollout, measured: Sequence[tuple[str, Protocol, Measurements]]
+) -> list[Plot]:
     """Return the plots for one or two labelled protocols. The last one's phases are drawn."""
     joints: list[Plot] = []
     plots: dict[str, Plot] = {}
@@ -100,6 +104,7 @@ def rollout_plots(measured: Sequence[tuple[str, Protocol, Measurements]]) -> lis
             for gate in gates:
                 if gate.signal == path:
                     _mark(plots[key], gate, values, measurements, label)
+    joints = joints or list(_stored_joint_plots(rollout))
     return joints + sorted(plots.values(), key=lambda plot: bool(plot.lanes))
 
 
@@ -125,6 +130,19 @@ def _joint_plots(measurements: Measurements) -> Iterator[Plot]:
             windows = {"window": progress.final_window(phase), "hold": progress.hold_window(phase)}
             for kind, window in windows.items():
                 plot.bands.append((kind, window.start, min(window.stop, len(joint.r)) - 1))
+        yield plot
+
+
+def _stored_joint_plots(rollout: Rollout) -> Iterator[Plot]:
+    """Where no protocol finds phases: the joints that the reference moves, as they are stored."""
+    arrays = ("joint_names", "joint_types", "object_joint_pos", "ref_object_joint_pos")
+    if not all(map(rollout.holds, arrays)):
+        return
+    names, types, simulated, reference = (rollout[name] for name in arrays)
+    for column in np.ptp(reference, axis=0).nonzero()[0][:_MOST_LANES]:
+        plot = Plot(str(names[column]), unit="m" if types[column] == "prismatic" else "rad")
+        q = simulated[: shown_frames(rollout), column]
+        plot.curves = {"reference": reference[:, column], "simulated": q}
         yield plot
 
 
@@ -185,4 +203,6 @@ def _mark(
         seconds = (end - start + 1) / measurements.rollout.fps
         text = f"{amount(seconds, 's')}; {owner}limit {amount(gate.limit(motion_type), 's')}"
         passed = bool(gate.holds(seconds, motion_type))
-        plot.runs.append({"start": start, "end": end, "label": text, "passed": passed})
+        plot.runs.append(
+            {"gate": gate.name, "start": start, "end": end, "label": text, "passed": passed}
+        )

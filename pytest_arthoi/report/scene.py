@@ -4,7 +4,7 @@ It reads the rollout alone and no protocol, so it gives no verdict away. The sim
 as long as it is finite, past the cut too: that is where a fall can be seen.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.skeleton import infer_parents
 from pytest_arthoi.rollout.validated import Rollout
+
+if TYPE_CHECKING:
+    from pytest_arthoi.report.object_model import ObjectModel
 
 _MOVING = (
     *("body_pos", "link_pos", "link_quat"),
@@ -28,22 +31,30 @@ def shown_frames(rollout: Rollout) -> int:
     return min(rollout.valid_frames, rollout.finite_frames)
 
 
-def scene_data(rollout: Rollout, frames: NDArray[np.intp]) -> dict[str, Any]:
+def scene_data(
+    rollout: Rollout, frames: NDArray[np.intp], model: "ObjectModel | None" = None
+) -> dict[str, Any]:
     """Return the replay of these frames, as the page's script reads it."""
     simulated = frames[: frames.searchsorted(shown_frames(rollout))]
     data: dict[str, Any] = {
         "fps": rollout.fps,
         "total": rollout.scheduled_frames,
+        "ran": shown_frames(rollout),
         "frames": packed(frames),
         "y_up": rollout.up_axis == 1,
         "parents": _parents(rollout),
         "root": rollout.root_body,
+        **{name: _names(rollout, name) for name in ("body_names", "joint_names", "joint_types")},
     }
     for side, prefix, rows in (("simulated", "", simulated), ("reference", "ref_", frames)):
         held = (name for name in _MOVING if rollout.holds(prefix + name))
-        data[side] = {name: packed(rollout[prefix + name].take(rows, axis=0)) for name in held}
-    for name in ("body_names", "link_names", "joint_names", "joint_types", "joint_links"):
-        data[name] = _names(rollout, name)
+        arrays = {name: rollout[prefix + name].take(rows, axis=0) for name in held}
+        arrays |= model.poses(prefix, rows) if model else {}
+        data[side] = {name: packed(array) for name, array in arrays.items()}
+    if model:
+        return data | {"link_points": packed(model.points), "moving": model.moving}
+    moved = _names(rollout, "joint_links")
+    data["moving"] = [name in moved or not moved for name in _names(rollout, "link_names")]
     if rollout.holds("link_points"):
         points = rollout["link_points"]
         data["link_points"] = packed(points[:, :: 1 + points.shape[1] // _MOST_POINTS])

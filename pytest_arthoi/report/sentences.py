@@ -81,3 +81,11 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
         return describe_gate(gate)
     value, limit = _amounts(gate)
     return f"{plain[1].format(value)}; {_BOUNDS[gate['comparison']].format(limit)}"
+
+
+def limit_words(limit: Mapping[str, Any]) -> str:
+    """Return what one of a calibration's thresholds limits, as in `longest contact gap ≤`."""
+    plain, sign = _PLAIN.get((limit["signal"], limit["reduce"])), SIGNS[limit["comparison"]]
+    if limit["reduce"] == "each frame":
+        return f"a frame counts when {limit['signal']} {sign}"
+    return f"{plain[0] if plain else gate_subject(limit)} {sign}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.report.wording import describe_figures, gate_subject
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
+
+if TYPE_CHECKING:
+    from pytest_arthoi.report.object_model import ObjectModel
 
 
 class Judgement(NamedTuple):
@@ -49,25 +52,47 @@ def judgement_of(
 
 
 def write_view(
-    rollout: RolloutSource, protocol: ProtocolSource, out: StrPath, *, layout: Any = None
+    rollout: RolloutSource,
+    protocol: ProtocolSource,
+    out: StrPath,
+    *,
+    layout: Any = None,
+    urdf: StrPath | None = None,
 ) -> dict[str, Any]:
-    """Score a rollout, write its self-contained page to `out`, and return its record."""
+    """Score a rollout, write its self-contained page to `out`, and return its record.
+
+    `urdf`, the object's URDF or MJCF file, gives the replay a shape that the rollout lacks.
+    """
     loaded = load_protocol(protocol)
-    arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout)
-    # The last folders name a rollout. The rest of the path is private, and pages get passed on.
-    title = "rollout" if isinstance(rollout, Mapping) else "/".join(Path(rollout).parts[-2:])
+    arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout, urdf=urdf)
+    model = None
+    if urdf is not None and not (arrays.holds("link_pos") and arrays.holds("link_points")):
+        from pytest_arthoi.report.object_model import object_model  # imports MuJoCo
+
+        model = object_model(urdf, arrays)
     with naming(rollout):
         measurements = measure(arrays, loaded)
         record = build_record(measurements, loaded)
         page = rollout_page(
-            title,
+            _title(rollout),
             arrays,
             [judgement_of(record, loaded, measurements)],
             figures=list(describe_figures(record, loaded)),
+            model=model,
         )
-    inputs = [source for source in (rollout, protocol, layout) if isinstance(source, str | Path)]
+    inputs = [
+        source for source in (rollout, protocol, layout, urdf) if isinstance(source, str | Path)
+    ]
     write_text(out, page, inputs=inputs)
     return record
+
+
+def _title(rollout: RolloutSource) -> str:
+    """Pages get passed on, so of an absolute path only the end is shown."""
+    if isinstance(rollout, Mapping):
+        return "rollout"
+    path = Path(rollout)
+    return "/".join(path.parts[-2:] if path.is_absolute() else path.parts)
 
 
 @np.errstate(all="ignore")  # A diverging rollout may overflow.
@@ -78,6 +103,7 @@ def rollout_page(
     *,
     figures: Sequence[tuple[str, str]] = (),
     index: str | None = None,
+    model: "ObjectModel | None" = None,
 ) -> str:
     """Return the page. One that links back to an `index` shares its scripts with its neighbours."""
     gates = [
@@ -87,7 +113,7 @@ def rollout_page(
     ]
     return render(
         "view",
-        {} if rollout is None else _timed_data(rollout, judgements),
+        {} if rollout is None else _timed_data(rollout, judgements, model),
         shared=index is not None,
         title=title,
         readable=rollout is not None,
@@ -98,10 +124,12 @@ def rollout_page(
     )
 
 
-def _timed_data(rollout: Rollout, judgements: Sequence[Judgement]) -> dict[str, Any]:
+def _timed_data(
+    rollout: Rollout, judgements: Sequence[Judgement], model: "ObjectModel | None"
+) -> dict[str, Any]:
     total = rollout.scheduled_frames
     measured = [(each.label, *each.measured) for each in judgements if each.measured]
-    plots = rollout_plots(measured)
+    plots = rollout_plots(rollout, measured)
     end, reason = shown_frames(rollout), "end"
     if measured:
         completion = measured[-1][2].completion
@@ -112,7 +140,7 @@ def _timed_data(rollout: Rollout, judgements: Sequence[Judgement]) -> dict[str, 
     signals = [signal for plot in plots for signal in plot.signals()]
     frames = kept_frames(total, signals, [start, end - 1, end, *firsts, *edges])
     return {
-        "scene": scene_data(rollout, frames),
+        "scene": scene_data(rollout, frames, model),
         "plots": [plot.data(frames, total) for plot in plots],
         "cut": {"frame": end, "reason": reason} if end < total else None,
         "start": start,
@@ -125,8 +153,9 @@ def _telling_frame(
     """The frame at which the page opens: the cut, or well into the run that failed a gate."""
     if end < total:
         return end
-    failed = [run for plot in plots for run in plot.runs if not run["passed"]]
-    if failed and any(each.success is False for each in judgements):
+    reasons = {each.reason for each in judgements}
+    timed = (run for plot in plots for run in plot.runs)
+    if failed := [run for run in timed if not run["passed"] and run["gate"] in reasons]:
         return int(failed[0]["start"] + failed[0]["end"]) // 2
     ends = [last for plot in plots for kind, _, last in plot.bands if kind == "phase"]
     return ends[0] if ends else 0

@@ -1,46 +1,40 @@
 // The time slider, and what it moves on every page with a replay: the scene and the joints' dials.
 
 const MOST_DIALS = 3;
+const DEGREES = 180 / Math.PI;
 
-/** One joint, seen along its axis: how far each side is from where the reference starts. */
+/** One joint, seen along its axis. It is drawn shut at 0, and opens the way the reference goes. */
 function dial(scene, joint) {
   const at = (side, index) => {
     const array = scene[side].object_joint_pos;
-    return entries(array, Math.min(index, (array?.shape[0] ?? 0) - 1), 1)[joint]?.[0];
+    return entries(array, Math.min(index, (array?.shape[0] ?? 0) - 1), 1)[joint]?.[0] ?? NaN;
   };
   const sliding = scene.joint_types[joint] === "prismatic";
-  const moved = (side, index) => {
-    const way = at(side, index) - at("reference", 0);
-    return sliding ? way : Math.atan2(Math.sin(way), Math.cos(way));
-  };
-  const ways = Array.from(scene.frames, (_, index) => moved("reference", index));
-  const goal = ways.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a), 0);
-  const sign = Math.sign(goal) || 1;
-  const words = (way) => {
-    if (Number.isNaN(way)) return "–";
-    return sliding ? `${digits(Math.round(way * 1000))} mm` : `${digits(Math.round(way * 57.29578))}°`;
+  const values = Array.from(scene.frames, (_, index) => at("reference", index));
+  const farthest = values.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a));
+  const words = (value) =>
+    sliding ? `${digits(Math.round(value * 1000))} mm` : `${digits(Math.round(value * DEGREES))}°`;
+  const shape = (value) => {
+    const way = farthest < 0 ? -value : value;
+    const out = clamp((50 * way) / Math.max(Math.abs(farthest), 0.05), -8, 64);
+    return sliding ? `M${10 + out} 25h48v24h-48z` : `M56 66l${58 * Math.cos(way)} ${-58 * Math.sin(way)}`;
   };
   const node = html("div", { class: "dial" });
   const show = (index) => {
-    const picture = svg("svg", { width: 124, height: 74 });
-    picture.append(svg("path", { d: sliding ? "M6 20H58M6 54H58M6 20V54" : "M4 66H54M116 66H122", class: "frame" }));
-    for (const side of ["reference", "simulated"]) {
-      const way = moved(side, index) * sign;
-      if (Number.isNaN(way)) continue;
-      const out = clamp((50 * way) / Math.max(Math.abs(goal), 0.05), -8, 64);
-      const d = sliding
-        ? `M${10 + out} 25h48v24h-48z`
-        : `M56 66l${58 * Math.cos(way)} ${-58 * Math.sin(way)}`;
-      picture.append(svg("path", { d, class: `${side} ${sliding ? "tray" : "leaf"}` }));
+    const frame = sliding ? "M6 20H58M6 54H58M6 20V54" : "M4 66H54M116 66H122";
+    const picture = svg("svg", { width: 124, height: 74 }, svg("path", { d: frame, class: "frame" }));
+    const known = ["reference", "simulated"].filter((side) => !Number.isNaN(at(side, index)));
+    for (const side of known) {
+      picture.append(svg("path", { d: shape(at(side, index)), class: `${side} ${sliding ? "tray" : ""}` }));
     }
-    const reading = html("b", {}, words(moved("simulated", index)));
+    const readings = known.map((side) => html("b", { class: side }, words(at(side, index))));
     node.replaceChildren(
       html("div", { class: "name" }, scene.joint_names[joint] ?? `joint ${joint}`),
       picture,
-      html("div", {}, reading, ` · ref. ${words(moved("reference", index))}`),
+      html("div", { class: "readings" }, ...readings.toReversed()),
     );
   };
-  return { node, show, size: Math.abs(goal) };
+  return { node, show, travel: Math.max(...values) - Math.min(...values) };
 }
 
 class Player {
@@ -50,7 +44,7 @@ class Player {
     this.replay = new Replay(byId("replay"), scene);
     const joints = entries(scene.reference.object_joint_pos, 0, 1);
     const dials = joints.map((_, joint) => dial(scene, joint));
-    this.dials = dials.sort((a, b) => b.size - a.size).slice(0, MOST_DIALS);
+    this.dials = dials.sort((a, b) => b.travel - a.travel).slice(0, MOST_DIALS);
     byId("dials").replaceChildren(...this.dials.map(({ node }) => node));
     this.slider.max = scene.total - 1;
     this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
@@ -72,6 +66,7 @@ class Player {
     this.slider.value = Math.round(frame);
     const seconds = html("b", {}, `${(frames[index] / fps).toFixed(2)} s`);
     byId("clock").replaceChildren(seconds, html("small", {}, `frame ${frames[index]}`));
+    byId("ended").hidden = frames[index] < this.scene.ran;
     this.replay.show(index);
     for (const { show } of this.dials) show(index);
     this.moved(index);

@@ -5,7 +5,7 @@ const LOOKS = {
   simulated: { bone: "#2563eb", joint: "#1e40af", width: 1, edge: "#9a5b0b", dash: [] },
 };
 const FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
-const FOLLOW_FROM_M = 2.2;
+const FOLLOW_FROM_M = 3;
 
 /** The entries of one row of a packed array, `size` numbers each. */
 function entries(array, row, size) {
@@ -64,7 +64,8 @@ class Replay {
     const poses = [0, 0.2, 0.4, 0.6, 0.8, 1].map((t) =>
       this.pose(side, Math.round(t * (frames.length - 1))),
     );
-    const solid = (pose) => pose.links.flatMap((link) => [...link.corners, ...link.dots]);
+    const moving = (pose) => pose.links.filter((_, link) => this.scene.moving[link] !== false);
+    const solid = (pose) => moving(pose).flatMap((link) => [...link.corners, ...link.dots]);
     const points = poses.flatMap((pose) => [...pose.bodies, ...solid(pose)]);
     const [first] = poses;
     if (!points.length) points.push(first.base ?? [0, 0, 0]);
@@ -76,7 +77,7 @@ class Replay {
     this.centre = times(plus(low, high), 0.5);
     this.follows = first.bodies.length > 0 && Math.hypot(size[0], size[1]) > FOLLOW_FROM_M;
     const across = this.follows ? 1.2 : Math.hypot(size[0], size[1]) * 0.5;
-    this.radius = Math.max(0.2, size[2] * 0.72, across * 0.9);
+    this.radius = Math.max(0.2, size[2] * 0.7, across * 0.8);
     const from = first.bodies[root] ?? this.centre;
     const ahead = minus(first.base ?? this.centre, from);
     this.camera.reset(Math.atan2(ahead[1], ahead[0]) - 2.15);
@@ -154,9 +155,8 @@ class Replay {
     const { edge: stroke, dash } = LOOKS[side];
     const solid = side === "simulated";
     for (const [link, { corners, dots, axes }] of links.entries()) {
-      const still = !this.scene.joint_links.includes(this.scene.link_names[link]);
-      const fixed = still && this.scene.joint_links.length > 0;
-      const fill = solid && (fixed ? "rgba(148,163,184,.13)" : "rgba(245,158,11,.42)");
+      const fixed = this.scene.moving[link] === false;
+      const fill = solid && (fixed ? "rgba(148,163,184,.13)" : "rgba(245,158,11,.3)");
       const edge = fixed ? "rgba(100,116,139,.5)" : stroke;
       for (const face of corners.length ? FACES : []) {
         yield { points: face.map((corner) => corners[corner]), stroke: edge, fill, dash };

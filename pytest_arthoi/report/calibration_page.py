@@ -1,0 +1,103 @@
+"""B1: the blind pages that raters mark, and the report on their marks."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import StrPath, write_json, write_text
+from pytest_arthoi.protocol import ProtocolSource
+from pytest_arthoi.report.page import render, script_json
+from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data
+from pytest_arthoi.report.sentences import limit_words
+from pytest_arthoi.report.tables.formats import printable
+from pytest_arthoi.report.tables.wording import source_of
+from pytest_arthoi.report.thinning import kept_frames
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.study.calibration import calibrate
+from pytest_arthoi.study.calibration_clips import Clip, choose_clips, key_of
+
+KEY, PAGES = "key.json", "pages"
+
+
+def write_rating_pages(
+    manifest: StrPath, out: StrPath, *, count: int = 60, seed: int = 0, layout: Any = None
+) -> tuple[list[Clip], int]:
+    """Write `out`/pages, for raters, and `out`/key.json. Return what `choose_clips` does."""
+    clips, unreadable = choose_clips(manifest, count=count, seed=seed, layout=layout)
+    key, pages = Path(out, KEY), Path(out, PAGES)
+    if key.exists() and not _holds(key, key_of(clips)):
+        raise ArthoiError(
+            f"{key}: belongs to other pages, whose ratings would be lost without it; "
+            "choose another --out"
+        )
+    write_json(key, key_of(clips), inputs=[manifest])
+    for clip in clips:
+        rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
+        joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
+        scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints))
+        # A page that is opened from a file may load a script, and may not fetch data.
+        write_text(pages / f"{clip.name}.js", f'showClip("{clip.name}",{script_json(scene)});\n')
+    page = render("rating", {"clips": [clip.name for clip in clips]}, title="Was the task done?")
+    write_text(pages / "index.html", page)
+    return clips, unreadable
+
+
+def _holds(file: Path, content: object) -> bool:
+    try:
+        return bool(json.loads(file.read_bytes()) == content)
+    except (OSError, ValueError):
+        return False
+
+
+def write_calibration(
+    manifest: StrPath,
+    protocol: ProtocolSource,
+    out: StrPath,
+    ratings: Iterable[StrPath],
+    *,
+    layout: Any = None,
+) -> dict[str, Any]:
+    """Write `calibration.json` and `calibration.html` beside the key, and return the former."""
+    files = list(ratings)
+    result = calibrate(manifest, protocol, Path(out, KEY), files, layout=layout)
+    inputs = [each for each in (manifest, protocol, layout, *files) if isinstance(each, str | Path)]
+    page = render(
+        "calibration",
+        {},
+        title="Calibration",
+        result=result,
+        source=source_of(result["protocol"]),
+        limits=[(limit_words(each), each) for each in result["thresholds"]],
+        primary=_primary(result),
+    )
+    write_json(Path(out, "calibration.json"), result, inputs=inputs)
+    write_text(Path(out, "calibration.html"), page, inputs=inputs)
+    return result
+
+
+def _primary(result: Mapping[str, Any]) -> Any:
+    return next(
+        row for row in result["verdicts"] if row["verdict"] == result["protocol"]["primary"]
+    )
+
+
+def describe_calibration(result: Mapping[str, Any]) -> str:
+    """Return what the command prints."""
+
+    def agreement(row: Mapping[str, Any], key: str = "kappa") -> str:
+        if not row["rollouts"]:
+            return "no rollout has both answers"
+        beyond = "undefined" if row[key] is None else f"{row[key]:.2f}"
+        return f"{100 * row['agreement']:.0f} % of {row['rollouts']} rollouts, {key} {beyond}"
+
+    changed = {row["clip"] for row in result["half_rate"]}
+    lines = [
+        source_of(result["protocol"]),
+        f"Between raters: {agreement(result['between_raters'], 'alpha')}",
+        *(f"Within {row['rater']}: {agreement(row)}" for row in result["within_raters"]),
+        *(f"{row['verdict']} against the majority: {agreement(row)}" for row in result["verdicts"]),
+        f"At half the frame rate a verdict changes on {len(changed)} of {result['rollouts']} rollouts",
+    ]
+    return "\n".join(map(printable, lines))
