@@ -35,7 +35,7 @@ def _quantities(*kinds: str) -> Iterable[str]:
 def _protocol() -> Schema:
     """Either form. The names that the general form may use are those of the metrics' catalogue."""
     sections = {name: (metric.Settings, None) for name, metric in all_metrics().items()}
-    either = FinalFile | GateFile | _closed("Settings", sections)
+    either: Any = FinalFile | GateFile | _closed("Settings", sections)
     schema = TypeAdapter(either).json_schema()
     settings = schema["anyOf"].pop()
     general = schema["$defs"]["GateForm"]["properties"]

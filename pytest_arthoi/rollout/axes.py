@@ -17,9 +17,9 @@ NAMED_BY = {
 OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
 """Keys by which a reference states its own rate and order, if they are not the rollout's (R3)."""
 ENDINGS = ("termination", "valid_frames")
-POSITIONS = ("body_pos", "object_root_pos", "link_pos")
+POSITIONS = ("body_pos", "object_root_pos", "link_pos", "skin_points")
 """World positions. Each has a reference twin."""
-LENGTHS = (*POSITIONS, "contact_distance", "link_points")
+LENGTHS = (*POSITIONS, "contact_distance", "contact_target_distance", "link_points", "mesh_points")
 
 UNITS: dict[str, tuple[Dimension, float]] = {
     "m": ("length", 1),

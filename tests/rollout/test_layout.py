@@ -39,7 +39,7 @@ def ending(record):
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.data())
-def test_any_disguise_that_the_layout_states_is_undone(data):
+def test_any_disguise_that_the_layout_states_is_undone(tmp_path_factory, data):
     clean = noisy(data.draw(st.integers(0, 9)))
     foreign, entries = dict(clean), {}
     axis = data.draw(st.sampled_from([None, 0, 1]))
@@ -70,6 +70,8 @@ def test_any_disguise_that_the_layout_states_is_undone(data):
         more["environments"] = {"axis": axis, "index": 1}
     before = {name: array.copy() for name, array in foreign.items()}
     assert_same(score(foreign, layout=layout(entries, **more)), score(clean), 1e-7)
+    path = save(tmp_path_factory.mktemp("disguised") / "r.npz", foreign)
+    assert_same(score(path, layout=layout(entries, **more)), score(clean), 1e-7)
     assert all(np.array_equal(before[name], foreign[name]) for name in before)
 
 
@@ -320,3 +322,18 @@ def test_the_signature_is_that_of_the_meaning_and_a_layout_can_be_pickled():
     assert load_layout(layout(long, lag_frames=0)).signature == short.signature
     assert load_layout(layout(long, lag_frames=1)).signature != short.signature
     assert pickle.loads(pickle.dumps(short)).signature == short.signature
+
+
+def test_a_converted_value_is_not_rounded_and_a_shared_key_is_converted_once(tmp_path):
+    clean = door()
+    arrays = {
+        "fps": 50,
+        "q": np.roll(clean["body_quat"], -1, -1),
+        "x": np.full((101, 3), 300, "f4"),
+    }
+    entries = {name: {"key": "q", "order": "xyzw"} for name in ("body_quat", "ref_body_quat")}
+    entries["object_root_pos"] = {"key": "x", "unit": "mm"}
+    rollout = read_rollout(save(tmp_path / "r.npz", arrays), layout=layout(entries))
+    assert float(rollout["object_root_pos"][0, 0]) == 0.3
+    assert np.array_equal(rollout["body_quat"], clean["body_quat"])
+    assert np.array_equal(rollout["ref_body_quat"], clean["body_quat"])

@@ -86,7 +86,7 @@ def hdmi_layout(
 def _meta(path: Path) -> dict[str, Any]:
     meta = read_yaml(path, RolloutError)
     for key, kind in ("body_names", list), ("joint_names", list), ("fps", int | float):
-        if not isinstance(meta, dict) or not isinstance(meta.get(key), kind):  # type: ignore[arg-type]
+        if not isinstance(meta, dict) or not isinstance(meta.get(key), kind):
             raise RolloutError(f"{path}: has no valid {key}; expected the meta.json of HDMI")
     content: dict[str, Any] = meta
     return content

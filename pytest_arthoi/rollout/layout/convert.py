@@ -14,6 +14,8 @@ from pytest_arthoi.rollout.layout.form import Entry
 from pytest_arthoi.rollout.layout.places import Labels, Places
 from pytest_arthoi.rollout.values import normalise
 
+_BLOCK_VALUES = 1 << 14
+
 
 class Converter:
     """Knows the rollout's names and joint types, once their arrays have passed through it."""
@@ -24,7 +26,12 @@ class Converter:
         self.prismatic: list[bool] | None = None
 
     def __call__(
-        self, name: str, array: NDArray[Any], origin: NDArray[Any] | None = None
+        self,
+        name: str,
+        array: NDArray[Any],
+        origin: NDArray[Any] | None = None,
+        *,
+        in_place: bool = False,
     ) -> NDArray[Any]:
         """Return the array in the format's terms. `origin` is subtracted from a position."""
         entry = self._places.entry(name)
@@ -42,11 +49,11 @@ class Converter:
                 array = self._columns(name, array, entry)
             if entry.order == "xyzw":
                 _need_last(array, 4, "order")
-                array = _w_first(array)
+                array = _w_first(array if in_place and array.flags.c_contiguous else array.copy())
             if origin is not None:
                 _need_last(array, 3, "origins")
                 array = np.subtract(normalise(name, array, "number"), origin, dtype=np.float64)
-            return self._in_si(name, array, entry) if entry.unit else array
+            return self._in_si(name, array, entry, in_place) if entry.unit else array
         except RolloutError as error:
             raise RolloutError(f"{name}: {error}") from None
 
@@ -64,19 +71,20 @@ class Converter:
             self.names[name] = normalise(name, array.reshape(-1), kind).tolist()
             return array
         axes = [] if entry.pairs else named_axes(name)
-        (_, named_by), *further = axes or [(first, None)]
+        named_by = axes[0][1] if axes else None
         labels = self._labels(name, array, first, named_by)
         if entry.columns or entry.drop:
             array, left = select(array, first, entry, labels and labels.names)
             labels = labels and Labels(left or [], labels.key)
-            if entry.columns and labels and not set(self.names.get(named_by or "", ())) & {*left}:
+            wanted = set(self.names.get(named_by or "", ()))
+            if entry.columns and labels and wanted.isdisjoint(labels.names):
                 labels = None  # The layout gives the chosen columns new names.
         if entry.pairs:
             return spread_pairs(name, array, entry.pairs, self.names)
         if named_by is None and array.ndim > len(sizes) and array.shape[first] == 1:
             return array.squeeze(first)
         array = self._match(name, array, first, labels, named_by)
-        for axis, links in further:
+        for axis, links in axes[1:]:
             if array.ndim > axis:
                 array = self._match(
                     name, array, axis, self._labels(name, array, axis, links), links
@@ -137,7 +145,7 @@ class Converter:
         phases[:, 0] = [kept.index(column) for column in phases[:, 0]]
         return phases
 
-    def _in_si(self, name: str, array: NDArray[Any], entry: Entry) -> NDArray[Any]:
+    def _in_si(self, name: str, array: NDArray[Any], entry: Entry, in_place: bool) -> NDArray[Any]:
         per_si = dict(UNITS[unit] for unit in entry.unit or ())
         divisor: Any = next(iter(per_si.values()))
         if ARRAYS[name].sizes[-1] == "J" and self.prismatic is not None:
@@ -150,17 +158,20 @@ class Converter:
             raise RolloutError("two units need joint_types to say which column has which")
         if array.dtype.kind not in "fiu" or max(per_si.values()) == 1:
             return array
-        converted: NDArray[Any] = np.divide(array, divisor, dtype=np.float64)
+        # In float64 whatever the file stores: in float32, 300 mm would be more than 0.3 m.
+        converted = array.astype(np.float64, copy=not in_place)
+        converted /= divisor
         return converted
 
 
 def _w_first(xyzw: NDArray[Any]) -> NDArray[Any]:
-    """One shifted copy of the whole buffer and a fix of every w, far faster than a gather."""
-    flat = np.ascontiguousarray(xyzw).reshape(-1)
-    wxyz = np.empty_like(flat)
-    wxyz[1:] = flat[:-1]
-    wxyz[::4] = flat[3::4]
-    return wxyz.reshape(xyzw.shape)
+    """Reorder in place: shift each block by one value and put every w back, within the cache."""
+    flat = xyzw.reshape(-1)
+    for start in range(0, len(flat), _BLOCK_VALUES):
+        block = flat[start : start + _BLOCK_VALUES]
+        before = block.copy()
+        block[1:], block[::4] = before[:-1], before[3::4]
+    return xyzw
 
 
 def _need_axes(array: NDArray[Any], count: int, option: str) -> None:

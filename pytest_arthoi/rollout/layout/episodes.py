@@ -1,6 +1,6 @@
 """Which rows of a log belong to which episode, and how each episode ended."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.form import as_word
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.values import normalise
+
+_OWN_WORDS = {word: word for word in TERMINATIONS}
 
 
 class Episode(NamedTuple):
@@ -90,7 +92,7 @@ def _endings(places: Places, load: Load, steps: int) -> list[NDArray[Any]]:
         found.append(normalise(key, flag, "flag") * np.array(TERMINATIONS.index(meaning)))
     if place := places.get("termination"):
         values = _per_row(place.key, load(place, "termination"), steps)
-        table = entry.values or {word: word for word in TERMINATIONS}
+        table: Mapping[str, str] = entry.values or _OWN_WORDS
         distinct, where = np.unique(values, return_inverse=True) if values.ndim else ([values], 0)
         codes = []
         for value in (np.asarray(each).item() for each in distinct):

@@ -23,10 +23,12 @@ class File:
         self.source, self.label, self._owner = source, label, owner
         self.keys = dict.fromkeys(source.names)
         self.arrays: dict[str, NDArray[Any]] = {}
+        self._added: set[str] = set()
 
     def add(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Let the file answer for arrays that were computed from it."""
         self.arrays |= arrays
+        self._added |= arrays.keys()
         self.keys |= dict.fromkeys(arrays)
 
     def header(self, key: str) -> Header:
@@ -52,6 +54,11 @@ class File:
             except RolloutError as error:
                 raise RolloutError(f"{self.label}{error}") from None
         return self.arrays[key]
+
+    def release(self, key: str) -> bool:
+        """Forget a decoded array. Return whether the caller now holds the only copy of it."""
+        decoded = isinstance(self.source, Archive) and key not in self._added
+        return decoded and self.arrays.pop(key, None) is not None
 
 
 class Place(NamedTuple):

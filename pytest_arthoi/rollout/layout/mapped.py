@@ -1,6 +1,7 @@
 """A file seen through a layout: the rollout of any one of its environments and episodes."""
 
 import math
+from collections import Counter
 from collections.abc import Container, Iterator
 from functools import partial
 from typing import Any, TypeAlias
@@ -15,6 +16,7 @@ from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
+from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.layout.timing import Clock
 from pytest_arthoi.rollout.shapes import check_shapes
@@ -36,8 +38,9 @@ class Mapped:
         self._rows = {name: rows_of(name) for name in places if name not in ENDINGS}
         self._pickled: dict[str, tuple[int, ...]] = {}
         self._shared: Arrays = {}
+        self._read_once: Container[Place] = ()
         self.batch = Batch(places)
-        self._fixed = self._read_fixed(task)
+        self._task, self._fixed = task, self._read_fixed(task)
         fps = normalise("fps", self._fixed["fps"], "number").ravel()
         if fps.size != 1 or not 0 < fps[0] < math.inf:
             raise RolloutError(f"fps is {fps[:3].tolist()}, expected one finite number above 0")
@@ -89,7 +92,7 @@ class Mapped:
         if self._stored_frames is None:
             return True
         rows = self._clock.simulated(episode.start, self.steps, None)
-        return rows.stop - rows.start >= self._clock.frames(self._stored_frames)
+        return bool(rows.stop - rows.start >= self._clock.frames(self._stored_frames))
 
     def _side(self, side: str, environment: int, rows: slice) -> Arrays:
         arrays: Arrays = {}
@@ -101,7 +104,9 @@ class Mapped:
                 own = self.batch.has_axis(self.places[name], name)
                 moved = own and name.removeprefix("ref_") in POSITIONS
                 origin = self.batch.origin(environment) if moved else None
-                arrays[name] = self._convert(name, stored[rows], origin)
+                place = self.places[name]
+                spare = place in self._read_once and place.file.release(place.key)
+                arrays[name] = self._convert(name, stored[rows], origin, in_place=spare)
                 if side == "T":
                     arrays[name] = self._clock.reference(name, arrays[name])
                     if not own:
@@ -151,7 +156,22 @@ class Mapped:
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
         environment = self.batch.chosen()
-        return self.validated(self.arrays(environment, next(self.episodes(environment))), keep)
+        self._read_once = {
+            place for place, uses in Counter(self.places.values()).items() if uses == 1
+        }
+        arrays = self.arrays(environment, next(self.episodes(environment)))
+        if keep is None or "mesh_points" in keep:
+            arrays |= self._task_meshes(arrays)
+        return self.validated(arrays, keep)
+
+    def _task_meshes(self, arrays: Arrays) -> Arrays:
+        """D2: the object's surface comes from the task file, if there is a skin to test on it."""
+        if not self._task or "mesh_points" in arrays or {"skin_points", "link_names"} - {*arrays}:
+            return {}
+        from pytest_arthoi.rollout.task_meshes import mesh_arrays
+
+        links = normalise("link_names", arrays["link_names"].ravel(), "names").tolist()
+        return mesh_arrays(self._task.path, links)
 
     def reference_arrays(self) -> Arrays:
         """Return the arrays that have no simulated rows."""

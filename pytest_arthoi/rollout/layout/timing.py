@@ -86,7 +86,7 @@ def _check_rates(places: Places, fps: float, reference_fps: float) -> None:
     for name, place in places.items():
         if ARRAYS[name].sizes[:1] == ("T",):
             names = places.entry(name).names
-            for file in {place.file, places.files.open(names and names.file)} - {main}:
+            for file in {place.file, places.files.open(names.file if names else None)} - {main}:
                 keys = ["ref_fps"] if "ref_fps" in file.keys else ["fps", rate_key or "fps"]
                 claims |= {(file, key, True) for key in keys}
     for file, key, of_reference in claims:
@@ -115,7 +115,7 @@ def _resampled(name: str, array: NDArray[Any], at: NDArray[Any]) -> NDArray[Any]
         raise RolloutError(f"{name} holds whole poses, which are not resampled; declare it absent")
     nearest = np.floor(at + 0.5 + 1e-9).astype(int).clip(max=len(array) - 1)
     if kind == "flag":
-        return array[nearest]
+        return array.take(nearest, axis=0)
     before = at.astype(int).clip(max=len(array) - 2)
     weight = (at - before).reshape(-1, *[1] * (array.ndim - 1))
     a, b = array[before].astype(np.float64), array[before + 1].astype(np.float64)

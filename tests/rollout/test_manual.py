@@ -1,0 +1,57 @@
+"""The examples of the manual run as they are written, and print what it says."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pytest_arthoi.rollout.layout import load_layout
+
+DOCS = Path(__file__).parents[2] / "docs"
+BEFORE_HDMI, FROM_HDMI = (DOCS / "own-rollouts.md").read_text("utf-8").split("\n## HDMI\n")
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture
+def follow(arthoi, tmp_path, monkeypatch):
+    """Run each Python block and command, and save each file under the name in its first line."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(page, names):
+        commands = 0
+        for language, text in blocks(page):
+            if language == "python":
+                exec(text, names)
+            elif language in ("yaml", "xml"):
+                Path(text.split()[1]).write_text(text)
+            elif language == "console":
+                for command, *shown in map(str.splitlines, text.split("$ arthoi ")[1:]):
+                    done = arthoi(*shlex.split(command))
+                    assert done.status == 0, done.err
+                    printed = [line.split() for line in done.out.splitlines()]
+                    assert [line for line in shown if line.split() not in printed] == [], done.out
+                    commands += 1
+        return commands
+
+    return run
+
+
+def test_every_source_that_needs_no_outside_data(follow):
+    assert follow(BEFORE_HDMI, {}) == 9
+
+
+def test_hdmi(follow, shared_data):
+    Path("push_door").symlink_to(shared_data / "hdmi" / "push_door")
+    shutil.copy(shared_data / "hdmi" / "door.xml", ".")
+    assert follow(f"```python\nimport numpy as np\n```\n{FROM_HDMI}", {}) == 2
+
+
+def test_the_reference_page_opens_with_a_valid_layout():
+    text = dict(blocks((DOCS / "layouts.md").read_text("utf-8")))["yaml"]
+    assert load_layout(yaml.safe_load(text)).form.reference.fps == 30
