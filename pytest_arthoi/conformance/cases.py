@@ -1,8 +1,9 @@
 """Worked cases: a small rollout, its own settings, and values that were worked out by hand."""
 
-import copy
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
@@ -14,17 +15,21 @@ ABSENT: Any = object()
 
 
 def edited(config: Config, changes: Mapping[str, Any]) -> Config:
-    """Return a protocol with other values at dotted paths under `metrics`."""
-    config = copy.deepcopy(config)
+    """Return a protocol with other values at dotted paths under `metrics`.
+
+    Only the sections on those paths are copied, so treat both protocols as read-only.
+    """
+    config = {**config, "metrics": dict(config["metrics"])}
     for path, value in changes.items():
         *parents, key = path.split(".")
         section = config["metrics"]
         for parent in parents:
+            section[parent] = section[parent].copy()
             section = section[parent]
         if value is ABSENT:
             del section[key]
         else:
-            section[key] = copy.deepcopy(value)
+            section[key] = value
     return config
 
 
@@ -46,14 +51,22 @@ class Case:
     open_rule: bool = False
     """It turns on a † rule, so the profile `sources` reports it without failing."""
     built_in_only: bool = False
+    variant: str = ""
+    """Tells apart cases of one name, which `checks_of` makes one check."""
+    control: tuple[Mapping[str, Any], Config] | None = None
+    """The input without the case's twist. If that fails too, the case's clause is not blamed."""
+
+    @property
+    def test_name(self) -> str:
+        """Its first clause and its name, as one word."""
+        return "-".join([self.clauses.split()[0], *re.findall(r"\w+", self.name)])
 
     def check(self) -> Check:
-        """Return the case as a check."""
-        clauses = tuple(self.clauses.split())
-        words = "".join(c if c.isalnum() or c == "_" else " " for c in self.name).split()
-        return Check("-".join([clauses[0], *words]), clauses, self._run, "case")
+        """Return the case as a check of its own."""
+        return checks_of([self])[0]
 
-    def _run(self, trial: Trial) -> None:
+    def run(self, trial: Trial) -> None:
+        """Return, or raise `CheckFailed` or `CheckSkipped`."""
         if self.built_in_only and not trial.evaluator.built_in:
             raise CheckSkipped("only the built-in engine owes this")
         if fields := [f"metrics.{s}" for s in self.sections.split()] or self.expect:
@@ -66,10 +79,34 @@ class Case:
             if self.expect is None:
                 trial.expect_refusal(self.rollout, self.config, clauses[0])
             else:
-                agree(trial, self.rollout, self.config, self.expect, about=clauses)
+                agree(trial, self.rollout, self.config, self.expect, clauses, self.control)
         except CheckFailed as failure:
             if only_noted:
-                return trial.note(clauses[:1], f"differs on the case: {self.name}")
+                trial.note(clauses[:1], f"differs on the case: {self.name}")
+                return
             given = (self.rollout, self.config)
-            given = given if self.expect is None else trial.given(*given)
-            raise saved(trial, failure, self.check().name, given, f"case: {self.name}") from None
+            inputs = given if self.expect is None else trial.given(*given)
+            remark = f"case: {self.name}" + f" ({self.variant})" * bool(self.variant)
+            raise saved(trial, failure, self.test_name, inputs, remark) from None
+
+
+def checks_of(cases: Iterable[Case]) -> list[Check]:
+    """Return one check for each name. It runs that name's variants up to the first that fails."""
+    by_name: dict[str, list[Case]] = {}
+    for case in cases:
+        by_name.setdefault(case.test_name, []).append(case)
+    return [
+        Check(name, tuple(variants[0].clauses.split()), partial(_run_all, variants), "case")
+        for name, variants in by_name.items()
+    ]
+
+
+def _run_all(variants: list[Case], trial: Trial) -> None:
+    skipped = []
+    for case in variants:
+        try:
+            case.run(trial)
+        except CheckSkipped as reason:
+            skipped.append(reason)
+    if len(skipped) == len(variants):
+        raise skipped[0]

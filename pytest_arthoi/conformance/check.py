@@ -28,8 +28,10 @@ _FIELDS_SHOWN = 4
 class CheckFailed(Exception):
     """`clauses` are those that the evaluator broke: not always those that the check cites."""
 
-    def __init__(self, clauses: Iterable[str], detail: str, protocol: Protocol) -> None:
-        self.clauses, self.detail = tuple(dict.fromkeys(clauses)), detail
+    def __init__(
+        self, clauses: Iterable[str], detail: str, protocol: Protocol, field: Field | None = None
+    ) -> None:
+        self.clauses, self.detail, self.field = tuple(dict.fromkeys(clauses)), detail, field
         heading = [f"{clause}: {sentence(clause, protocol)}" for clause in self.clauses]
         super().__init__("\n".join([*heading, *(f"  {line}" for line in detail.splitlines())]))
 
@@ -145,7 +147,7 @@ class Trial:
         lines = [cause, *(each for each in asked if each != cause)]
         more = len(lines) - _FIELDS_SHOWN
         shown = [*map(str, lines[:_FIELDS_SHOWN]), f"and {more} more" * (more > 0), remark]
-        raise CheckFailed(cause.clauses, "\n".join(filter(None, shown)), self.protocol)
+        raise CheckFailed(cause.clauses, "\n".join(filter(None, shown)), self.protocol, cause.field)
 
 
 def _touches(field: Field, wanted: Collection[Field]) -> bool:

@@ -40,10 +40,17 @@ def shown(value: Any, unit: str = "") -> str:
         return {None: "null", True: "true", False: "false"}[value]
     if isinstance(value, Real):
         return "NaN" if value != value else f"{float(value):.9g} {unit}".rstrip()
-    if isinstance(value, list) and value and all(isinstance(row, Mapping) for row in value):
-        spans = (f"{row.get('joint')} [{row.get('start')}, {row.get('end')}]" for row in value)
-        return ", ".join(spans) if "start" in value[0] else f"{len(value)} entries"
-    return f"{value!r:.200}"
+    return ", ".join(_spans(value)) or f"{value!r:.200}"
+
+
+def _spans(value: Any) -> list[str]:
+    """Return each of a list of phases as `door [1, 5]`."""
+    rows = value if isinstance(value, list) else []
+    return [
+        f"{row.get('joint')} [{row.get('start')}, {row.get('end')}]"
+        for row in rows
+        if isinstance(row, Mapping) and "start" in row
+    ]
 
 
 def close(expected: Any, actual: Any, unit: str = "", slack: float = 1) -> bool:
@@ -77,14 +84,22 @@ def differences(
         if not close(wanted, value, unit, slack):
             clauses = clauses_of_field(field, protocol)
             found[field] = Difference(field, clauses, wanted, value, unit)
-    return sorted(_with_active_joints_blamed(list(found.values())), key=_rank)
+    if not found:
+        return []
+    of_phases = _cause_of_wrong_phases(list(found), expected, actual, protocol)
+    blamed = (d._replace(clauses=of_phases) if d.clauses == ("F4",) else d for d in found.values())
+    return sorted(blamed, key=_rank)
 
 
-def _with_active_joints_blamed(found: list[Difference]) -> list[Difference]:
-    """Phases of the wrong joints may be a fault of F3 or F4, so both are named."""
-    if any(each.field[-1] == "active" for each in found):
-        return [d._replace(clauses=("F3", "F4")) if d.clauses == ("F4",) else d for d in found]
-    return found
+def _cause_of_wrong_phases(
+    wrong: list[Field], expected: Record, actual: Record, protocol: Protocol
+) -> tuple[str, ...]:
+    """Phases of other joints are a fault of F3 or F4. The right ones, misordered, are of F5."""
+    if any(field[-1] == "active" for field in wrong):
+        return "F3", "F4"
+    listed = (reach(record, ("metrics", "progress", "phases"))[1] for record in (expected, actual))
+    wanted, got = (sorted(_spans(phases)) for phases in listed)
+    return clauses_of_field("progress.value", protocol) if wanted == got else ("F4",)
 
 
 def _rank(difference: Difference) -> int:

@@ -111,7 +111,7 @@ def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
         return (metric and metric.clauses) or ("P11",)
     if leaf in ("motion_type", "position_unit", "velocity_unit", "active", "unit"):
         return ("F3",)
-    if figure == "phases" and leaf != "value":
+    if figure == "phases" and leaf not in ("value", "frames"):
         return ("F4",)
     clause = {"idle_baseline": "F6", "hold": "F7"}.get(figure, _CLAUSE_OF_SECTION[section])
     if "L3" in clauses_of_field("success", protocol):
