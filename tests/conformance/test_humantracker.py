@@ -9,6 +9,7 @@ from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.clauses import clauses_of
+from pytest_arthoi.conformance.evaluators import Evaluator
 from pytest_arthoi.conformance.humantracker import released_cases, sonic_cases
 from pytest_arthoi.conformance.humantracker.laws import wandering
 from pytest_arthoi.conformance.suites.humantracker import GOLDENS, checks
@@ -65,3 +66,24 @@ def test_the_goldens_show_where_code_and_paper_part():
 def test_the_laws_meet_both_verdicts(name):
     passes = [evaluate(wandering(np.random.default_rng(n)), name)["success"] for n in range(40)]
     assert 10 <= sum(passes) <= 30
+
+
+@pytest.mark.parametrize(
+    ("law", "mistake"),
+    [
+        ("padding", lambda arrays: {k: v for k, v in arrays.items() if k != "valid_frames"}),
+        ("order_of_names", lambda arrays: arrays | {"root_body": arrays["body_names"][0]}),
+        ("agreement", lambda arrays: arrays | {"dof_pos": np.roll(arrays["dof_pos"], 1, axis=0)}),
+    ],
+)
+def test_a_faulty_evaluator_breaks_a_law(law, mistake, tmp_path):
+    class Faulty(Evaluator):
+        built_in = False
+
+        def __call__(self, rollout, config):
+            return evaluate(mistake(rollout), config)
+
+    protocol = load_protocol("sonic_v1")
+    (check,) = [check for check in checks(protocol) if check.name == law]
+    with pytest.raises(CheckFailed, match=f"law: {law}"):
+        check.run(Trial(protocol, Faulty(), failures_dir=tmp_path))
