@@ -37,7 +37,7 @@ def wandering(random: Random) -> Arrays:
                 array[place][:, :3] = turn(Z, yaw[place]) @ turn(Y, pitch[place])
             array[..., 3] += walk(14, 3)
         elif np.ndim(array) > 1 and array.dtype == float:
-            array += walk(*array.shape[1:])
+            array += walk(*array.shape[1:]) * (2.5 if name.endswith("quat") else 1)
     return arrays | {"ref_ht_foot_contact": random.random((frames, 2)) < 0.7}
 
 
