@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from types import UnionType
 from typing import (
     Any,
     ClassVar,
@@ -12,9 +11,7 @@ from typing import (
     Protocol,
     Self,
     TypeVar,
-    Union,
     get_args,
-    get_origin,
     overload,
 )
 
@@ -72,8 +69,8 @@ class Quantity(Generic[T]):
     @cached_property
     def holds(self) -> Literal["number", "flag", "text", "table"]:
         """What each value is, by the return annotation. Only numbers and flags can be gated."""
-        returned = self.compute.__annotations__["return"]
-        if get_origin(returned) in (Union, UnionType):
+        returned: Any = self.compute.__annotations__["return"]
+        if type(None) in get_args(returned):
             returned = get_args(returned)[0]
         if returned in (bool, Flags):
             return "flag"

@@ -11,8 +11,10 @@ from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import blocks
+from pytest_arthoi.metrics.utils.runs import runs
 
-_HAND_WORDS = ("hand", "wrist", "palm", "finger", "thumb", "index", "middle", "ring", "pinky")
+FINGER_WORDS = ("finger", "thumb", "index", "middle", "ring", "pinky")
+_HAND_WORDS = ("hand", "wrist", "palm", *FINGER_WORDS)
 
 
 def chosen_bodies(rollout: Arrays, marks: str, patterns: list[str]) -> Flags:
@@ -42,11 +44,11 @@ class BodyGroups(Metric):
     def _sums_m(self) -> tuple[float, float]:
         """Summed distances of the hands and of the rest. Only the smaller group is measured."""
         few_hands = 2 * self.hand_bodies <= len(self._is_hand)
-        columns = (self._is_hand == few_hands).nonzero()[0]
         a, b = self.prefix("body_pos"), self.prefix("ref_body_pos")
         smaller = sum(
-            float(distances(a[rows].take(columns, 1), b[rows].take(columns, 1)).sum())
-            for rows in blocks(self.frames, len(columns))
+            float(distances(a[rows, first : last + 1], b[rows, first : last + 1]).sum())
+            for first, last in runs(self._is_hand == few_hands)
+            for rows in blocks(self.frames, last + 1 - first)
         )
         larger = max(0.0, float(self.of(Human).error_m.sum()) * len(self._is_hand) - smaller)
         return (smaller, larger) if few_hands else (larger, smaller)

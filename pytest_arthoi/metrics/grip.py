@@ -1,5 +1,7 @@
 """HDMI's lost contact: a required part that does not press its link, or presses the wrong place."""
 
+import numpy as np
+
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import Metric, signal
 from pytest_arthoi.metrics.contact_gap import ContactGap
@@ -30,5 +32,4 @@ class Grip(Metric):
         grips, distance_m = self.of(ContactGraph).touched, self.of(ContactGap).to_target_m
         if distance_m is not None:
             grips = grips & below(distance_m, self.settings.max_distance_m)
-        lost: Flags = (self.of(ReferenceContact).wanted & ~grips).any(axis=0)
-        return lost
+        return np.asarray((self.of(ReferenceContact).wanted & ~grips).any(axis=0))

@@ -31,19 +31,22 @@ class LinkTracking(Metric):
         links, points, _ = self.rollout["link_points"].shape
         if not links * points:
             return None
+        homogeneous = np.ones((links, points, 4))
+        homogeneous[..., :3] = self.rollout["link_points"]
+        # |D p|² = Σ p_i p_j (DᵀD)_ij for the difference D of two poses: one product for all points.
+        products = (homogeneous[..., np.newaxis] * homogeneous[:, :, np.newaxis]).reshape(
+            -1, points, 16
+        )
         result, weights = np.empty((links, self.frames)), np.full(points, 1 / points)
-        for link, local in enumerate(self.rollout["link_points"]):
-            simulated, reference = (matrices(self.prefix(q)[:, link]) for q in _QUATERNIONS)
-            poses = np.empty((3, self.frames, 4))
-            poses[..., :3] = (simulated - reference).swapaxes(0, 1)
-            poses[..., 3] = self._offsets_m[:, link].T
-            homogeneous = np.vstack([local.T, np.ones(points)])
-            for rows in blocks(self.frames, points):
-                offsets = poses[:, rows] @ homogeneous
-                x, y, z = np.square(offsets, out=offsets)
-                x += y
-                x += z
-                result[link, rows] = np.sqrt(x, out=x) @ weights
+        for rows in blocks(self.frames, links * max(points, 32), 1 << 15):
+            simulated, reference = (
+                matrices(self.prefix(q)[rows].swapaxes(0, 1)) for q in _QUATERNIONS
+            )
+            poses = np.empty((3, 4, *simulated.shape[:2]))
+            poses[:, :3] = (simulated - reference).transpose(2, 3, 0, 1)
+            poses[:, 3] = self._offsets_m[rows].T
+            squared = products @ np.einsum("kiln,kjln->lijn", poses, poses).reshape(links, 16, -1)
+            result[:, rows] = weights @ np.sqrt(np.abs(squared, out=squared), out=squared)
         return result
 
     def _figures(self, link: int) -> dict[str, float | None]:

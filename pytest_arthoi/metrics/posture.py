@@ -3,9 +3,11 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import Metric, signal
+from pytest_arthoi.metrics.body_groups import FINGER_WORDS
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
 from pytest_arthoi.metrics.utils.patterns import matching
@@ -18,6 +20,8 @@ _QUATERNIONS = ("body_quat", "ref_body_quat")
 
 class PostureSettings(Model):
     torso: str = "torso*"
+    unwatched: list[str] = [f"*{word}*" for word in FINGER_WORDS]  # noqa: RUF012
+    """Bodies that the local errors leave out. HDMI watches no finger."""
 
 
 class Posture(Metric):
@@ -28,10 +32,23 @@ class Posture(Metric):
     needs = ("body_pos", "ref_body_pos")
 
     @cached_property
+    def _names(self) -> list[str]:
+        named = "body_names" in self.rollout
+        return (
+            self.rollout.names("body_names") if named else [""] * self.prefix("body_pos").shape[1]
+        )
+
+    @cached_property
     def _torso(self) -> int:
-        names = self.rollout.names("body_names") if "body_names" in self.rollout else []
-        found = first_true(matching(names, [self.settings.torso]))
+        found = first_true(matching(self._names, [self.settings.torso]))
         return self.rollout.root_body if found is None else found
+
+    @cached_property
+    def _watched(self) -> NDArray[np.intp]:
+        """The root, and then the other bodies that are watched."""
+        others = ~matching(self._names, self.settings.unwatched)
+        others[self.rollout.root_body] = False
+        return np.concatenate(([self.rollout.root_body], others.nonzero()[0]))
 
     @cached_property
     def _turn_rad(self) -> Floats:
@@ -41,8 +58,8 @@ class Posture(Metric):
         return simulated - reference
 
     def _components(self, array: str, rows: slice) -> Floats:
-        """(components, B, rows) in float64, so that each operation runs along the frames."""
-        return self.prefix(array)[rows].T.astype(np.float64, order="C")
+        """(components, watched bodies, rows), so that each operation runs along the frames."""
+        return self.prefix(array)[rows].take(self._watched, axis=1).T.astype(np.float64, order="C")
 
     @signal("m")
     def root_height_m(self) -> Floats:
@@ -62,14 +79,14 @@ class Posture(Metric):
 
     @signal("m", *_QUATERNIONS)
     def local_error_m(self) -> Floats:
-        """The largest local position error among the bodies."""
-        root, up = self.rollout.root_body, self.rollout.up_axis
+        """The largest local position error among the watched bodies."""
+        up = self.rollout.up_axis
         i, j = (up + 1) % 3, (up + 2) % 3
         cos, sin, worst = np.cos(self._turn_rad), np.sin(self._turn_rad), np.empty(self.frames)
-        for rows in blocks(self.frames, self.rollout["body_pos"].shape[1]):
+        for rows in blocks(self.frames, len(self._watched)):
             a, b = (self._components(name, rows) for name in self.needs)
             for side in (a[i], a[j], b[i], b[j]):
-                side -= side[root].copy()
+                side -= side[0].copy()
             a[i] -= cos[rows] * b[i] - sin[rows] * b[j]
             a[j] -= sin[rows] * b[i] + cos[rows] * b[j]
             a[up] -= b[up]
@@ -78,12 +95,12 @@ class Posture(Metric):
 
     @signal("rad", *_QUATERNIONS)
     def local_error_rad(self) -> Floats:
-        """The largest local rotation error among the bodies."""
+        """The largest local rotation error among the watched bodies."""
         up = self.rollout.up_axis
         i, j, k = 1 + (up + 1) % 3, 1 + (up + 2) % 3, 1 + up
         cos, sin = np.cos(self._turn_rad / 2), np.sin(self._turn_rad / 2)
         least = np.empty(self.frames)
-        for rows in blocks(self.frames, self.rollout["body_pos"].shape[1]):
+        for rows in blocks(self.frames, len(self._watched)):
             a, b = (self._components(name, rows) for name in _QUATERNIONS)
             # a · (turn ⊗ b) = cos (a · b) + sin (a · (up ⊗ b))
             quarter = a[k] * b[0] - a[0] * b[k] + a[j] * b[i] - a[i] * b[j]

@@ -35,8 +35,10 @@ def inherited_settings(sections: Mapping[str, dict[str, Any]]) -> dict[str, dict
     A proxy cannot tell pairs apart, so under `part_force` they still ask for pairwise forces.
     """
     contact = sections.get("contact", {})
-    touch = {key: contact[key] for key in ("min_force_n", "max_distance_m") if key in contact}
-    reference = {key: touch[key] for key in touch if key == "max_distance_m"}
+    touch: dict[str, Any] = {
+        key: contact[key] for key in contact if key in ("min_force_n", "max_distance_m")
+    }
+    reference: dict[str, Any] = {key: contact[key] for key in contact if key in ("max_distance_m",)}
     if contact.get("simulation_source") == "distance":
         touch["source"] = "distance"
     if contact.get("reference_source") == "distance":

@@ -19,7 +19,7 @@ def wandering(random: Random, *, meshes: bool) -> Replay:
     """Return a rollout that strays from a moving reference, each array by an amount of its own."""
 
     def walk(name: str, reach: float) -> NDArray[np.float64]:
-        return random.normal(0, reach / np.sqrt(FRAMES), REPLAY[name].shape).cumsum(axis=0)
+        return np.cumsum(random.normal(0, reach / FRAMES**0.5, np.shape(REPLAY[name])), axis=0)
 
     def strays() -> float:
         return float(random.choice([0.003, 0.03, 0.1, 0.4], p=[0.4, 0.3, 0.2, 0.1]))

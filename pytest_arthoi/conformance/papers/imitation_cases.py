@@ -87,7 +87,7 @@ def devi(sheet: Sheet) -> None:
     sheet.error_limit("DV1", "object", 0.2, _object_always, may_equal=False)
     sheet.add("DV1", "a spike is averaged away", _object_once(5), PASSES)
     hand_off = REPLAY.moved("body_pos", 0.04).moved("body_pos", 0.08, np.s_[:, HAND])
-    split = {"body_groups.hand_mpjpe_mm": 120, "body_groups.body_mpjpe_mm": 40}
+    split = {"body_groups.hand_mpjpe_mm": 120.0, "body_groups.body_mpjpe_mm": 40}
     sheet.add("DV2", "hands by name", hand_off, split, {"human.mpjpe_global_mm": 60})
     marked = hand_off.having(body_is_hand=[False, True, True, True])
     split = {"body_groups.hand_mpjpe_mm": 200 / 3, "body_groups.body_mpjpe_mm": 40}

@@ -10,7 +10,8 @@ def _edges(flags: Flags) -> NDArray[np.intp]:
     """Return where each run starts and where it has just ended, in turn."""
     padded = np.zeros(len(flags) + 2, dtype=bool)
     padded[1:-1] = flags
-    return (padded[1:] != padded[:-1]).nonzero()[0]
+    edges: NDArray[np.intp] = (padded[1:] != padded[:-1]).nonzero()[0]
+    return edges
 
 
 def runs(flags: Flags) -> list[tuple[int, int]]:

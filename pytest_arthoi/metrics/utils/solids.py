@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import igl
 import numpy as np
-from manifold3d import Error, Manifold, Mesh64, OpType
+from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Floats
@@ -24,10 +24,9 @@ def enclosed(points: Floats, faces: Faces) -> Any:
     """Return the solid inside a surface, whichever way its faces turn, or None if it is open."""
     for turned in (faces, faces[:, ::-1]):
         mesh = Mesh64(np.array(points, dtype=np.float64, order="C"), turned.astype(np.uint64, "C"))
-        solid = Manifold(mesh)
-        if solid.status() != Error.NoError and mesh.merge():  # STL repeats each corner.
+        try:
             solid = Manifold(mesh)
-        if solid.status() != Error.NoError or solid.is_empty():
+        except ManifoldError:
             return None
         if solid.volume() > 0:
             return solid
@@ -47,6 +46,9 @@ class Shape:
         self._points, self._faces = points[used].astype(np.float64), corners.reshape(-1, 3)
         self.solid = enclosed(self._points, self._faces)
         """None if the mesh is open: it then has depths, but no volume."""
+        if self.solid is None:  # An STL file repeats each corner for each of its triangles.
+            welded, place = np.unique(self._points, axis=0, return_inverse=True)
+            self.solid = enclosed(welded, place.ravel()[self._faces])
         if self.solid is not None:
             pieces = self.solid.decompose()
             cavities = [piece for piece in pieces if piece.volume() < 0]

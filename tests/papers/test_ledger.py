@@ -1,0 +1,53 @@
+"""The shipped `paper` sections do in a study what the papers say, also on real rollouts."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from pytest_arthoi import RolloutError
+from pytest_arthoi.conformance.papers.replay import REPLAY
+from pytest_arthoi.conformance.suites.papers import SHEETS
+from pytest_arthoi.metric import evaluate_many
+from pytest_arthoi.study.run import run_study
+
+FAILED = REPLAY.moved("object_root_pos", 1, np.s_[20:])
+
+
+def ledger(folder, protocol, **cases):
+    lines = ["method,case,seed,object,rollout"]
+    for case, rollouts in cases.items():
+        for seed, rollout in enumerate(rollouts):
+            np.savez(folder / f"{case}{seed}.npz", **rollout)
+            lines.append(f"ours,{case},{seed},box,{case}{seed}.npz")
+    (folder / "manifest.csv").write_text("\n".join(lines))
+    rows = run_study(folder / "manifest.csv", protocol, jobs=1).summary["ledger"]
+    return {row["figure"]: (row["paper"], row["value"], row["dropped"]) for row in rows}
+
+
+def test_chord_counts_a_task_above_seven_tenths(tmp_path):
+    found = ledger(tmp_path, "chord_v1", a=[REPLAY] * 7 + [FAILED] * 3, b=[REPLAY] * 3 + [FAILED])
+    assert found["task_success"] == approx((0.5, 0.725, 0))
+
+
+def test_repho_drops_a_stretch_under_two_seconds(tmp_path):
+    at_25_hz = [REPLAY.having(fps=25.0, valid_frames=frames) for frames in (49, 50)]
+    assert ledger(tmp_path, "repho_v1", a=at_25_hz)["sr_f"] == approx((0.5, 0.495, 1))
+
+
+def test_intermimic_keeps_the_best_trial(tmp_path):
+    found = ledger(tmp_path, "intermimic_v1", a=[FAILED, REPLAY, FAILED, FAILED])
+    assert found["success_rate"] == approx((1, 0.25, 3))
+    assert found["duration"] == approx((2, 0.8, 3))
+
+
+def test_omnigrasp_keeps_the_successes(tmp_path):
+    assert ledger(tmp_path, "omnigrasp_v1", a=[FAILED, REPLAY])["ttr"] == approx((1, 0.6, 1))
+
+
+@pytest.mark.parametrize("method", ["stiff", "soft", "unsteady"])
+def test_every_protocol_but_one_applies_to_real_rollouts(shared_data, method):
+    path = shared_data / "g1_door" / method / "push_door/damping_x1_seed0/common_rollout.npz"
+    results = dict(zip(SHEETS, evaluate_many(path, list(SHEETS)), strict=True))
+    refused = {name: str(r) for name, r in results.items() if isinstance(r, RolloutError)}
+    assert list(refused) == ["vlm_rmd_v1"]
+    assert "substep_frames" in refused["vlm_rmd_v1"]
