@@ -24,6 +24,7 @@ _CORE = {
     "object_root": "translation_mm rotation_deg",
     "shortcuts": "wrong_hand wrong_link environment_contact active_drive",
 }
+CORE_METRICS = frozenset({*_CORE, "joints", "phases"})
 _CLAUSE_OF_SECTION = dict(zip(_CORE, ["F1", "F5", "F8", "F9", "F10", "F9", "F11"], strict=True))
 _CLAUSE_OF_VERDICT = {"success_a": "F12", "success_b": "F13"}
 _TOP = ("success",), ("failure_reason",)

@@ -4,10 +4,12 @@ from functools import cache
 from importlib import import_module
 
 from pytest_arthoi.conformance.cases import Case, checks_of
-from pytest_arthoi.conformance.check import Check
+from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.protocol import Protocol
 
+_EVERY_FIELD = "P13-every-field-of-the-worked-cases"
 _MODULES = (
     "completion", "phases", "frozen_phases", "active_joints", "progress", "hold", "object_motion",
     "angles", "poses", "contact", "shortcuts", "success", "outcome", "configuration",
@@ -20,6 +22,22 @@ def worked_cases() -> list[Case]:
     return [case for name in _MODULES for case in import_module(f"{__name__}.{name}").cases()]
 
 
+def _agrees_on_every_field(trial: Trial) -> None:
+    """A function's answers are remembered, so this costs it no call."""
+    if trial.evaluator.built_in or trial.evaluator.is_command:
+        raise CheckSkipped("for a function only")
+    for case in worked_cases():
+        if case.expect and not case.built_in_only:
+            try:
+                agree(trial, case.rollout, case.config)
+            except CheckFailed as failure:
+                given = trial.given(case.rollout, case.config)
+                raise saved(trial, failure, _EVERY_FIELD, given, f"case: {case.name}") from None
+
+
 def checks(protocol: Protocol) -> list[Check]:
-    """Return the cases as checks."""
-    return checks_of(worked_cases()) if protocol.name == FINAL else []
+    """Return the cases as checks. Each asks for a few fields, and one more check for the rest."""
+    if protocol.name != FINAL:
+        return []
+    rest = Check(_EVERY_FIELD, ("P13",), _agrees_on_every_field, "search")
+    return [*checks_of(worked_cases()), rest]

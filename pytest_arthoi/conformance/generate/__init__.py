@@ -1,0 +1,1 @@
+"""Generated rollouts and protocols. `pytest_arthoi.strategies` is their public face."""

@@ -1,0 +1,148 @@
+"""Put generated examples to an evaluator: against a law (P12), or against the engine (P13)."""
+
+import re
+from collections.abc import Mapping
+from operator import attrgetter
+from typing import Any
+
+from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
+from pytest_arthoi.conformance.differences import Difference, differences
+from pytest_arthoi.conformance.fields import (
+    CORE_METRICS,
+    as_field,
+    clauses_of_field,
+    reach,
+    unit_of_field,
+)
+from pytest_arthoi.conformance.generate.examples import Example, example, rounding_could_decide
+from pytest_arthoi.conformance.generate.recipe import Recipe, recipes
+from pytest_arthoi.conformance.laws import Depth, Unfit, explore
+from pytest_arthoi.conformance.properties import Law
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import Record
+
+SEARCH = "P13-agreement-with-the-built-in-engine"
+
+_PER_LAW, _PER_SEARCH = Depth(8, 15, 3), Depth(0, 400, 100)
+_REFUSAL_OWED_BY = {
+    "F3": ("progress", "object_motion"),
+    "F4": ("progress", "object_motion"),
+    "F10": ("contact",),
+}
+_SEED = attrgetter("seed")
+
+
+def _example(trial: Trial, recipe: Recipe) -> Example:
+    protocol = trial.protocol
+    beyond_core = any(metric.name not in CORE_METRICS for metric in protocol.metrics)
+    return example(recipe, protocol.config, every_array=beyond_core)
+
+
+def _twists(recipe: Recipe) -> str:
+    active = sorted(name for name in recipe.twists if recipe.twist(name))
+    return f"shrunk to a generated rollout with: {', '.join(active) or 'nothing special'}"
+
+
+def search(trial: Trial) -> None:
+    """Fail on a generated example that the evaluator and the engine treat differently."""
+    if trial.evaluator.built_in:
+        raise CheckSkipped("the built-in engine agrees with itself")
+
+    def test(recipe: Recipe) -> None:
+        drawn = _example(trial, recipe)
+        try:
+            if rounding_could_decide(Example(*trial.given(*drawn))):  # type: ignore[arg-type]
+                raise Unfit
+        except RolloutError as error:
+            _expect_refusal(trial, drawn, error)
+            raise Unfit from None
+        compare_with_engine(trial, *drawn)
+
+    if found := explore(trial, SEARCH, recipes(), test, _PER_SEARCH, _SEED):
+        recipe, failure = found
+        drawn = _example(trial, recipe)
+        if failure.field is not None:
+            try:
+                agree(trial, *drawn)
+            except CheckFailed as diagnosed:
+                failure = diagnosed
+        raise saved(trial, failure, SEARCH, trial.given(*drawn), _twists(recipe))
+
+
+def _expect_refusal(trial: Trial, drawn: Example, error: RolloutError) -> None:
+    """Under the profile, whether a reference has a phase at all is the evaluator's own affair."""
+    cited = re.search(r"\((F\d+)\)", str(error))
+    if cited and not trial.profile and any(map(trial.claims, _REFUSAL_OWED_BY.get(cited[1], ()))):
+        try:
+            trial.expect_refusal(*drawn, cited[1])
+        except CheckFailed as failure:
+            detail = f"{failure.detail}\nthe engine says: {error}"
+            raise CheckFailed(failure.clauses, detail, trial.protocol) from failure.__cause__
+
+
+def obeys(law: Law, trial: Trial) -> None:
+    """Fail on a generated example for which the evaluator's own records break a law."""
+    if law.fields:
+        trial.require(*law.fields)
+
+    def pair(recipe: Recipe) -> tuple[Example, Example]:
+        return law.change(_example(trial, recipe), recipe.stream(law.name))
+
+    def test(recipe: Recipe) -> None:
+        before, after = pair(recipe)
+        try:
+            # A change that keeps every figure cannot bring one nearer to its limit.
+            if any(map(rounding_could_decide, (before, after) if law.relation else (before,))):
+                raise Unfit
+        except RolloutError:
+            raise Unfit from None
+        first, second = trial.record(*before), trial.record(*after)
+        if law.relation is None:
+            template = first if trial.evaluator.built_in else trial.reference(*before)
+            core = _like(_phases_sorted(template), _phases_sorted(first))
+            trial.judge(differences(core, _phases_sorted(second), trial.protocol, slack=2))
+        else:
+            trial.judge(_broken(law, trial, first, second))
+
+    if found := explore(trial, law.name, recipes(), test, _PER_LAW, _SEED):
+        recipe, failure = found
+        own = law.clauses.split()
+        clauses = failure.clauses
+        if failure.field is not None:
+            clauses = (*(() if {"F1", "F2"} & set(own) else clauses), *own, "P12")
+        failure = CheckFailed(clauses, f"{failure.detail}\n{_twists(recipe)}", trial.protocol)
+        before, after = (trial.given(*each) for each in pair(recipe))
+        remark = f"law: {law.name}. Expected is the evaluator's own value before the change:"
+        failure = saved(trial, failure, f"{law.test_name}/before", before, remark)
+        raise saved(trial, failure, f"{law.test_name}/after", after, "and after it:")
+
+
+def _broken(law: Law, trial: Trial, first: Record, second: Record) -> list[Difference]:
+    broken = []
+    for field in map(as_field, law.fields):
+        (end, before), (other_end, after) = reach(first, field), reach(second, field)
+        if end == other_end == field and law.relation and not law.relation(before, after):
+            clauses = clauses_of_field(field, trial.protocol)
+            unit = unit_of_field(field, first, trial.protocol)
+            expected = True if before == after else before  # The replay has no "before".
+            broken.append(Difference(field, clauses, expected, after, unit))
+    return broken
+
+
+def _like(template: Any, value: Any) -> Any:
+    """Return `value` without the keys that `template` lacks: an evaluator's own additions."""
+    if isinstance(template, Mapping) and isinstance(value, Mapping):
+        return {key: _like(template[key], value[key]) for key in template if key in value}
+    if isinstance(template, list) and isinstance(value, list) and template:
+        return [_like(template[0], entry) for entry in value]
+    return value
+
+
+def _phases_sorted(record: Record) -> Record:
+    """Reordering the joints reorders the phases."""
+    field = ("metrics", "progress", "phases")
+    end, phases = reach(record, field)
+    if end == field and isinstance(phases, list):
+        phases.sort(key=lambda phase: str(reach(phase, ("joint",))[1]))
+    return record

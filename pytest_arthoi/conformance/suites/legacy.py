@@ -1,0 +1,112 @@
+"""The worked cases of `legacy_contact_actuation_v1`: L1 to L3, and what it shares with the final."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pytest_arthoi.conformance.cases import Case, checks_of, edited
+from pytest_arthoi.conformance.check import Check
+from pytest_arthoi.conformance.clauses import LEGACY
+from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.sketch import OPEN_CLOSE, Arrays, cut, moved, poked, sketch, updated
+from pytest_arthoi.conformance.suites.final import worked_cases
+from pytest_arthoi.conformance.suites.final.common import BASE, HAIR, ROUNDING, under, verdict
+from pytest_arthoi.protocol import Protocol, load_protocol
+
+_SHARED = {"F1", "F2", "F3", "F4", "F8", "F9"}
+_LIMITS = {"progress": 0.5, "contact": 0.5, "human": 0.25, "object_root": 0.125}
+
+
+def checks(protocol: Protocol) -> list[Check]:
+    """Return the cases as checks."""
+    if protocol.name != LEGACY:
+        return []
+    return checks_of([*_shared(), *_progress(), *_contact(), *_verdict()])
+
+
+def _config(final: Config = BASE, **limits: float) -> Config:
+    """Return the shipped file with a final protocol's settings, and with these limits."""
+    metrics, legacy = final["metrics"], load_protocol(LEGACY).config
+    motion, settings = metrics["object_motion"], legacy["metrics"]["settings"]
+    stated = motion | motion["phase_progress"] | metrics["completion"] | metrics["contact"]
+    del stated["simulation_source"]
+    for section in settings.values():
+        section.update({key: stated[key] for key in section if key in stated})
+    gates = [
+        gate | {"at_least" if "at_least" in gate else "at_most": (_LIMITS | limits)[gate["name"]]}
+        for gate in legacy["metrics"]["verdicts"]["legacy"]
+    ]
+    return edited(legacy, {"verdicts.legacy": gates})
+
+
+def _shared() -> Iterator[Case]:
+    for case in worked_cases():
+        if case.clauses.split()[0] in _SHARED:
+            expect = case.expect and {
+                field: value for field, value in case.expect.items() if field != "progress.value"
+            }
+            control = case.control and (case.control[0], _config(case.control[1]))
+            yield replace(case, config=_config(case.config), expect=expect, control=control)
+
+
+def _case(clause: str, name: str, rollout: Arrays, expect: dict[str, Any], **limits: float) -> Case:
+    return Case(clause, name, rollout, _config(**limits), expect, open_rule=True)
+
+
+def _progress() -> Iterator[Case]:
+    # The window is [4, 6], and that of the second phase [9, 11].
+    for name, rollout, value in (
+        ("the median of the window", sketch(q="1*4 .125 .875 .25 1"), 0.25),
+        ("the median when closing", sketch("1 1 .75 .5 .25 0*5", q="0*4 .125 .875 .25 0"), 0.75),
+        ("the median of the valid frames", sketch(valid_frames=6), 0.875),
+        ("clipping follows the median", sketch(q="0*4 .25 1.5", valid_frames=6), 0.875),
+        ("overshoot is clipped", sketch(q=1.5), 1),
+        ("the wrong way earns nothing", sketch(q=-0.5), 0),
+        ("phases weigh the same", sketch(OPEN_CLOSE, q="0 0 .25 .5 .75"), 0.5),
+        ("an unreached phase counts", cut(sketch(OPEN_CLOSE), 8), 0.5),
+    ):
+        yield _case("L1", name, rollout, {"progress.value": value})
+
+
+def _contact() -> Iterator[Case]:
+    weak = sketch(force="2*3 1.999", contact_force=None)
+    for name, rollout, coverage in (
+        ("a hand that presses anything counts", sketch(force={"right base": 9}), 1),
+        ("the other hand does not", sketch(force={"left door": 9}), 0),
+        ("min_force_n is enough", weak, 0.3),
+        ("coverage is among required frames", updated(weak, valid_frames=4), 0.75),
+    ):
+        yield _case("L2", name, rollout, under("contact", coverage=coverage, pairwise=False))
+
+
+def _verdict() -> Iterator[Case]:
+    def off(*gates: str, **facts: Any) -> Arrays:
+        """Each named gate has the value 0.375, and the others are perfect."""
+        progress, contact, human, base = (gate in gates for gate in _LIMITS)
+        rollout = sketch(
+            q=0.375 if progress else None,
+            required="1*8 0",
+            force="9*3 0" if contact else 9,
+            human=0.375 * human,
+            **facts,
+        )
+        return moved(rollout, "object_root_pos", np.s_[:, 0], 0.375 * base)
+
+    def says(reason: str | None) -> dict[str, Any]:
+        return verdict("legacy", reason) | {"success": reason is None, "failure_reason": reason}
+
+    order = list(_LIMITS)
+    for first, reason in enumerate([*order, None]):
+        yield _case("L3", "the first test that fails", off(*order[first:]), says(reason))
+    yield _case("L3", "the termination is first", off(*order, termination="crash"), says("crash"))
+    for gate in order:
+        stricter = 1 if gate in ("progress", "contact") else -1
+        for by, reason in ((0, None), (HAIR, gate), (ROUNDING, None)):
+            limit = {gate: 0.375 + stricter * by}
+            yield _case("L3", f"the limit on {gate}", off(gate), says(reason), **limit)
+    baseless = updated(off("object_root"), ref_object_root_pos=None)
+    yield _case("L3", "the base is skipped without its arrays", baseless, says(None))
+    driven = poked(sketch(), "object_actuation", 3, 1)
+    yield _case("L3", "actuation has no say", driven, says(None))

@@ -1,0 +1,50 @@
+"""Hypothesis strategies for your own tests: the generators behind the laws and the search.
+
+    @given(examples())
+    def test_my_evaluator(example):
+        assert my_evaluator(*example)["success"] == evaluate(*example)["success"]
+
+A rollout has up to three joints and a few dozen frames. It may lag, overshoot, lose its grip,
+fall, turn to NaN or stop short, and it shrinks towards a perfect replay of one movement.
+"""
+
+from hypothesis import strategies as st
+
+from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.generate.examples import Example, example, rounding_could_decide
+from pytest_arthoi.conformance.generate.recipe import recipes
+from pytest_arthoi.conformance.generate.rollouts import rollout
+from pytest_arthoi.conformance.sketch import Arrays
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import Record
+from pytest_arthoi.protocol import ProtocolSource, load_protocol
+
+__all__ = ["Example", "examples", "protocols", "rollouts"]
+
+
+def _is_fair(candidate: Example) -> bool:
+    try:
+        return not rounding_could_decide(candidate)
+    except RolloutError:
+        return False
+
+
+def examples(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Example]:
+    """Return `(rollout, protocol)` pairs, with the settings aimed at what the rollout does.
+
+    Limits lie on, just inside and just outside the measured values. The engine accepts every
+    pair, and rounding decides no verdict. Only `final_metrics_v1` has its settings varied.
+    """
+    loaded = load_protocol(protocol)
+    return recipes().map(lambda recipe: example(recipe, loaded.config)).filter(_is_fair)
+
+
+def rollouts(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Arrays]:
+    """Return rollouts that this protocol accepts as it is, as arrays by name for `np.savez`."""
+    config = load_protocol(protocol).config
+    return recipes().map(rollout).filter(lambda arrays: _is_fair(Example(arrays, config)))
+
+
+def protocols() -> st.SearchStrategy[Record]:
+    """Return valid settings of `final_metrics_v1`, as plain data."""
+    return examples().map(lambda drawn: drawn.protocol)
