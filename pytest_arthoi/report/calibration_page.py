@@ -92,12 +92,12 @@ def describe_calibration(result: Mapping[str, Any]) -> str:
         beyond = "undefined" if row[key] is None else f"{row[key]:.2f}"
         return f"{100 * row['agreement']:.0f} % of {row['rollouts']} rollouts, {key} {beyond}"
 
-    changed = {row["clip"] for row in result["half_rate"]}
+    changed = len({row["clip"] for row in result["half_rate"]})
     lines = [
         source_of(result["protocol"]),
         f"Between raters: {agreement(result['between_raters'], 'alpha')}",
         *(f"Within {row['rater']}: {agreement(row)}" for row in result["within_raters"]),
         *(f"{row['verdict']} against the majority: {agreement(row)}" for row in result["verdicts"]),
-        f"At half the frame rate a verdict changes on {len(changed)} of {result['rollouts']} rollouts",
+        f"At half the frame rate a verdict changes on {changed} of {result['rollouts']} rollouts",
     ]
     return "\n".join(map(printable, lines))

@@ -4,7 +4,6 @@ Every curve and every marked frame is the engine's own, so a plot shows what dec
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,16 +16,17 @@ from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
 from pytest_arthoi.metrics.settings import UNIT_OF
-from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.success import judge
 from pytest_arthoi.metrics.utils.runs import final_run, runs
 from pytest_arthoi.protocol import Protocol
-from pytest_arthoi.report.page import packed
+from pytest_arthoi.report.plot import Plot
 from pytest_arthoi.report.scene import shown_frames
-from pytest_arthoi.report.thinning import spans
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
 
 _MOST_LANES = 8
+_FIT_A_SCREEN = 5
+"""With more plots than this, those of failed gates come first."""
 _TITLES = {
     "human.error_m": "Body error",
     "object_motion.error": "Joint error",
@@ -37,48 +37,6 @@ _SOURCES = {
     "distance": "distance between the part and the moving link",
     "part_force": "force on the part from anything, a proxy",
 }
-
-
-@dataclass
-class Plot:
-    """One plot over time. Its parts are drawn by their kinds, which the page's style defines."""
-
-    title: str
-    note: str = ""
-    unit: str = ""
-    curves: dict[str, NDArray[Any]] = field(default_factory=dict)
-    lanes: dict[str, dict[str, Flags]] = field(default_factory=dict)
-    bad: list[Flags] = field(default_factory=list)
-    bands: list[tuple[str, int, int]] = field(default_factory=list)
-    limits: list[tuple[float, str]] = field(default_factory=list)
-    runs: list[dict[str, Any]] = field(default_factory=list)
-    """The runs of frames that gates timed."""
-
-    def signals(self) -> Iterator[NDArray[Any]]:
-        """Yield everything whose extremes must survive thinning."""
-        yield from self.curves.values()
-        yield from self.bad
-        yield from (lane["missing"] for lane in self.lanes.values() if "missing" in lane)
-
-    def data(self, frames: NDArray[np.intp], total: int) -> dict[str, Any]:
-        """Return the plot at these frames, as the page's script reads it."""
-        bad = [("bad", *span) for flags in self.bad for span in spans(flags, total)]
-        return {
-            "title": self.title,
-            "note": self.note,
-            "unit": self.unit,
-            "curves": {
-                kind: packed(values[frames[: frames.searchsorted(len(values))]])
-                for kind, values in self.curves.items()
-            },
-            "lanes": [
-                {"label": label, "spans": {kind: spans(flags, total) for kind, flags in of.items()}}
-                for label, of in self.lanes.items()
-            ],
-            "bands": self.bands + bad,
-            "limits": self.limits,
-            "runs": self.runs,
-        }
 
 
 def rollout_plots(
@@ -105,7 +63,8 @@ def rollout_plots(
                 if gate.signal == path:
                     _mark(plots[key], gate, values, measurements, label)
     joints = joints or list(_stored_joint_plots(rollout))
-    return joints + sorted(plots.values(), key=lambda plot: bool(plot.lanes))
+    crowded = len(plots) > _FIT_A_SCREEN
+    return joints + sorted(plots.values(), key=lambda p: (crowded and not p.failed, bool(p.lanes)))
 
 
 def _signal_paths(gates: Sequence[Gate], protocol: Protocol) -> list[str]:
@@ -150,7 +109,7 @@ def _signal_plot(path: str, values: NDArray[Any], unit: str) -> Plot:
     note = (quantity_named(path)[1].__doc__ or "").partition("\n")[0].rstrip(".").replace("`", "")
     plot = Plot(_TITLES.get(path, path), note[:1].lower() + note[1:], unit)
     if values.dtype == bool:
-        plot.lanes = {"true": {"met": values}}
+        plot.lanes = {"true": {"flag": values}}
     else:
         plot.curves = {"simulated": values}
     return plot
@@ -192,8 +151,9 @@ def _mark(
         plot.limits.append((limit, f"{owner}{name or 'limit'} {amount(limit, plot.unit)}"))
     holds = per_frame.holds(values, motion_type)
     against = holds if gate.frames and gate.comparison not in ("at_least", "above") else ~holds
-    if gate.reduce not in ("mean", "last") and gate.signal != "contact.missing":
+    if (gate.frames or gate.fails_at_a_frame) and gate.signal != "contact.missing":
         plot.bad.append(against)
+    plot.failed |= judge([gate], measurements).gates[0]["passed"] is False
     if gate.reduce in ("longest_run_seconds", "final_run_seconds") and (found := runs(holds)):
         start, end = max(found, key=lambda run: run[1] - run[0])
         if gate.reduce == "final_run_seconds":

@@ -50,8 +50,8 @@ def _amounts(gate: Mapping[str, Any]) -> tuple[str, str]:
     """A gate's value and limit. Known shares are percentages, and rounding never hides a miss."""
     value, limit = gate["value"], gate["limit"]
     words = amount(value, gate["unit"]), amount(limit, gate["unit"])
-    if (gate["signal"], gate["reduce"]) in _PLAIN and not gate["unit"] and value is not None:
-        words = f"{100 * value:.3g} %", f"{100 * limit:.4g} %"
+    if (gate["signal"], gate["reduce"]) in _PLAIN and not gate["unit"]:
+        words = "null" if value is None else f"{100 * value:.3g} %", f"{100 * limit:.4g} %"
     if words[0] == words[1] and value != limit:
         return amount(repr(value), gate["unit"]), amount(repr(limit), gate["unit"])
     return words
@@ -78,7 +78,7 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
     gate = next(gate for gate in gates if gate["passed"] is False)
     plain = _PLAIN.get((gate["signal"], gate["reduce"]))
     if not plain or gate["value"] is None or gate["comparison"] not in _BOUNDS:
-        return describe_gate(gate)
+        return f"The {gate['name']} gate fails: {describe_gate(gate)}"
     value, limit = _amounts(gate)
     return f"{plain[1].format(value)}; {_BOUNDS[gate['comparison']].format(limit)}"
 

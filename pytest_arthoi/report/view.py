@@ -150,12 +150,14 @@ def _timed_data(
 def _telling_frame(
     judgements: Sequence[Judgement], plots: Sequence[Plot], end: int, total: int
 ) -> int:
-    """The frame at which the page opens: the cut, or well into the run that failed a gate."""
+    """The frame at which the page opens: the cut, or where the deciding gate fails."""
     if end < total:
         return end
     reasons = {each.reason for each in judgements}
     timed = (run for plot in plots for run in plot.runs)
     if failed := [run for run in timed if not run["passed"] and run["gate"] in reasons]:
         return int(failed[0]["start"] + failed[0]["end"]) // 2
+    gates = (gate for each in judgements for gate in each.gates if gate["passed"] is False)
+    firsts = [gate["first_bad_frame"] for gate in gates if gate["name"] in reasons]
     ends = [last for plot in plots for kind, _, last in plot.bands if kind == "phase"]
-    return ends[0] if ends else 0
+    return int(next((frame for frame in (*firsts, *ends) if frame is not None), total // 2))

@@ -11,6 +11,8 @@ _REDUCED = {
     "share": "share of frames marked in",
     "longest_run_seconds": "longest run in",
     "final_run_seconds": "final run in",
+    "ever": "any frame of",
+    "always": "every frame of",
 }
 
 

@@ -59,7 +59,7 @@ class Replay {
 
   /** Finds the floor, and a view from the side that holds the whole reference. */
   survey() {
-    const { frames, reference, root } = this.scene;
+    const { frames, reference, root, parents } = this.scene;
     const side = Object.keys(reference).length ? "reference" : "simulated";
     const poses = [0, 0.2, 0.4, 0.6, 0.8, 1].map((t) =>
       this.pose(side, Math.round(t * (frames.length - 1))),
@@ -78,6 +78,9 @@ class Replay {
     this.follows = first.bodies.length > 0 && Math.hypot(size[0], size[1]) > FOLLOW_FROM_M;
     const across = this.follows ? 1.2 : Math.hypot(size[0], size[1]) * 0.5;
     this.radius = Math.max(0.2, size[2] * 0.7, across * 0.8);
+    const bones = first.bodies.map((point, body) => minus(point, first.bodies[parents[body]] ?? point));
+    const longest = Math.max(0.05, ...bones.map((bone) => Math.hypot(...bone)));
+    this.boneWidth = Math.min(0.036, longest / 9);
     const from = first.bodies[root] ?? this.centre;
     const ahead = minus(first.base ?? this.centre, from);
     this.camera.reset(Math.atan2(ahead[1], ahead[0]) - 2.15);
@@ -141,7 +144,7 @@ class Replay {
   }
 
   *skeleton({ bodies }, look) {
-    const width = Math.min(0.036, this.radius * 0.034) * look.width;
+    const width = this.boneWidth * look.width;
     for (const [body, point] of bodies.entries()) {
       const parent = bodies[this.scene.parents[body]];
       if (parent) yield { points: [point, parent], stroke: look.bone, width };
@@ -167,7 +170,7 @@ class Replay {
     if (base && !links.length) {
       // The file says where the object stands, and nothing of its shape.
       const around = [...Array(24).keys()].map((i) => (i * Math.PI) / 12);
-      const ring = around.map((a) => plus(base, [0.15 * Math.cos(a), 0.15 * Math.sin(a), 0]));
+      const ring = around.map((a) => plus(base, times([Math.cos(a), Math.sin(a), 0], this.radius / 7)));
       yield { points: ring, stroke, fill: solid && "rgba(245,158,11,.42)", dash };
       const { x, y } = this.camera.project(base);
       Object.assign(this.pen, { font: "13px sans-serif", fillStyle: stroke, textAlign: "center" });

@@ -1,0 +1,234 @@
+"""The pages in a real browser. `open_page` also fails a test on any console error or request."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pytest_arthoi import RolloutError, run_study
+from pytest_arthoi.protocol import shipped_protocols
+from pytest_arthoi.report.audit_page import write_audit
+from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
+from pytest_arthoi.report.study_page import write_study_page
+from pytest_arthoi.report.view import write_view
+from pytest_arthoi.simulation.run import simulate
+from pytest_arthoi.simulation.scenario import find_scenario, load_scenario
+from tests.report.pages.rollouts import (
+    FINAL,
+    HOSTILE,
+    LEGACY,
+    falls,
+    grip_lost,
+    lags,
+    perfect,
+    two_methods,
+    write_manifest,
+)
+
+PICTURE = "document.getElementById('replay').toDataURL()"
+BLUE_PIXELS = """() => {
+  const { width, height } = replay;
+  const { data } = replay.getContext("2d").getImageData(0, 0, width, height);
+  return data.filter((red, i) => i % 4 == 0 && red == 0x25 && data[i + 2] == 0xeb).length;
+}"""
+
+
+@pytest.fixture
+def view(open_page, tmp_path):
+    def show(arrays, protocol=FINAL):
+        write_view(arrays, protocol, tmp_path / "view.html")
+        return open_page(tmp_path / "view.html")
+
+    return show
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def cursors(page):
+    return page.eval_on_selector_all(".cursor", "lines => lines.map(line => line.x1.baseVal.value)")
+
+
+def assert_no_markup(page):
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 2
+
+
+def test_the_slider_moves_the_replay_and_every_plot(view):
+    page = view(lags())
+    page.fill("#time", "10")
+    picture, before = page.evaluate(PICTURE), cursors(page)
+    assert page.evaluate(BLUE_PIXELS) > 500
+    page.fill("#time", "50")
+    assert page.evaluate(PICTURE) != picture
+    after = cursors(page)
+    assert len(after) == 4 and len(set(after)) == 1 and after[0] > before[0]
+    assert page.text_content("#clock") == "1.00 sframe 50"
+    assert texts(page, ".reading") == ["−0.375 rad", "−0.75 rad", "0 m", "0.375 rad"]
+    assert texts(page, ".dial b") == ["−21°", "−43°"]
+    page.fill("#time", "10")
+    assert page.evaluate(PICTURE) == picture
+
+
+def test_dragging_clicking_and_playing(view):
+    page = view(grip_lost())
+    picture = page.evaluate(PICTURE)
+    page.drag_and_drop("#replay", "#replay", target_position={"x": 60, "y": 200})
+    assert page.evaluate(PICTURE) != picture
+    page.click("[data-frame]")
+    assert page.input_value("#time") == "30"
+    page.locator("#plots svg").first.click()
+    assert abs(int(page.input_value("#time")) - 50) <= 1
+    page.click("#play")
+    page.wait_for_selector("#clock:has-text('frame 100')")
+
+
+def test_names_stay_text_in_a_view(view):
+    names = {"joint_names": [HOSTILE[3]], "part_names": HOSTILE[:2], "body_names": HOSTILE}
+    page = view(grip_lost() | names)
+    assert page.text_content(".dial .name") == HOSTILE[3] == texts(page, "figure h2")[0]
+    assert HOSTILE[0] in texts(page, "#plots title")
+    assert_no_markup(page)
+
+
+def test_broken_and_long_rollouts_still_give_a_page(view):
+    diverged = perfect()
+    diverged["body_pos"][50:, :, 0] = diverged["object_joint_pos"][50:] = 1e300
+    for arrays in (falls(), perfect() | {"valid_frames": 0}, diverged):
+        page = view(arrays)
+        page.fill("#time", "70")
+        assert page.text_content(".badge").startswith("Failure") and len(cursors(page)) == 4
+    long = perfect(frames=100_000, fps=5000)
+    long["body_pos"][41_234, :, 0] += 0.9
+    page = view(long)
+    page.fill("#time", "41234")
+    assert "0.9 m" in texts(page, ".reading") and page.is_visible("#thinned")
+    assert page.locator("rect.bad").bounding_box()["width"] >= 1
+
+
+def test_a_y_up_rollout_stands_upright(view):
+    arrays = perfect()
+    picture = view(arrays).evaluate(PICTURE)
+    for name in ("body_pos", "ref_body_pos"):
+        arrays[name] = arrays[name][..., [0, 2, 1]] * [1, 1, -1]
+    assert view(arrays | {"up_axis": "y"}).evaluate(PICTURE) == picture
+
+
+def test_every_protocol_that_a_simulated_rollout_serves_has_a_page(view):
+    arrays, served = simulate(load_scenario(find_scenario("door_wrong_hand"))).arrays, []
+    for name in shipped_protocols():
+        try:
+            page = view(arrays, name)
+        except RolloutError:
+            continue
+        served.append(name)
+        assert cursors(page) and page.evaluate(BLUE_PIXELS) > 500, name
+    assert len(served) >= 12
+
+
+def test_an_audit_groups_flips_by_cause_and_each_opens_its_page(open_page, tmp_path):
+    manifest = two_methods(tmp_path, HOSTILE[::3])
+    write_audit(manifest, LEGACY, FINAL, tmp_path / "out", with_rankings=True)
+    page = open_page(tmp_path / "out/audit.html")
+    assert texts(page, "#matrix tbody td") == ["2", "2", "1", "1"]
+    assert texts(page, "#causes a") == ["human", "contact", "object_joint"]
+    assert texts(page, "#cause-2 td")[0] == HOSTILE[0]
+    assert "longest contact gap 0.56 s (needs ≤ 0.5 s)" in texts(page, "#cause-2 .fail")
+    assert_no_markup(page)
+    page.click("#cause-2 a")
+    page.wait_for_selector(".cursor", state="attached")
+    assert texts(page, ".badge") == ["Success", "Failure: contact"]
+    assert page.title() == f"{HOSTILE[0]}, b, seed 0" and page.evaluate(BLUE_PIXELS) > 500
+    assert_no_markup(page)
+    page.click("text=All flips")
+    page.wait_for_selector("#matrix")
+
+
+def test_a_stored_success_without_its_rollout_has_a_page_too(open_page, tmp_path):
+    manifest = write_manifest(tmp_path, [("m", "a", None)])
+    record = {"success": True, "metrics": {HOSTILE[3]: 0.5}}
+    (tmp_path / "run0/evaluation.json").write_text(json.dumps(record))
+    write_audit(manifest, "stored", FINAL, tmp_path / "out")
+    page = open_page(tmp_path / "out/flips/flip-1.html")
+    assert texts(page, ".badge") == ["Success", "Failure: missing"]
+    assert texts(page, "h1")[0] == f"{HOSTILE[3]} 0.5."
+
+
+def listed(page, column):
+    return texts(page, f"#list tbody td:nth-child({column})")
+
+
+def test_the_report_has_tables_and_charts_and_its_filters_work(open_page, tmp_path):
+    write_study_page(run_study(two_methods(tmp_path, HOSTILE[:2]), FINAL), tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html")
+    assert texts(page, "#table-main tbody td:first-child") == HOSTILE[:2]
+    assert texts(page, "#table-main tbody td")[3].startswith("33.3 [")
+    assert page.locator(".rates circle").count() == 2
+    assert sorted(texts(page, ".rates rect")) == ["contact: 1", "fall: 1", "object_joint: 1"]
+    assert page.locator(".sweep .curve").count() == 3 * 2
+    page.select_option("[name=method]", label=HOSTILE[0])
+    assert listed(page, 4) == ["success", "contact", "object_joint"]
+    page.select_option("[name=verdict]", label="contact")
+    assert (listed(page, 1), listed(page, 2)) == ([HOSTILE[0]], ["b"])
+    page.fill("#search", "no such name")
+    assert page.text_content("#list .count") == "none"
+    page.reload()
+    page.fill("#search", "=1+1 RUN5")
+    assert listed(page, 4) == ["fall"]
+    page.fill("#search", "")
+    page.click("#list th:has-text('MPJPE') button", click_count=2)
+    assert listed(page, 10)[0] == "400"
+    assert_no_markup(page)
+
+
+def test_a_long_list_shows_one_page_at_a_time(open_page, tmp_path):
+    manifest = write_manifest(tmp_path, [("m", "a", perfect())])
+    rows = (f"m,a,{seed},a,visible,absent/{seed}.npz\n" for seed in range(1, 3000))
+    manifest.write_text(manifest.read_text() + "".join(rows))
+    write_study_page(run_study(manifest, FINAL), tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html")
+    page.click("#list button:has-text('Next')")
+    assert listed(page, 3) == [str(seed) for seed in range(25, 50)]
+    assert page.text_content("#list .count") == "26–50 of 3000"
+    page.select_option("[name=verdict]", label="success")
+    assert listed(page, 3) == ["0"]
+
+
+def test_rankings_across_protocols_and_the_ledger_are_drawn(open_page, tmp_path):
+    arrays = simulate(load_scenario(find_scenario("door_open"))).arrays
+    idle = arrays | {"contact_force": np.zeros_like(arrays["contact_force"])}
+    rows = [(HOSTILE[3], "a", arrays), (HOSTILE[3], "a", idle, {"seed": 1}), ("b", "a", idle)]
+    result = run_study(write_manifest(tmp_path, rows), "all")
+    write_study_page(result, tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html")
+    assert page.locator(".ranks .curve").count() == 2
+    assert f"{HOSTILE[3]}, {FINAL}: Success (%) 50.0" in texts(page, ".ranks circle")
+    assert_no_markup(page)
+    write_study_page(result.studies["intermimic_v1"], tmp_path / "report.html")
+    assert "1 dropped" in texts(open_page(tmp_path / "report.html"), ".ledger text")
+
+
+def test_a_rater_marks_clips_and_saves_a_csv_that_the_report_reads(open_page, tmp_path):
+    manifest, out = two_methods(tmp_path), tmp_path / "blind"
+    clips, _ = write_rating_pages(manifest, out, count=3)
+    page = open_page(out / "pages/index.html")
+    page.click("[data-answer=yes]")
+    page.wait_for_selector("[data-answer=no]:enabled")
+    assert page.evaluate(BLUE_PIXELS) > 500
+    page.keyboard.press("n")
+    page.reload()  # The marks are kept, and the page opens at the first clip without one.
+    assert page.text_content("#place") == "clip 3 of 4"
+    page.click("[data-answer=unsure]")
+    page.fill("#rater", '=<b>"x", y')
+    with page.expect_download() as saved:
+        page.click("button:has-text('Save CSV')")
+    file = Path(saved.value.path())
+    answers = zip(clips, ("yes", "no", "unsure"), strict=False)
+    lines = [f'"\'=<b>""x"", y",{clip.name},{answer}' for clip, answer in answers]
+    assert file.read_text().splitlines() == ["rater,clip,done", *lines]
+    result = write_calibration(manifest, FINAL, out, [file])
+    assert (result["done"], result["not_done"]) == (1, 1)
+    page = open_page(out / "calibration.html")
+    assert '\'=<b>"x", y, on repeats' in texts(page, "#raters td")
