@@ -5,12 +5,12 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TypeAlias
 
-import hypothesis
 import numpy as np
 from hypothesis import strategies
 
 from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
+from pytest_arthoi.conformance.laws import Depth, explore
 from pytest_arthoi.conformance.papers import changes
 from pytest_arthoi.conformance.papers.changes import Random, cut
 from pytest_arthoi.conformance.papers.replay import FRAMES, Replay
@@ -19,7 +19,8 @@ from pytest_arthoi.protocol import Protocol
 Law: TypeAlias = Callable[[Trial, Replay, Random], None]
 
 HAS_MESH_EXTRA = all(map(find_spec, ("igl", "manifold3d")))
-_EXAMPLES = 6
+_PER_LAW, _PER_SEARCH = Depth(6, 6, 2), Depth(0, 60, 20)
+_SEEDS = strategies.integers(0, 1 << 32)
 _LOOSER = {"at_most": 2.0, "below": 2.0, "at_least": 0.5, "above": 0.5}
 
 
@@ -58,31 +59,22 @@ def _loosening(trial: Trial, rollout: Replay, random: Random) -> None:
 def _agreement(trial: Trial, rollout: Replay, random: Random) -> None:
     if trial.evaluator.built_in:
         raise CheckSkipped("the built-in engine is what the search compares with")
-    agree(trial, cut(rollout, int(random.integers(FRAMES))) if random.random() < 0.3 else rollout)
+    agree(trial, rollout)
 
 
 def _run(name: str, law: Law, trial: Trial) -> None:
     meshes = HAS_MESH_EXTRA and "mesh_points" in trial.protocol.arrays
 
-    @hypothesis.seed(trial.seed)
-    @hypothesis.settings(
-        max_examples=trial.examples or _EXAMPLES,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategies.integers(0, 1 << 32))
-    def holds(seed: int) -> None:
+    def drawn(seed: int) -> tuple[Replay, Random]:
         random = np.random.default_rng(seed)
         rollout = changes.wandering(random, meshes=meshes)
-        try:
-            law(trial, rollout, random)
-        except CheckFailed as failure:
-            raise saved(trial, failure, name, trial.given(rollout), f"law: {name}") from None
+        stops_early = law is _agreement and random.random() < 0.3
+        return cut(rollout, int(random.integers(FRAMES))) if stops_early else rollout, random
 
-    holds()
+    depth = _PER_SEARCH if law is _agreement else _PER_LAW
+    if found := explore(trial, name, _SEEDS, lambda seed: law(trial, *drawn(seed)), depth):
+        seed, failure = found
+        raise saved(trial, failure, name, trial.given(drawn(seed)[0]), f"law: {name}")
 
 
 def laws(protocol: Protocol) -> Iterator[Check]:
