@@ -40,8 +40,8 @@ def disguised(arrays: dict[str, Any], *, converted: bool) -> tuple[dict[str, Any
 
 def reading(folder: Path) -> None:
     ours, theirs = folder / "ours.npz", folder / "theirs.npz"
-    for frames in (300, 3_000, 30_000):
-        arrays = rollout(frames)
+    for frames, dtype in (300, "f4"), (3_000, "f4"), (30_000, "f4"), (3_000, "f8"):
+        arrays = rollout(frames, dtype=dtype)
         for save in (np.savez, np.savez_compressed):
             save(ours, **arrays)
             for converted in (False, True):
@@ -55,7 +55,7 @@ def reading(folder: Path) -> None:
                     partial(evaluate, ours, PROTOCOL),
                     budget_s=1,
                 )
-                label = f"{frames:,} frames, {save.__name__}, {'units' if converted else 'keys'}"
+                label = f"{frames:,} × {dtype}, {save.__name__}, {'units' if converted else 'keys'}"
                 show(f"{label}: layout / format, reading", mapped / plain, at_most=1.2)
                 show(f"{label}: the same, to a record", mapped_record / plain_record, at_most=1.2)
 

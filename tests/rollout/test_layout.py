@@ -154,7 +154,7 @@ WRONG = {
     "says nothing of termination and valid_frames": {"arrays": {}},
     "says nothing of valid_frames": {"arrays": {"termination": "absent"}},
     "unknown array 'bodypos'": layout({"bodypos": "x"}),
-    "unknown key 'xpos'; valid: fps": layout({"body_pos": "xpos"}),
+    "arrays.body_pos of the layout: unknown key 'xpos'; valid: fps": layout({"body_pos": "xpos"}),
     "'haed'; valid: pelvis, head, right_hand, left_hand": layout({"body_names": {"drop": "haed"}}),
     "'hip'; valid: pelvis, head": layout({"body_names": ["hip", "head"]}),
     "no column 4; valid: 0 to 3": layout({"body_pos": {"columns": [0, 1, 2, 4]}}),
@@ -169,6 +169,9 @@ WRONG = {
     "either `value`, or `key`": layout({"fps": {"value": 1, "key": "fps"}}),
     "fps is 50, but the layout says 30": layout({"fps": 30}),
     "shows_next_episode: is missing": layout(done={"key": "done"}),
+    "arrays.fps: is empty": layout({"fps": None}),
+    "reference.file: found ''": layout(reference={"file": ""}),
+    "a last axis of 4": layout({"ref_body_quat": {"components": "0:3"}}, reference={"fps": 25}),
     "a newer file needs": layout(schema_version=2),
 }
 

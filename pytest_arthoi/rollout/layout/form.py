@@ -14,6 +14,7 @@ ABSENT = "absent"
 
 Termination: TypeAlias = Literal["completed", "fall", "early_termination", "crash", "timeout"]
 Unit: TypeAlias = Literal["m", "cm", "mm", "rad", "deg"]
+FileName: TypeAlias = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")]
 
 
 class _Section(Model):
@@ -26,6 +27,8 @@ def _listed(value: Any) -> Any:
 
 def _spelt_out(entry: Any) -> Any:
     """`absent` declares an array absent, other text is a key, and a number or list a constant."""
+    if entry is None:
+        raise ValueError(f"is empty; write a key, a constant or `{ABSENT}`")
     if isinstance(entry, str):
         return {ABSENT: True} if entry.lower() == ABSENT else {"key": entry}
     return {"value": entry} if isinstance(entry, int | float | list) else entry
@@ -74,7 +77,7 @@ class Origin(_Section):
 
     key: str | None = None
     """The key in the file. By default, the array's own name."""
-    file: str | None = None
+    file: FileName | None = None
     """An .npz, .npy, .json or .yaml file, from the rollout's folder. {stem} is its bare name."""
     value: Any = None
     """A constant."""
@@ -126,7 +129,7 @@ class Entry(Origin):
 
 
 class Reference(_Section):
-    file: str | None = None
+    file: FileName | None = None
     """The file that holds the reference arrays, from the rollout's folder."""
     fps: Annotated[float, Field(gt=0)] | None = None
     """The reference's own rate. It is resampled to the rollout's."""

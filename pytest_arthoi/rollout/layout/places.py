@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
@@ -39,6 +39,9 @@ class Places(dict[str, Place]):
             if reference_only and (rows == "S" or name in ENDINGS):
                 continue
             if place := self._find(name, form.arrays.get(name)):
+                if place.key not in place.file.keys:
+                    problem = unknown_name("key", place.key, place.file.keys)
+                    raise RolloutError(f"arrays.{name} of the layout: {place.file.label}{problem}")
                 place.file.header(place.key)
                 self[name] = place
         files.check_size()

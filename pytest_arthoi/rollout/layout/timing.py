@@ -45,6 +45,8 @@ class Clock:
         if self._ratio == 1 and not self._lag:
             return array
         kind = ARRAYS[name].kind
+        if kind == "quaternion" and (array.ndim < 2 or array.shape[-1] != 4):
+            raise RolloutError(f"{name} has shape {array.shape}, expected a last axis of 4")
         array = normalise(name, array, kind)
         if kind != "flag" and (row := first_bad_row(array, kind, any_infinity=True)) is not None:
             raise RolloutError(f"{name} is not finite, or a zero quaternion, in row {row}")
