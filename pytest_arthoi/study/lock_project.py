@@ -150,8 +150,9 @@ class Project:
 
     def stored_verdicts(self) -> Iterator[tuple[Row, Any]]:
         """Yield each visible row that has a stored verdict, if those are the audit's old side."""
+        sealed = {row.path.parent for row in self.private}  # The audit refuses a shared folder.
         for row in self.visible if self.gate.audit.old == STORED else ():
-            if (file := row.path.with_name(RECORD_FILE)).is_file():
+            if (file := row.path.with_name(RECORD_FILE)).is_file() and file.parent not in sealed:
                 try:
                     yield row, json.loads(file.read_bytes())
                 except (OSError, ValueError, RecursionError) as error:
