@@ -45,6 +45,13 @@ def _difference(rng, shape):
     return "rate_difference", 0.15, *sides
 
 
+def _rare_difference(rng, shape):
+    """Both methods pass 99 % of their seeds, but one of them fails a tenth of the objects."""
+    spared = _effects(rng, shape, 1, 0) > ndtri(0.1)
+    first, second = rng.binomial(SEEDS, 0.99, (2, *shape)) / SEEDS
+    return "rate_difference", -0.099, first * spared, second
+
+
 def _skewed(rng, shape):
     """Log-normal errors, with a mean of 1."""
     return "error", 1.0, np.exp(_effects(rng, shape, 0.6, 0.4) - (0.6**2 + 0.4**2) / 2), None
@@ -55,6 +62,7 @@ DESIGNS = {
     "rate near 0.9": _rate(0.9),
     "objects pass or fail as a whole": _whole_objects,
     "paired difference": _difference,
+    "difference on few objects": _rare_difference,
     "skewed error": _skewed,
 }
 

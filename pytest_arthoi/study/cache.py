@@ -66,7 +66,7 @@ class Cache:
         self._file = file
         try:
             self._connect()
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, UnicodeDecodeError):  # SQLite may quote the damage.
             self.clear()
 
     def _connect(self) -> None:
@@ -119,7 +119,8 @@ def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
                 file = Path(folder, ".cache", "results.sqlite")
                 file.parent.mkdir(parents=True, exist_ok=True)
                 exits.enter_context(_alone_in(Path(folder)))
-                file.with_name(".gitignore").write_text("*\n")
+                if not file.with_name(".gitignore").exists():
+                    file.with_name(".gitignore").write_text("*\n")
             cache = exits.enter_context(closing(Cache(file)))
         except (OSError, sqlite3.Error) as error:
             cause = getattr(error, "strerror", error)

@@ -19,14 +19,16 @@ JOINT_UNITS = {"revolute": "rad", "prismatic": "m"}
 
 _ZERO_IF_MISSING = re.compile(
     r"success(\.\w+\.passed)?|progress\.(value|hold)|completion\.(coverage|completed|valid_frames)"
-    r"|tracking\.(length_ratio|termination_step)"
+    r"|tracking\.(length_ratio|termination_step)|stroke\.\w*progress"
+    r"|survival\.(seconds|ratio|good_share|longest_\w+)"
 )
 _HIGHER = re.compile(
     rf"{_ZERO_IF_MISSING.pattern}|\w+\.(\w*coverage|foot_contact_\w+)|object_motion\.\w*displacement"
 )
 _LOWER = re.compile(
-    r"shortcuts\.\w+|object_root\.\w+|human\.\w+|\w+\.(idle_ratio|longest_missing_seconds)"
-    r"|.*(err|mae|rmse|mpjpe|jerk|excess|penetration|skating).*"
+    r"(shortcuts|object_root|object_tracking|base_drift|human|penetration|chamfer)\.\w+"
+    r"|\w+\.(idle_ratio|longest_missing_seconds|forbidden_share|float_share|add_mm)"
+    r"|\w+\.\w*(err|mae|rmse|mpjpe|jerk|excess|depth|volume|skating|sliding|saturation)\w*"
 )
 
 
@@ -120,8 +122,8 @@ def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
     completed = values["completion.completed"] == 1
     figures: Figures = {}
     for name, path, compare, only, grid in sweeps:
-        if path not in values:
-            continue
+        if path not in values or np.isnan(values[path][completed]).any():
+            continue  # A figure that was never measured has failed no threshold.
         passed = np.array([completed & compare(values[path], limit) for limit in grid], dtype=float)
         for limit, each in zip(grid, passed, strict=True):
             figures[Column(name, "", "higher", "sweeps", limit, only)] = each

@@ -107,7 +107,8 @@ def intervals(
         mean             value ± t √V
         error            the same, with t² V / value added above: the term for a log-normal's skew
         rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0
-        rate_difference  value ± t √V; ± t² / (G + t²) if V = 0
+        rate_difference  value ± max(t √V, (2 s − 1) t² / (G + t²)), s being the share of objects
+                         that tie at the median difference; s = 1 if V = 0
 
     Where V > 0, the bootstrap's half width replaces t √V and Wilson's interval.
     Each interval is cut to its kind's range.
@@ -121,17 +122,17 @@ def intervals(
     error = np.sqrt(jackknife_variance(sides))
     flat = error <= _ROUNDING * np.max([np.abs(side.mean) for side in sides], axis=0)
 
-    if method == "bootstrap":
-        reach = bootstrap_reach(sides, confidence, seed)
-        low, high = value - reach, value + reach
-    else:
-        low, high = value - t * error, value + t * error
-    high = np.where(kind == "error", high + (high - value) ** 2 / value, high)
+    reach = t * error if method == "jackknife" else bootstrap_reach(sides, confidence, seed)
+    reach = np.where(flat, 0, reach)
+    low, high = value - reach, value + reach
+    high = np.where(kind == "error", high + reach**2 / value, high)
     size = np.minimum(value * (1 - value) / error**2, totals.cases.sum(axis=0))
     wilson = rate & (flat | (method == "jackknife"))
     low, high = np.where(wilson, _wilson(value, np.where(flat, objects, size), t), (low, high))
-    unseen = t**2 / (objects + t**2)
-    low, high = np.where(difference & flat, (value - unseen, value + unseen), (low, high))
+    if difference.any():
+        unseen = t**2 / (objects + t**2) * np.where(flat, 1, 2 * _share_tied(sides) - 1)
+        reach = np.maximum(reach, unseen)
+        low, high = np.where(difference, (value - reach, value + reach), (low, high))
 
     reason = np.select(
         [objects == 0, objects == 1, flat & ~rate & ~difference, ~np.isfinite(high - low)],
@@ -142,6 +143,15 @@ def intervals(
     low, high = np.clip(low, floor, value), np.clip(high, value, ceiling)
     low, high = np.where(reason == "", (low, high), np.nan)
     return Intervals(value, low, high, reason)
+
+
+def _share_tied(sides: Sequence[Totals]) -> Floats:
+    """When most objects tie, V rests on a few, and one odd seed would make it seem near zero."""
+    means = [side.sums / side.cases for side in sides]
+    ordered = np.sort(means[0] - sum(means[1:]), axis=0)  # NaN comes last.
+    count = np.count_nonzero(~np.isnan(ordered), axis=0)
+    median = np.take_along_axis(ordered, count[None] // 2, axis=0)
+    return np.asarray((np.abs(ordered - median) <= _ROUNDING).sum(axis=0) / np.maximum(count, 1))
 
 
 def _student(degrees: NDArray[Any], confidence: float) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from math import isnan
+from math import isclose, isnan
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
@@ -82,12 +82,15 @@ def _entry(
     name: str, rule: str, value: float | None, scheduled: int, kept: int, honest: Flat
 ) -> Flat:
     same = ("split", "method", "motion_type", "metric", "unit", "value", "low", "high", "reason")
+    gap = None
+    if value is not None and honest["value"] is not None:
+        gap = 0.0 if isclose(value, honest["value"], rel_tol=1e-12) else value - honest["value"]
     return {
         "figure": name,
-        **{key: honest[key] for key in same},
+        **{key: honest[key] for key in (*same, "rollouts", "coverage")},
         "rule": rule,
         "paper": value,
-        "gap": None if None in (value, honest["value"]) else value - honest["value"],
+        "gap": gap,
         "scheduled": scheduled,
         "dropped": scheduled - kept,
     }

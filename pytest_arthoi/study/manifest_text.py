@@ -34,7 +34,7 @@ def read_cells(path: StrPath) -> Cells:
             raise ValueError("is past the limit of 1 GiB for a manifest")
         with Path(path).open(encoding="utf-8-sig", newline="") as stream:
             head = list(islice(stream, _TITLE_LINES))
-            is_json = "".join(head).lstrip().startswith(("{", "["))
+            is_json = re.match(r"[\s[]*\{", "".join(head))
             yield from _json_cells(chain(head, stream)) if is_json else _csv_cells(head, stream)
     except OSError as error:
         raise ArthoiError(f"{path}: cannot be read: {error.strerror}") from None

@@ -42,6 +42,7 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
             )
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
+                | {"figure": row.get("figure", "success")}
                 | {key: row[key] for key in ("metric", "unit", "value", "low", "high")}
                 | {"rank": rank, "paper": row.get("paper"), "paper_rank": paper_rank}
                 for row, rank, paper_rank in zip(rows, ranks, paper_ranks, strict=True)

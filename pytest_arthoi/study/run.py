@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import ProtocolSource, load_protocols
+from pytest_arthoi.study import lock
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
 from pytest_arthoi.study.humanscores import HumanScores
@@ -23,13 +22,11 @@ from pytest_arthoi.study.summary import SUMMARY_VERSION, settings_of, summarise
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout, LayoutSource
 
-_LOCK = "pytest_arthoi.study.lock"
-
 
 @overload
 def run_study(
     manifest: StrPath, protocol: Literal["all"], **options: Any
-) -> ProtocolComparison: ...  # type: ignore[overload-overlap]
+) -> ProtocolComparison: ...
 @overload
 def run_study(manifest: StrPath, protocol: ProtocolSource, **options: Any) -> StudyResult: ...
 def run_study(
@@ -73,13 +70,13 @@ def open_study(
     _check(schedule, manifest, baseline)
     model = None if humanscore is None else HumanScores(humanscore)
     gate_file = _gate_file(manifest, gate)
-    lock = import_module(_LOCK) if find_spec(_LOCK) else None
-    if unseal and (every or lock is None):
+    if unseal and every:
         raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked (G8)")
 
     with open_cache(cache) as store:
-        if unseal and lock:  # It is recorded for good, so all that can be refused comes before it.
+        if unseal:  # It is recorded for good, so all that can be refused comes before it.
             lock.unseal(manifest, protocols[0], mapping, gate_file)
+        statuses = {p.name: lock.status_of(manifest, p, mapping, gate_file) for p in protocols}
         scored = score_rows(
             schedule.rows, protocols, store, layout=mapping, jobs=jobs, scheduler=scheduler,
             progress=progress, unsealed=unseal,
@@ -97,9 +94,7 @@ def open_study(
         for scores in scored:
             cross_check(scores)
             figures = gather(scores, humanscores)
-            status: str = scores.protocol.status
-            if lock:
-                status = lock.status_of(manifest, scores.protocol, mapping, gate_file)
+            status = statuses[scores.protocol.name]
             summary = summarise(scores, schedule, figures, status, baseline, signatures)
             studies.append(StudyResult(summary, scores, figures))
         yield _compared(studies, unfit) if every else studies[0]

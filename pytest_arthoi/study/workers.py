@@ -1,8 +1,8 @@
 """S8: run a job on batches of files, in this process, on joblib's workers or on a Dask cluster."""
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from time import perf_counter
 from typing import Any, TypeAlias
 
 from pytest_arthoi.errors import ArthoiError
@@ -29,12 +29,12 @@ def run_job(
         return
     done = 0
     if jobs in (None, 1):
-        size, start = 1, time.perf_counter()
+        size, start = 1, perf_counter()
         while done < len(paths):
             batch = paths[done : done + size]
             yield batch, score_files(job, batch)
             done += len(batch)
-            elapsed = time.perf_counter() - start
+            elapsed = perf_counter() - start
             size = max(1, min(_LARGEST_BATCH, int(0.25 * done / max(elapsed, 1e-6))))
             remaining = elapsed / done * (len(paths) - done)
             if jobs is None and elapsed > 0.25 and remaining > WORTH_WORKERS_SECONDS:
@@ -105,7 +105,8 @@ def _through(client: Any, job: Job, paths: Sequence[str]) -> Iterator[Batch]:
         if not running:
             return
         try:
-            finished, running = wait(running, timeout=5, return_when="FIRST_COMPLETED")
+            with client.as_current():
+                finished, running = wait(running, timeout=5, return_when="FIRST_COMPLETED")
         except TimeoutError:
             client.wait_for_workers(1, timeout=NO_WORKER_SECONDS)
             continue

@@ -32,9 +32,13 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_FIT_TO_LINE = (
+    r"\providecommand{\resizebox}[3]{#3}% With graphicx, a wide table shrinks to the line.",
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+)
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
-\usepackage{booktabs}
+\usepackage{booktabs,graphicx}
 \begin{document}
 """
 
@@ -43,9 +47,10 @@ _PREAMBLE = r"""\documentclass{article}
 def _character(character: str) -> str:
     if character in _SIGNS or character.isascii():
         return _SIGNS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, mark = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it, and would stop.
 
 
@@ -70,11 +75,12 @@ def as_latex(table: Table) -> str:
             r"\centering\small",
             rf"\caption{{{latex_text(caption)}}}",
             *([] if start else [rf"\label{{tab:{table.name}}}"]),
+            *_FIT_TO_LINE,
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"  \toprule", header, r"  \midrule"),
             *rows[start : start + _ROWS_PER_FLOAT],
             r"  \bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
     return "\n".join(lines) + "\n"

@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +15,6 @@ from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.study.run import open_study
-
-_PAGE = "pytest_arthoi.report.study_page"
 
 
 def write_study(
@@ -37,6 +33,8 @@ def write_study(
 
 
 def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
+    from pytest_arthoi.report.study_page import write_study_page  # It imports this package.
+
     summary = result.summary
     (folder / "tables").mkdir(parents=True)
     if isinstance(result, StudyResult):
@@ -56,8 +54,7 @@ def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
         texts |= zip(names, (*forms, as_csv(table, source)), strict=True)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode(errors="backslashreplace"))
-    if isinstance(result, StudyResult) and find_spec(_PAGE):
-        import_module(_PAGE).write_study_page(result, folder / "report.html")
+    write_study_page(result, folder / "report.html", tables)
 
 
 def _json_lines(summary: Mapping[str, Any]) -> Iterator[str]:

@@ -11,7 +11,6 @@ from pytest_arthoi.report.tables.wording import (
     heading,
     is_share,
     source_of,
-    unit_of,
 )
 
 
@@ -20,30 +19,24 @@ def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
     has_deviation = any(row.get("paper_deviation") is not None for row in rows)
     body: list[list[Cell]] = []
     for row in rows:
-        share, unit = is_share(row), unit_of(row)
-        kind = "" if row["motion_type"] == "all" else f", {row['motion_type']}"
+        share = is_share(row)
         body.append(
             [
-                *(
-                    f"{row['figure']}{kind}{f' ({unit})' if unit else ''}",
-                    row["rule"],
-                    row["method"],
-                ),
-                Figure(row["paper"], percent=share),
+                *(heading(row), row["rule"], row["method"], Figure(row["paper"], percent=share)),
                 *[Figure(row.get("paper_deviation"), percent=share)] * has_deviation,
-                figure_of(row),
-                Figure(row["gap"], percent=share, signed=True),
-                *(row["dropped"], row["scheduled"]),
+                *(row["dropped"], figure_of(row), Figure(row["gap"], percent=share, signed=True)),
+                *(row["rollouts"], row["scheduled"], Figure(row["coverage"], percent=True)),
             ]
         )
     headers = [
         *("Figure", "The paper's rule", "Method", "By that rule", *["Deviation"] * has_deviation),
-        *("Intention to treat", "Gap", "Dropped", "Rollouts"),
+        *("Dropped", "Intention to treat", "Gap", "n", "Rollouts", "Coverage (%)"),
     ]
     caption = (
         "Each figure as the protocol's paper aggregates it, and over every scheduled rollout "
         "(seeds, then conditions, then cases). Dropped: the rollouts that the paper's rule leaves "
-        f"out. {about_intervals(summary, rows)}"
+        "out. n: those that have the figure under intention to treat. "
+        f"{about_intervals(summary, rows)}"
     )
     return Table("ledger", "Survivorship ledger", caption, headers, body)
 

@@ -19,7 +19,7 @@ _TITLES = {
     "object_motion": "Object tracking",
     "shortcuts": "Shortcut audit",
 }
-_FIGURES_PER_TABLE = 5
+_FIGURES_PER_TABLE, _PAPER_FIGURES = 5, 3
 _MEANS = "Means over seeds, then conditions, then cases"
 _WHERE_THEY_EXIST = (
     f"{_MEANS}. A figure covers a rollout's valid frames; coverage is their share of all "
@@ -51,8 +51,12 @@ def study_tables(summary: Flat) -> list[Table]:
 
 
 def _split_tables(summary: Flat, lists: Mapping[str, list[Flat]]) -> Iterator[Table]:
+    # A published protocol's own first figures take the place of progress and hold.
+    theirs = list(dict.fromkeys(row["metric"] for row in lists["ledger"]))[:_PAPER_FIGURES]
+
     def headline(rows: list[Flat], metrics: Sequence[str] = _MAIN) -> list[Flat]:
-        return picked(rows, metrics) or where(rows, metric="completion.completed")
+        found = picked(rows, dict.fromkeys([*metrics, *theirs]))
+        return found or where(rows, metric="completion.valid_frames")
 
     overall, means = where(lists["estimates"], condition="all"), f"{_MEANS}."
     main = headline(where(overall, motion_type="all"))

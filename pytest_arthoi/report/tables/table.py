@@ -57,5 +57,5 @@ def text_of(cell: Cell) -> str:
         plain = abs(each) < 1e7 and digits <= 6
         return format(each, f"{sign}z.{digits}f" if plain else f"{sign}z.2e").replace("-", "−")
 
-    text = number(value, "+" if cell.signed else "")
+    text = number(value, "+" if cell.signed and value else "")
     return text if low is None or high is None else f"{text} [{number(low)}, {number(high)}]"

@@ -1,5 +1,6 @@
 """The headings and captions that a study's tables share."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,9 +27,13 @@ _LABELS = {
     "object_root.rotation_deg": "Base rotation",
     "success.success_a.passed": "Success A",
     "success.success_b.passed": "Success B",
+    "task_reward.mean": "Task reward",
+    "within.share": "Share within the limit",
     "wall_seconds": "Wall time",
     "gpu_hours": "GPU time",
 }
+_UNIT_SUFFIX = re.compile(r"_(mms?|m|cm3|deg|rad|w|j)(_(s|frame)2?)?$")
+_ACRONYM = re.compile(r"\b(mpj[pv]e|mae|mse|rmse?|auc|add|iou|ttr|fol|sr( [bf])?)\b", re.IGNORECASE)
 _SHARES = (
     "success",
     "sweep_auc",
@@ -52,8 +57,10 @@ def unit_of(row: Mapping[str, Any]) -> str:
 
 def heading(row: Mapping[str, Any]) -> str:
     """Return the name of a row's figure, with its unit: `Position MAE (rad)`."""
-    name = row["metric"].removesuffix(".passed").rpartition(".")[2]
-    label = _LABELS.get(row["metric"]) or name.replace("_", " ").capitalize()
+    name = row.get("figure") or row["metric"].removesuffix(".passed").rpartition(".")[2]
+    label = _UNIT_SUFFIX.sub("", name) if row["unit"] else name
+    label = _ACRONYM.sub(lambda found: found[0].upper(), label.replace("_", " ").capitalize())
+    label = label if "figure" in row else _LABELS.get(row["metric"], label)
     return f"{label} ({unit})" if (unit := unit_of(row)) else label
 
 
