@@ -117,7 +117,8 @@ def _resampled(name: str, array: NDArray[Any], at: NDArray[Any]) -> NDArray[Any]
         raise RolloutError(f"{name} holds whole poses, which are not resampled; declare it absent")
     nearest = np.floor(at + 0.5 + 1e-9).astype(int).clip(max=len(array) - 1)
     if kind == "flag":
-        return array.take(nearest, axis=0)
+        flags: NDArray[Any] = array[nearest]
+        return flags
     before = at.astype(int).clip(max=len(array) - 2)
     weight = (at - before).reshape(-1, *[1] * (array.ndim - 1))
     a, b = array[before].astype(np.float64), array[before + 1].astype(np.float64)
