@@ -17,7 +17,7 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from benchmarks.timing import best_seconds, show
-from pytest_arthoi import load_protocol, run_study
+from pytest_arthoi import run_study
 from pytest_arthoi.report.tables import write_study
 from pytest_arthoi.study.estimates import Settings, summarise_split
 from pytest_arthoi.study.means import Tasks
@@ -63,9 +63,9 @@ def against_reading(root, label, rows, frames, bodies):
     manifest = write_manifest(root / label, rows, frames, bodies)
     runs = count()
 
-    def fresh(jobs):
+    def fresh():
         out = root / f"out{next(runs)}"
-        write_study(manifest, PROTOCOL, out, baseline="m0", jobs=jobs)
+        write_study(manifest, PROTOCOL, out, baseline="m0", jobs=1)
         shutil.rmtree(out)
 
     def load_all():
@@ -75,12 +75,26 @@ def against_reading(root, label, rows, frames, bodies):
     def rerun():
         write_study(manifest, PROTOCOL, root / f"kept_{label}", baseline="m0")
 
-    load, one, again, two = best_seconds(load_all, lambda: fresh(1), rerun, lambda: fresh(2))
+    load, one, again = best_seconds(load_all, fresh, rerun)
     name = f"{rows:,} rollouts of {frames} frames, {bodies} bodies"
     show(f"{name}: study / np.load", one / load, at_most=2.5)
     show(f"{name}: first run / rerun", one / again, at_least=10)
-    show(f"{name}: one worker / two", one / two, at_least=1.7)
     return manifest
+
+
+def with_workers(root, rows):
+    """Each run is a command of its own, so it pays for starting its workers."""
+    manifest = write_manifest(root / "workers", rows, 300, 30)
+    one, two = (run_command(manifest, root / f"jobs{jobs}", jobs) for jobs in (1, 2))
+    show(f"{rows:,} rollouts of 300 frames: one worker / two", one / two, at_least=1.7)
+
+
+def run_command(manifest, out, jobs):
+    command = [sys.executable, "-m", "pytest_arthoi", "study", manifest, "--protocol", PROTOCOL]
+    options = ["--out", out, "--baseline", "m0", "--jobs", str(jobs)]
+    start = time.perf_counter()
+    subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
 def against_scipy(manifest):
@@ -105,11 +119,7 @@ def at_scale(root, largest):
     seconds = []
     for rows in (largest // 10, largest):
         manifest = write_manifest(root / f"rows{rows}", rows, 60, 3)
-        command = [sys.executable, "-m", "pytest_arthoi", "study", manifest, "--protocol", PROTOCOL]
-        start = time.perf_counter()
-        options = ["--out", root / f"scale{rows}", "--baseline", "m0", "--jobs", "1"]
-        subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(run_command(manifest, root / f"scale{rows}", 1))
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     show(
         f"{largest:,} rows: peak memory, GB",
@@ -120,10 +130,11 @@ def at_scale(root, largest):
 
 
 def main(largest=100_000):
-    load_protocol(PROTOCOL)
     with tempfile.TemporaryDirectory() as folder:
         if largest:
             at_scale(Path(folder), largest)
+        against_reading(Path(folder), "small", 1000, 60, 3)
+        with_workers(Path(folder), 12_000)
         against_scipy(against_reading(Path(folder), "typical", 2000, 300, 30))
 
 

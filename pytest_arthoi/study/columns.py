@@ -44,6 +44,8 @@ class Column(NamedTuple):
     threshold: float | None = None
     motion_type: str | None = None
     """The one type for which it exists."""
+    ceiling: float = np.inf
+    """The end of its scale, which no interval passes."""
 
     def serves(self, motion_type: str) -> bool:
         """S4: figures in joint units exist only per motion type."""
@@ -78,7 +80,9 @@ def gather(scores: Scores, humanscores: Floats | None = None) -> Figures:
     figures |= _swept(scores, {column.metric: values for column, values in figures.items()})
     if humanscores is not None:
         scored = np.array(scores.states) == "scored"
-        figures[Column("humanscore", "points", "higher")] = np.where(scored, humanscores, np.nan)
+        figures[Column("humanscore", "points", "higher", ceiling=100)] = np.where(
+            scored, humanscores, np.nan
+        )
     for cost, unit in zip(COSTS, ("s", "h", "steps", "samples"), strict=True):
         values = np.array([getattr(row, cost) for row in scores.rows], dtype=np.float64)
         figures[Column(cost, unit, None, "efficiency")] = values

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.files import StrPath
@@ -173,9 +174,14 @@ def _check_together(rows: list[Row]) -> None:
     for column in ("method", "case", "object", "condition"):
         spellings: dict[str, Row] = {}
         for name, row in {getattr(row, column): row for row in reversed(rows)}.items():
-            if (other := spellings.setdefault(name.casefold(), row)) is not row:
-                problem = f"{getattr(other, column)!r} and {name!r} differ only in letter case"
+            if (other := spellings.setdefault(_as_seen(name), row)) is not row:
+                names = f"{getattr(other, column)!r} and {name!r}"
+                problem = f"{names} differ only in letter case or in unseen characters"
                 raise _clash(row, other, f"{column}: {problem}; use one spelling, or another name")
+
+
+def _as_seen(name: str) -> str:
+    return "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
 
 
 def _clash(row: Row, other: Row, problem: str) -> ValueError:

@@ -84,7 +84,9 @@ class Tasks:
 
     def estimate(self, cell: Cell, method: Method, confidence: float) -> Intervals:
         """Return the means over cases."""
-        return intervals(cell.totals, self.kinds.tolist(), method=method, confidence=confidence)
+        found = intervals(cell.totals, self.kinds.tolist(), method=method, confidence=confidence)
+        ceilings = np.tile([column.ceiling for column in self.columns], len(self.methods))
+        return found._replace(high=np.minimum(found.high, ceilings))
 
     def compare(self, cell: Cell, baseline: str, method: Method, confidence: float) -> Intervals:
         """Return each mean less the baseline's, with both sides resampled by the same objects."""

@@ -11,7 +11,8 @@ from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.protocol import Protocol, final_form
 from pytest_arthoi.study.columns import Figures
 from pytest_arthoi.study.estimates import Flat, Settings, summarise_split
-from pytest_arthoi.study.ledger import humantracker_ledger, humantracker_summaries, paper_ledger
+from pytest_arthoi.study.ledger import paper_ledger
+from pytest_arthoi.study.ledger_h17 import humantracker_ledger, humantracker_summaries
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.means import Tasks
 from pytest_arthoi.study.notes import notes_on

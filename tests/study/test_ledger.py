@@ -150,4 +150,5 @@ def test_humanscore_is_a_cached_column(manifest, tmp_path, monkeypatch):
         assert len(calls) == expected
     found = one(summary["estimates"], method="ours", metric="humanscore")
     assert (found["value"], found["rollouts"]) == (pytest.approx((10 + 30 + 50) / 3), 5)
+    assert found["high"] == 100
     assert [record["humanscore"] for record in records_in(tmp_path)][-3:] == [30, None, 50]

@@ -66,6 +66,7 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
         (f"{HEADER}\nm,c,0,o,f\n\nm,c,0,o,g", "lines 2 and 4: repeats"),
         (f"{HEADER}\nm,c,0,o,f\nm,c,1,p,g", "lines 2 and 3: case 'c' has two objects"),
         (f"{HEADER}\nours,c,0,o,f\nOurs,d,0,o,g", "differ only in letter case"),
+        (f"{HEADER}\nm,c,0,o,f\nm,d,0,o\u200b,g", "object: .* unseen characters"),
         (f"{HEADER}\nm,c,,o,f", "line 2: has no seed"),
         (f"{HEADER}\nm,c,0,door, large,f", "line 2: has 6 cells under 5 columns"),
         (f"{HEADER},split\nm,c,0,o,f", "line 2: has 5 cells under 6 columns"),
