@@ -49,7 +49,7 @@ def all_against_one(label: str, rollout: Any) -> None:
         partial(evaluate_many, rollout, protocols),
         partial(evaluate, rollout, load_protocol(engine.PROTOCOL, diagnostics=True)),
     )
-    show(f"{label}: all protocols ({applicable} apply) / final_metrics_v1", every / one, at_most=3)
+    show(f"{label}: {applicable} protocols / final_metrics_v1", every / one, at_most=3)
     show(f"{label}: with diagnostics / without", diagnosed / one)
 
 
@@ -87,7 +87,7 @@ def main() -> None:
             arrays, path = with_every_array(frames), Path(folder, "common_rollout.npz")
             all_against_one(f"{frames:,} frames, in memory", arrays)
             unnamed = {name: array for name, array in arrays.items() if name != "body_names"}
-            all_against_one(f"{frames:,} frames, in memory, no finger known", unnamed)
+            all_against_one(f"{frames:,} frames, unnamed bodies", unnamed)
             for save in (np.savez, np.savez_compressed):
                 save(path, **arrays)
                 all_against_one(f"{frames:,} frames, {save.__name__}", path)

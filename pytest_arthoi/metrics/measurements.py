@@ -36,6 +36,8 @@ class Measurements:
         shared: dict[tuple[str, int], Metric | None],
     ) -> None:
         self.rollout, self._configured, self._shared = rollout, configured, shared
+        self.applied: dict[int, tuple[Gate, dict[str, Any]]] = {}
+        """The gates that were applied so far, with their results."""
         self.frames = -1  # Completion decides n, so no n is part of its key.
         completion = self.get(Completion)
         assert completion is not None, "the caller checks that the required arrays are there"

@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
 
 def judge(gates: Sequence[Gate], measurements: Measurements) -> Verdict:
     """Fail first on the termination, then on the first gate that fails."""
-    results = [_apply(gate, measurements) for gate in gates]
+    results = [dict(_applied(gate, measurements)) for gate in gates]
     for gate, result in zip(gates, results, strict=True):
         if result["passed"] is None and gate.if_null == "undecided":
             return Verdict(None, None, results)
@@ -40,18 +40,26 @@ def judge(gates: Sequence[Gate], measurements: Measurements) -> Verdict:
 
 
 def violations(gate: Gate, measurements: Measurements) -> Flags | None:
-    """Return the frames that violate a gate which `fails_at_a_frame`; None without its signal.
+    """Return the frames that violate a gate which `fails_at_a_frame`, or None if none does.
 
     A persistent violation begins at the frame with which its run becomes too long.
     """
-    values = measurements.value(gate.signal)
-    if values is None:
+    result = _applied(gate, measurements)
+    if result["value"] is None or result["passed"]:
         return None
+    values = measurements.value(gate.signal)
     motion_type = measurements.motion_type if (gate.frames or gate).per_type else None
     if gate.frames:
         values = run_lengths(gate.frames.holds(values, motion_type)) / measurements.rollout.fps
     violated: Flags = ~gate.holds(values, motion_type)
     return violated
+
+
+def _applied(gate: Gate, measurements: Measurements) -> dict[str, Any]:
+    """Apply a gate once. It is kept with its result, so that no other gate can get its id."""
+    if id(gate) not in measurements.applied:
+        measurements.applied[id(gate)] = gate, _apply(gate, measurements)
+    return measurements.applied[id(gate)][1]
 
 
 def _apply(gate: Gate, measurements: Measurements) -> dict[str, Any]:

@@ -95,7 +95,8 @@ class Protocol:
 
     def _settings_of(self, metric: type[Metric]) -> Model:
         if metric not in self._settings:
-            where = f"{self._source}: metrics.settings.{metric.name}"
+            key = "diagnostics" if isinstance(self._stated, FinalForm) else "settings"
+            where = f"{self._source}: metrics.{key}.{metric.name}"
             section = self._sections.get(metric.name, {})
             self._settings[metric] = validate(metric.Settings, section, where, ProtocolError)
         return self._settings[metric]
@@ -179,19 +180,19 @@ class Protocol:
             yield from configured.needs + metric.reads
             yield from (array for q in metric.quantities.values() for array in q.needs)
 
+    def _meant(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return these metrics' settings, whatever their spelling."""
+        settings = {name: self._settings_of(metric_named(name)) for name in names}
+        sections = {name: each.model_dump(exclude_defaults=True) for name, each in settings.items()}
+        return {name: section for name, section in sections.items() if section}
+
     def _sign(self, stated: FinalForm | GateForm) -> str:
         # Leaving defaults out keeps a signature as it is when a release adds an optional key.
         meaning = stated.model_dump(exclude={"status", "clauses"}, exclude_defaults=True)
         if isinstance(stated, GateForm):
-            meaning["settings"] = {
-                name: section
-                for name in stated.settings
-                if (
-                    section := self._settings_of(metric_named(name)).model_dump(
-                        exclude_defaults=True
-                    )
-                )
-            }
+            meaning["settings"] = self._meant(stated.settings)
             meaning |= {key: sorted(getattr(stated, key)) for key in ("report", "diagnostics")}
+        elif meaning.pop("diagnostics", None) and (meant := self._meant(stated.diagnostics)):
+            meaning["diagnostics"] = meant
         text = json.dumps(meaning, sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()[:12]

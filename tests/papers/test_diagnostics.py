@@ -50,6 +50,11 @@ def test_d1_forbidden_contacts_are_listed_in_the_protocol():
     assert record["success"]
     with pytest.raises(RolloutError, match=r"'head'; valid: right_hand, left_hand"):
         figures(rollout, "touch", forbidden=[{"part": "head"}])
+    config["metrics"]["diagnostics"] = {"feet": {"max_height_m": 0.05}}
+    assert load_protocol(config).signature == FINAL.signature
+    config["metrics"]["diagnostics"] = {"feet": {"height": 0.05}}
+    with pytest.raises(ProtocolError, match=r"metrics\.diagnostics\.feet: height: unknown key"):
+        load_protocol(config)
     config["metrics"]["diagnostics"] = {"completion": {"fall_drop_m": 9}}
     with pytest.raises(ProtocolError, match="unknown diagnostic 'completion'"):
         load_protocol(config)
