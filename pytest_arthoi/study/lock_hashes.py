@@ -15,7 +15,12 @@ from pytest_arthoi.config import parse_yaml
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import PACKAGE
 
-_ENGINE = ("*.py", "metrics/**/*.py", "protocol/**/*.py", "rollout/**/*.py", "study/*.py")
+_ENGINE = (
+    *("config.py", "evaluation.py", "metric.py"),
+    *("metrics/**/*.py", "protocol/*.py", "study/*.py"),
+    *("rollout/*.py", "rollout/format/*.py", "rollout/layout/*.py"),
+)
+_NO_PART_IN_A_FIGURE = ("audit", "calibration", "lock", "recorder")
 _TAIL_BYTES = 1 << 14
 
 
@@ -67,6 +72,7 @@ def hash_of_engine() -> str:
         {
             file.relative_to(PACKAGE).as_posix(): hash_of(file.read_bytes().replace(b"\r\n", b"\n"))
             for file in files
+            if not file.name.startswith(_NO_PART_IN_A_FIGURE)
         }
     )
 

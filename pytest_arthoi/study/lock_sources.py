@@ -21,7 +21,7 @@ def module_of(function: str, folder: Path) -> Module:
     """Return the file of `module:function` or `file.py:function`: in `folder`, or installed."""
     name = function.rpartition(":")[0]
     if name.endswith(".py"):
-        if (file := folder / name).is_file():
+        if (file := (folder / name).resolve()).is_file():
             return Module(file, file.parent)
     elif all(part.isidentifier() for part in name.split(".")):
         for root in _roots(name.partition(".")[0], folder):

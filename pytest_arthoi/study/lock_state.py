@@ -88,7 +88,7 @@ class State(Model):
             yield f"the evaluator's source: {name}"
         if self.engine != locked.engine:
             was, now = (f"{state.engine_version} ({state.engine})" for state in (locked, self))
-            yield f"the engine's source: pytest-arthoi was {was}, and is {now}"
+            yield f"the engine's source: pytest-arthoi was {was}, and is {now}; pin the version"
 
 
 def _differing(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
