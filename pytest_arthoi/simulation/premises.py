@@ -88,6 +88,12 @@ def check(claim: Claim, stage: Stage, trace: Trace) -> Premise:
     return Premise(f"{until}{subject} is {claim.describe()}", claim.holds(measured), measured)
 
 
+def first_frame(claim: Claim, stage: Stage, trace: Trace) -> int:
+    """Return the first frame up to which a claim holds, or −1."""
+    so_far = (claim.model_copy(update={"until_s": n / trace.fps}) for n in range(len(trace.qpos)))
+    return next((n for n, each in enumerate(so_far) if check(each, stage, trace).holds), -1)
+
+
 def _require(kind: str, name: str, valid: Sequence[str]) -> None:
     if name not in valid:
         raise ArthoiError(f"premises: {unknown_name(kind, name, valid)}")

@@ -11,16 +11,21 @@ import numpy as np
 from pytest_arthoi.rollout.recorder import Recorder, log_mujoco_warnings
 from pytest_arthoi.rollout.recorder_names import Array
 from pytest_arthoi.simulation import humanoid
+from pytest_arthoi.simulation.bottle import build_bottle
 from pytest_arthoi.simulation.cabinet import build_cabinet
 from pytest_arthoi.simulation.edits import apply_edits, frozen_phases, round_for_size
 from pytest_arthoi.simulation.planner import Plan, curve, gripping, plan
 from pytest_arthoi.simulation.premises import Premise as Premise
-from pytest_arthoi.simulation.premises import Trace, check, touch_sensors
+from pytest_arthoi.simulation.premises import Trace, check, first_frame, touch_sensors
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.stage import Stage, build_model, steps_per_frame
 
 ROLLOUT_NAME = "common_rollout.npz"
-BUILDERS: dict[str, Callable[[Any], Stage]] = {"door": build_cabinet, "drawer": build_cabinet}
+BUILDERS: dict[str, Callable[[Any], Stage]] = {
+    "door": build_cabinet,
+    "drawer": build_cabinet,
+    "bottle": build_bottle,
+}
 """By the scene's `kind`."""
 
 
@@ -44,7 +49,7 @@ def simulate(scenario: Scenario) -> Simulation:
         scenario.fps,
         strength=performance.strength,
         collisions=performance.collisions,
-        sensors=touch_sensors(scenario.premises, [*bodies, "floor"]),
+        sensors=touch_sensors(scenario.premises + scenario.substeps, [*bodies, "floor"]),
     )
     times = np.arange(scenario.frames) / scenario.fps
     random = np.random.default_rng(performance.seed)
@@ -73,6 +78,10 @@ def simulate(scenario: Scenario) -> Simulation:
         joint_of = {name: names.index(channel.joint) for name, channel in stage.channels.items()}
         reference_arrays["ref_phases"] = frozen_phases(scenario, joint_of)
     arrays = recorder.arrays(reference_arrays, scenario.edits.termination)
+    if scenario.substeps:
+        frames = [first_frame(claim, stage, trace) for claim in scenario.substeps]
+        # Floats, like all that physics decides: the drift check compares whole numbers exactly.
+        arrays["substep_frames"] = np.array(frames, dtype=float)
     round_for_size(arrays)
     apply_edits(scenario, arrays)
     return Simulation(arrays, [check(claim, stage, trace) for claim in scenario.premises], trace)

@@ -29,6 +29,8 @@ class Scenario(Model):
     performance: Performance = Performance()
     edits: Edits = Edits()
     premises: list[Claim] = Field(min_length=1)
+    substeps: list[Claim] = Field(default=[])
+    """A plan. The first frame at which each claim holds is stored in `substep_frames`."""
     caught_by: list[Gate] = Field(default=[])
     """All gates of Success B that catch it. Any entry marks a negative scenario (P3)."""
     caught_by_a: list[Gate] = Field(default=[])

@@ -1,8 +1,8 @@
 """The kinds of scene, as a scenario's file states them. `run.BUILDERS` has the builder of each."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Discriminator, Field, NonNegativeFloat, Tag
 
 from pytest_arthoi.config import Model
 
@@ -43,5 +43,32 @@ class Cabinet(Model):
         return {f"{link}_{units[kind]}": link for link, kind in self.links.items()}
 
 
-Scene: TypeAlias = Cabinet
+class Bottle(Model):
+    """A free bottle on a table before the right hand: a rigid object."""
+
+    kind: Literal["bottle"]
+    slack_m: Annotated[float, Field(ge=0, le=0.4)] = 0
+    """How far the neck slips through the hook before its lip is caught."""
+    friction: Factor = 1
+    """A factor on the friction of neck and lip."""
+
+    @property
+    def links(self) -> dict[str, str]:
+        """The bottle is its only link."""
+        return {"bottle": "bottle"}
+
+    @property
+    def channels(self) -> dict[str, str]:
+        """The names under `motion`, along x, y and z. A value is the way from the start."""
+        return dict.fromkeys(("bottle_forward_m", "bottle_left_m", "bottle_up_m"), "bottle")
+
+
+def _form(scene: Any) -> str:
+    kind = scene.get("kind") if isinstance(scene, dict) else getattr(scene, "kind", None)
+    return "<bottle>" if kind == "bottle" else "<cabinet>"
+
+
+Scene: TypeAlias = Annotated[
+    Annotated[Cabinet, Tag("<cabinet>")] | Annotated[Bottle, Tag("<bottle>")], Discriminator(_form)
+]
 """A further kind joins as a union on `kind`, with `links` and `channels` of its own."""

@@ -22,3 +22,5 @@ expect:
     - {clause: L1, field: metrics.progress.value, min: 0.93}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  hdmi_v1:
+    - {clause: HD4, field: success, equals: true}

@@ -22,3 +22,6 @@ expect:
     - {clause: L1, field: metrics.progress.value, min: 0.97}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  dragmesh2_v1:
+    - {clause: DM1, field: success, equals: true}
+    - {clause: DM2, field: metrics.stroke.progress, equals: 1, within: 0.04}

@@ -31,3 +31,11 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, equals: 0}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: progress}
+  chord_v1:
+    - {clause: CH1, field: success, equals: true}
+  omnigrasp_v1:
+    - {clause: OG2, field: success, equals: true}
+  hdmi_v1:
+    - {clause: HD4, field: failure_reason, equals: contact}
+  physhoi_v1:
+    - {clause: PH1, field: failure_reason, equals: contact}

@@ -29,3 +29,5 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: fall}
+  intermimic_v1:
+    - {clause: IM1, field: failure_reason, equals: fall}

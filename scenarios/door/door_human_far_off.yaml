@@ -29,3 +29,13 @@ expect:
     - {clause: L1, field: metrics.progress.value, min: 0.95}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: human}
+  hdmi_v1:
+    - {clause: HD1, field: failure_reason, equals: robot_position}
+  intermimic_v1:
+    - {clause: IM1, field: failure_reason, equals: human}
+  repho_v1:
+    - {clause: RP1, field: failure_reason, equals: human}
+  physhoi_v1:
+    - {clause: PH1, field: failure_reason, equals: human}
+  devi_v1:
+    - {clause: DV1, field: failure_reason, equals: human}

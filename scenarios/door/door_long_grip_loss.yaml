@@ -25,3 +25,7 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, equals: 0.74, within: 0.05}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  hdmi_v1:
+    - {clause: HD4, field: failure_reason, equals: contact}
+  intermimic_v1:
+    - {clause: IM2, field: failure_reason, equals: contact}

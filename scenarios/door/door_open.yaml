@@ -39,3 +39,17 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, min: 0.9}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  artigrasp_v1:
+    - {clause: AG3, field: success, equals: true}
+    - {clause: AG2, field: metrics.success.articulation.passed, equals: true}
+  dragmesh2_v1:
+    - {clause: DM1, field: success, equals: true}
+    - {clause: DM2, field: metrics.stroke.progress, equals: 1, within: 0.04}
+    - {clause: DM4, field: metrics.detachment.detached, equals: false}
+  dexmachina_v1:
+    - {clause: DX2, field: metrics.sweep.auc, min: 0.95}
+  hdmi_v1:
+    - {clause: HD4, field: success, equals: true}
+  intermimic_v1:
+    - {clause: IM2, field: success, equals: true}
+refused: {vlm_rmd_v1: VR1}

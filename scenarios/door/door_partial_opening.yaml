@@ -24,3 +24,11 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0.4, within: 0.02}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: progress}
+  artigrasp_v1:
+    - {clause: AG3, field: failure_reason, equals: articulation}
+    - {clause: AG2, field: metrics.success.articulation.passed, equals: true}
+  dragmesh2_v1:
+    - {clause: DM1, field: failure_reason, equals: progress}
+    - {clause: DM2, field: metrics.stroke.progress, equals: 0.4, within: 0.04}
+  hdmi_v1:
+    - {clause: HD3, field: success, equals: true}

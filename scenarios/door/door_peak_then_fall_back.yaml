@@ -24,3 +24,9 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0.75, within: 0.01}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  artigrasp_v1:
+    - {clause: AG3, field: success, equals: true}
+    - {clause: AG4, field: metrics.hinge.final_error_rad, equals: 0.262, within: 0.03}
+  dragmesh2_v1:
+    - {clause: DM1, field: success, equals: true}
+    - {clause: DM2, field: metrics.stroke.progress, equals: 0.75, within: 0.04}

@@ -26,3 +26,9 @@ expect:
     - {clause: L1, field: metrics.progress.value, min: 0.97}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  hdmi_v1:
+    - {clause: HD1, field: success, equals: true}
+  repho_v1:
+    - {clause: RP1, field: success, equals: true}
+  devi_v1:
+    - {clause: DV1, field: failure_reason, equals: human}

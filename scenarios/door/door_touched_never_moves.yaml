@@ -26,3 +26,6 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0, within: 0.02}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: progress}
+  artigrasp_v1:
+    - {clause: AG3, field: success, equals: true}
+    - {clause: AG2, field: metrics.success.articulation.passed, equals: false}

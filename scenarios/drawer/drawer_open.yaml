@@ -39,3 +39,7 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, min: 0.9}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  dragmesh2_v1:
+    - {clause: DM1, field: success, equals: true}
+    - {clause: DM2, field: metrics.stroke.progress, equals: 1, within: 0.04}
+refused: {artigrasp_v1: AG2}

@@ -2,12 +2,13 @@
 
 import copy
 import json
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.conformance.check import CheckFailed, Trial
+from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.clauses import clauses_of
 from pytest_arthoi.conformance.papers.replay import REPLAY
 from pytest_arthoi.conformance.suites.papers import SHEETS, cases, checks
@@ -46,8 +47,8 @@ def test_the_engine_passes(name, tmp_path):
     protocol = load_protocol(name)
     found = list(checks(protocol))
     for check in found:
-        if check.stage != "search":
-            check.run(Trial(protocol, examples=3, failures_dir=tmp_path))
+        with pytest.raises(CheckSkipped) if check.stage == "search" else nullcontext():
+            check.run(Trial(protocol, failures_dir=tmp_path))
     assert len({check.name for check in found}) == len(found)
     assert set(clauses_of(protocol)) <= {clause for check in found for clause in check.clauses}
     assert protocol.status == "published"

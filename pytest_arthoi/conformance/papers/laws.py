@@ -57,12 +57,12 @@ def _loosening(trial: Trial, rollout: Replay, random: Random) -> None:
 
 
 def _agreement(trial: Trial, rollout: Replay, random: Random) -> None:
-    if trial.evaluator.built_in:
-        raise CheckSkipped("the built-in engine is what the search compares with")
     agree(trial, rollout)
 
 
 def _run(name: str, law: Law, trial: Trial) -> None:
+    if law is _agreement and trial.evaluator.built_in:
+        raise CheckSkipped("the built-in engine is what the search compares with")
     meshes = HAS_MESH_EXTRA and "mesh_points" in trial.protocol.arrays
 
     def drawn(seed: int) -> tuple[Replay, Random]:
