@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.files import StrPath, write_json, write_text
 from pytest_arthoi.protocol import Protocol, ProtocolSource
 from pytest_arthoi.report.page import render, write_assets
-from pytest_arthoi.report.scene import SCENE_ARRAYS
+from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
 from pytest_arthoi.report.sentences import gate_cells
+from pytest_arthoi.report.tables.formats import printable
+from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
@@ -32,9 +34,12 @@ def write_audit(
     old: ProtocolSource | Function,
     new: ProtocolSource | Function,
     out: StrPath,
+    *,
+    urdf: StrPath | None = None,
     **options: Any,
 ) -> Audit:
     """Run `run_audit` with these options, and write its folder. A failed run changes no page."""
+    check_one_object(manifest, urdf)
     sides, folder = [load_side(old), load_side(new)], Path(out)
     inputs = [
         each for each in (manifest, old, new, options.get("layout")) if isinstance(each, str | Path)
@@ -42,7 +47,9 @@ def write_audit(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as drafts:
-            viewer = Viewer(partial(_write_flip, Path(drafts).absolute(), sides), SCENE_ARRAYS)
+            viewer = Viewer(
+                partial(_write_flip, Path(drafts).absolute(), sides, urdf), SCENE_ARRAYS
+            )
             audit = run_audit(manifest, *sides, viewer=viewer, **options)
             content = audit.as_json()
             for entry, flip in zip(content["flips"], audit.flips, strict=True):
@@ -72,12 +79,12 @@ def describe_audit(audit: Audit) -> str:
             f"  {each['method']}"
             for each in audit.rankings["methods"]
         ]
-    return "\n".join([*lines, *_notes(audit)])
+    return "\n".join(map(printable, [*lines, *_notes(audit)]))
 
 
 def _notes(audit: Audit) -> Iterator[str]:
     if "reconstruction" in (audit.old.get("status"), audit.new.get("status")):
-        yield "A reconstruction is not your evaluator: audit `stored` or module:function as well"
+        yield "A reconstruction is not your evaluator: audit its stored verdicts or code as well"
     for name, count in audit.stored_by_engine.items():
         yield f"Stored verdicts that this engine wrote, under {name}: {count}"
     if audit.missing:
@@ -89,7 +96,7 @@ def _notes(audit: Audit) -> Iterator[str]:
 
 def _side_name(side: Mapping[str, str]) -> str:
     if side["kind"] == "protocol":
-        return f"{side['name']} {side['signature']} ({side['status']})"
+        return source_of(side)
     return f"{side['name']}, given {side['given']}" if "given" in side else "stored evaluation.json"
 
 
@@ -116,6 +123,7 @@ def _value_words(entry: Mapping[str, Any]) -> str:
 def _write_flip(
     folder: Path,
     sides: Sequence[Side],
+    urdf: StrPath | None,
     place: int,
     row: Row,
     rollout: Rollout | None,
@@ -131,7 +139,11 @@ def _write_flip(
         said = "The record gives no figures" if outcome.record else "The rollout's file is absent"
         source, sentence = _side_name(describe_side(side)), outcome.error or values or said
         judgements.append(Judgement(label, source, outcome.success, outcome.reason, sentence))
-    page = rollout_page(row.label, rollout, judgements, index="../audit.html")
+    page_of = partial(rollout_page, row.label, judgements=judgements, index="../audit.html")
+    try:
+        page = page_of(rollout, urdf=urdf)
+    except RolloutError:  # Another evaluator may judge a file that cannot be drawn.
+        page = page_of(None)
     (folder / _page_name(place)).write_bytes(page.encode(errors="replace"))
 
 

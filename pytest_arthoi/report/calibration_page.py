@@ -9,12 +9,12 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath, write_json, write_text
 from pytest_arthoi.protocol import ProtocolSource
 from pytest_arthoi.report.page import render, script_json
-from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data
+from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object, scene_data
 from pytest_arthoi.report.sentences import limit_words
 from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
-from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.study.calibration import calibrate
 from pytest_arthoi.study.calibration_clips import Clip, choose_clips, key_of
 
@@ -22,9 +22,16 @@ KEY, PAGES = "key.json", "pages"
 
 
 def write_rating_pages(
-    manifest: StrPath, out: StrPath, *, count: int = 60, seed: int = 0, layout: Any = None
+    manifest: StrPath,
+    out: StrPath,
+    *,
+    count: int = 60,
+    seed: int = 0,
+    layout: Any = None,
+    urdf: StrPath | None = None,
 ) -> tuple[list[Clip], int]:
     """Write `out`/pages, for raters, and `out`/key.json. Return what `choose_clips` does."""
+    check_one_object(manifest, urdf)
     clips, unreadable = choose_clips(manifest, count=count, seed=seed, layout=layout)
     key, pages = Path(out, KEY), Path(out, PAGES)
     if key.exists() and not _holds(key, key_of(clips)):
@@ -36,7 +43,8 @@ def write_rating_pages(
     for clip in clips:
         rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
         joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
-        scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints))
+        with naming(clip.row.path):
+            scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints), urdf)
         # A page that is opened from a file may load a script, and may not fetch data.
         write_text(pages / f"{clip.name}.js", f'showClip("{clip.name}",{script_json(scene)});\n')
     page = render("rating", {"clips": [clip.name for clip in clips]}, title="Was the task done?")

@@ -67,5 +67,6 @@ def object_model(path: StrPath, rollout: Rollout) -> ObjectModel | None:
         model = mujoco.MjModel.from_xml_path(os.fspath(path))
     except ValueError:
         return None
-    has_joints = rollout.holds("joint_names") and rollout.names("joint_names")
-    return ObjectModel(model, rollout) if has_joints and model.ngeom else None
+    wanted = set(rollout.names("joint_names")) if rollout.holds("joint_names") else set()
+    fits = wanted and wanted <= {model.joint(index).name for index in range(model.njnt)}
+    return ObjectModel(model, rollout) if fits and model.ngeom else None

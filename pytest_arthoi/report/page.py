@@ -22,10 +22,10 @@ from pytest_arthoi.report.wording import amount
 
 _HERE = Path(__file__).parent
 _SCRIPTS = {
-    "view": ("common", "chart", "camera", "replay", "player", "timeline", "view"),
+    "view": ("common", "chart", "camera", "shapes", "replay", "player", "timeline", "view"),
     "study": ("common", "chart", "figures", "rows", "study"),
     "audit": ("common", "rows", "audit"),
-    "rating": ("common", "camera", "replay", "player", "rating"),
+    "rating": ("common", "camera", "shapes", "replay", "player", "rating"),
     "calibration": (),
 }
 _LARGEST = 1e30
@@ -80,9 +80,10 @@ def render(page: str, data: Mapping[str, Any], *, shared: bool = False, **contex
 
 
 def packed(values: ArrayLike) -> dict[str, Any]:
-    """Return an array as float32 in base64, which is far quicker to write and read than digits."""
+    """Return an array in base64, as int16 or float32: far quicker to write and read than digits."""
     array = np.asarray(values)
     if array.dtype == np.float64:
         array = array.clip(-_LARGEST, _LARGEST)
-    content = np.ascontiguousarray(array, dtype="<f4")
-    return {"shape": array.shape, "float32": base64.b64encode(content.tobytes()).decode()}
+    kind, stored = ("int16", "<i2") if array.dtype == np.int16 else ("float32", "<f4")
+    content = np.ascontiguousarray(array, dtype=stored).tobytes()
+    return {"shape": array.shape, "kind": kind, "base64": base64.b64encode(content).decode()}

@@ -51,7 +51,7 @@ def rollout_plots(
         contact = measurements.get(Contact)
         contact_key = f"contact {id(contact)}"  # Protocols with equal settings share the result.
         if contact is not None and contact_key not in plots:
-            plots[contact_key] = _contact_plot(contact, label)
+            plots[contact_key] = _contact_plot(contact, rollout, label)
         for path in _signal_paths(gates, protocol):
             values = measurements.value(path)
             if values is None or values.ndim != 1:
@@ -115,15 +115,15 @@ def _signal_plot(path: str, values: NDArray[Any], unit: str) -> Plot:
     return plot
 
 
-def _contact_plot(contact: Contact, label: str) -> Plot:
+def _contact_plot(contact: Contact, rollout: Rollout, label: str) -> Plot:
     """One lane per part that should touch a moving link, or that does."""
-    source, rollout = contact.settings.simulation_source, contact.rollout
+    source = contact.settings.simulation_source
     plot = Plot(f"Contact, {label}" if label else "Contact", _SOURCES[source])
     met = contact.met_pairs()
-    required = contact.reference.take(contact.targets, axis=2).any(axis=2).T
-    missing, touching = (contact.required_pairs & ~met).any(axis=2).T, met.any(axis=2).T
-    wanted = required.any(axis=1).tolist()
-    stray = (touching.any(axis=1) & (source != "part_force")).tolist()
+    pairs = contact.reference.take(contact.targets, axis=2), contact.required_pairs & ~met, met
+    required, missing, touching = (np.asarray(flags.any(axis=2)).T for flags in pairs)
+    wanted = [bool(frames.any()) for frames in required]
+    stray = [bool(frames.any()) and source != "part_force" for frames in touching]
     parts = [part for part in range(len(wanted)) if wanted[part]]
     if len(parts) > 1:
         plot.lanes["all parts"] = {"required": contact.required, "missing": contact.missing}
@@ -131,7 +131,7 @@ def _contact_plot(contact: Contact, label: str) -> Plot:
     parts += [part for part in range(len(wanted)) if stray[part] and not wanted[part]]
     if len(parts) > _MOST_LANES:
         plot.note += f"; {_MOST_LANES} of {len(parts)} parts"
-    names = rollout.names("part_names") if "part_names" in rollout else None
+    names = rollout.names("part_names") if rollout.holds("part_names") else None
     for part in parts[:_MOST_LANES]:
         lane = {"required": required[part], "met": touching[part], "missing": missing[part]}
         name = names[part] if names else f"part {part}"

@@ -4,17 +4,17 @@ It reads the rollout alone and no protocol, so it gives no verdict away. The sim
 as long as it is finite, past the cut too: that is where a fall can be seen.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.skeleton import infer_parents
 from pytest_arthoi.rollout.validated import Rollout
-
-if TYPE_CHECKING:
-    from pytest_arthoi.report.object_model import ObjectModel
 
 _MOVING = (
     *("body_pos", "link_pos", "link_quat"),
@@ -31,10 +31,30 @@ def shown_frames(rollout: Rollout) -> int:
     return min(rollout.valid_frames, rollout.finite_frames)
 
 
+def check_one_object(manifest: StrPath, urdf: StrPath | None) -> None:
+    """Refuse a model file for a manifest of several objects: it would show the wrong one."""
+    if urdf is not None:
+        from pytest_arthoi.rollout.task import load_task
+        from pytest_arthoi.study.manifest import read_manifest
+
+        load_task(urdf)
+        objects = {row.object for row in read_manifest(manifest) if row.split == "visible"}
+        if len(objects) > 1:
+            raise ArthoiError(
+                f"{manifest}: has {len(objects)} objects, and --urdf draws one; leave it out, and "
+                "save link_pos, link_quat and link_points in the rollouts"
+            )
+
+
 def scene_data(
-    rollout: Rollout, frames: NDArray[np.intp], model: "ObjectModel | None" = None
+    rollout: Rollout, frames: NDArray[np.intp], urdf: StrPath | None = None
 ) -> dict[str, Any]:
-    """Return the replay of these frames, as the page's script reads it."""
+    """Return the replay of these frames. `urdf` gives the object a shape that the file lacks."""
+    model = None
+    if urdf is not None and not (rollout.holds("link_pos") and rollout.holds("link_points")):
+        from pytest_arthoi.report.object_model import object_model  # imports MuJoCo
+
+        model = object_model(urdf, rollout)
     simulated = frames[: frames.searchsorted(shown_frames(rollout))]
     data: dict[str, Any] = {
         "fps": rollout.fps,
@@ -50,6 +70,8 @@ def scene_data(
         held = (name for name in _MOVING if rollout.holds(prefix + name))
         arrays = {name: rollout[prefix + name].take(rows, axis=0) for name in held}
         arrays |= model.poses(prefix, rows) if model else {}
+        if "body_pos" in arrays:
+            arrays |= _about_the_root(arrays.pop("body_pos"), rollout.root_body)
         data[side] = {name: packed(array) for name, array in arrays.items()}
     if model:
         return data | {"link_points": packed(model.points), "moving": model.moving}
@@ -59,6 +81,13 @@ def scene_data(
         points = rollout["link_points"]
         data["link_points"] = packed(points[:, :: 1 + points.shape[1] // _MOST_POINTS])
     return data
+
+
+@np.errstate(all="ignore")  # A diverging rollout may overflow.
+def _about_the_root(positions: Floats, root: int) -> dict[str, NDArray[Any]]:
+    """The bodies are most of a page. As whole millimetres from the root they take half the room."""
+    offsets_mm = np.rint(1000 * (positions - positions[:, root, np.newaxis]))
+    return {"root_pos": positions[:, root], "body_mm": offsets_mm.clip(-3e4, 3e4).astype(np.int16)}
 
 
 def _names(rollout: Rollout, name: str) -> list[str]:

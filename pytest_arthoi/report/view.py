@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,14 @@ from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.report.page import render
-from pytest_arthoi.report.plots import Plot, rollout_plots
+from pytest_arthoi.report.plot import Plot
+from pytest_arthoi.report.plots import rollout_plots
 from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data, shown_frames
 from pytest_arthoi.report.sentences import gate_cells, verdict_sentence
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.report.wording import describe_figures, gate_subject
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
-
-if TYPE_CHECKING:
-    from pytest_arthoi.report.object_model import ObjectModel
 
 
 class Judgement(NamedTuple):
@@ -65,11 +63,6 @@ def write_view(
     """
     loaded = load_protocol(protocol)
     arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout, urdf=urdf)
-    model = None
-    if urdf is not None and not (arrays.holds("link_pos") and arrays.holds("link_points")):
-        from pytest_arthoi.report.object_model import object_model  # imports MuJoCo
-
-        model = object_model(urdf, arrays)
     with naming(rollout):
         measurements = measure(arrays, loaded)
         record = build_record(measurements, loaded)
@@ -78,7 +71,7 @@ def write_view(
             arrays,
             [judgement_of(record, loaded, measurements)],
             figures=list(describe_figures(record, loaded)),
-            model=model,
+            urdf=urdf,
         )
     inputs = [
         source for source in (rollout, protocol, layout, urdf) if isinstance(source, str | Path)
@@ -103,7 +96,7 @@ def rollout_page(
     *,
     figures: Sequence[tuple[str, str]] = (),
     index: str | None = None,
-    model: "ObjectModel | None" = None,
+    urdf: StrPath | None = None,
 ) -> str:
     """Return the page. One that links back to an `index` shares its scripts with its neighbours."""
     gates = [
@@ -113,7 +106,7 @@ def rollout_page(
     ]
     return render(
         "view",
-        {} if rollout is None else _timed_data(rollout, judgements, model),
+        {} if rollout is None else _timed_data(rollout, judgements, urdf),
         shared=index is not None,
         title=title,
         readable=rollout is not None,
@@ -125,7 +118,7 @@ def rollout_page(
 
 
 def _timed_data(
-    rollout: Rollout, judgements: Sequence[Judgement], model: "ObjectModel | None"
+    rollout: Rollout, judgements: Sequence[Judgement], urdf: StrPath | None
 ) -> dict[str, Any]:
     total = rollout.scheduled_frames
     measured = [(each.label, *each.measured) for each in judgements if each.measured]
@@ -140,7 +133,7 @@ def _timed_data(
     signals = [signal for plot in plots for signal in plot.signals()]
     frames = kept_frames(total, signals, [start, end - 1, end, *firsts, *edges])
     return {
-        "scene": scene_data(rollout, frames, model),
+        "scene": scene_data(rollout, frames, urdf),
         "plots": [plot.data(frames, total) for plot in plots],
         "cut": {"frame": end, "reason": reason} if end < total else None,
         "start": start,

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.audit_sides import Function, Hearing, Outcome, Side
@@ -143,5 +145,10 @@ def hear_rows(bench: Bench, rows: Sequence[Row], jobs: int | None) -> Iterator[H
 
         batches = (tasks[first : first + _BATCH] for first in range(done, len(tasks), _BATCH))
         parallel = Parallel(jobs or -1, return_as="generator", idle_worker_timeout=10)
-        for batch in parallel(delayed(bench.hear_batch)(batch) for batch in batches):
-            yield from batch
+        try:
+            for batch in parallel(delayed(bench.hear_batch)(batch) for batch in batches):
+                yield from batch
+        except BrokenExecutor:
+            raise ArthoiError(
+                "a worker was killed, perhaps for lack of memory; audit again with fewer --jobs"
+            ) from None

@@ -25,7 +25,7 @@ def foreign_numbers(value: Any, path: str = "") -> Iterator[tuple[str, float]]:
     if isinstance(value, Mapping) and path.count(".") < _DEEPEST - 1:
         for key, entry in value.items():
             yield from foreign_numbers(entry, f"{path}.{key}" if path else str(key))
-    elif isinstance(value, int | float | np.integer | np.floating) and abs(value) <= LARGEST:
+    elif isinstance(value, int | float | np.integer | np.floating) and -LARGEST <= value <= LARGEST:
         yield path, float(value)
 
 

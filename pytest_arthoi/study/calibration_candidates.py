@@ -43,7 +43,7 @@ def _limits(verdict: str, gates: Sequence[Gate], place: int) -> Iterator[Thresho
         unit = quantity_named(gate.signal)[1].unit
         if condition is gate and gate.frames:
             unit = "" if gate.reduce == "share" else "s"
-        kinds: list[MotionType | None] = [*UNIT_OF] if condition.per_type else [None]
+        kinds: list[MotionType | None] = ["revolute", "prismatic"] if condition.per_type else [None]
         for kind in kinds:
             current = condition.limit(kind)
             if isinstance(current, bool) or not current:
@@ -54,7 +54,7 @@ def _limits(verdict: str, gates: Sequence[Gate], place: int) -> Iterator[Thresho
                 moved = _with_limit(condition, kind, value)
                 changed = moved if condition is gate else gate.model_copy(update={"frames": moved})
                 candidates[value] = [*gates[:place], changed, *gates[place + 1 :]]
-            about = {"verdict": verdict, "gate": gate.name, "signal": gate.signal}
+            about: dict[str, Any] = {"verdict": verdict, "gate": gate.name, "signal": gate.signal}
             about |= {"reduce": gate.reduce if condition is gate else "each frame"}
             about |= {"comparison": condition.comparison, "motion_type": kind or "all"}
             unit_now = unit.replace("joint", UNIT_OF[kind]) if kind else unit

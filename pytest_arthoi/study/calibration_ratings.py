@@ -63,7 +63,7 @@ def _rows(file: Path) -> Iterator[tuple[int, list[str]]]:
         start, separator, titles = _header(lines, file)
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [" ".join(cell.split()) for cell in row]
             if any(cells) and [cell.lower() for cell in cells] != titles:
                 named = dict(zip(titles, cells, strict=False))
                 yield start + reader.line_num, [named.get(column, "") for column in COLUMNS]

@@ -27,6 +27,9 @@ def audit(
     new: Annotated[str, typer.Option(help=_SIDE)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For audit.json and audit.html.")],
     layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    urdf: Annotated[
+        Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
+    ] = None,
     rankings: Annotated[
         bool, typer.Option("--rankings", help="Also show each method's change, and the ranking.")
     ] = False,
@@ -40,6 +43,7 @@ def audit(
     """
     from pytest_arthoi.cli.progress_bar import progress_bar
     from pytest_arthoi.report.audit_page import describe_audit, write_audit
+    from pytest_arthoi.report.tables.formats import printable
 
     sides = _side(old, old_protocol), _side(new, new_protocol)
     with progress_bar("Auditing") as progress:
@@ -48,6 +52,7 @@ def audit(
             *sides,
             out,
             layout=layout,
+            urdf=urdf,
             with_rankings=rankings,
             jobs=jobs,
             progress=progress,
@@ -55,7 +60,7 @@ def audit(
     print(describe_audit(result))
     print(f"Wrote {out / 'audit.json'} and {out / 'audit.html'}")
     for row, side, cause in result.invalid[:_LISTED]:
-        print(f"invalid on the {side} side: {row.rollout}: {cause}", file=sys.stderr)
+        print(printable(f"invalid on the {side} side: {row.rollout}: {cause}"), file=sys.stderr)
     if len(result.invalid) > _LISTED:
         print(f"and {len(result.invalid) - _LISTED} more, listed in audit.json", file=sys.stderr)
     if result.invalid:

@@ -16,6 +16,9 @@ def calibrate(
         str | None, typer.Option(help="With --ratings: a shipped name or a YAML file.")
     ] = None,
     layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    urdf: Annotated[
+        Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
+    ] = None,
     rollouts: Annotated[int, typer.Option(min=1, help="How many rollouts to show.")] = 60,
     seed: Annotated[int, typer.Option(help="Chooses and shuffles them.")] = 0,
 ) -> None:
@@ -29,7 +32,7 @@ def calibrate(
 
     if not ratings:
         clips, unreadable = pages.write_rating_pages(
-            manifest, out, count=rollouts, seed=seed, layout=layout
+            manifest, out, count=rollouts, seed=seed, layout=layout, urdf=urdf
         )
         shown = len({clip.row.key for clip in clips})
         print(f"Wrote {len(clips)} clips of {shown} rollouts to {out / pages.PAGES}")

@@ -53,7 +53,7 @@ class Camera {
     this.up = cross(this.back, this.right);
     this.target = target;
     this.distance = EYE_RADII * radius;
-    this.middle = [canvas.clientWidth / 2, canvas.clientHeight / 2];
+    this.middle = [canvas.clientWidth * 0.42, canvas.clientHeight / 2]; // The dials are on the right.
     this.focal = Math.min(...this.middle) * EYE_RADII * this.zoom;
   }
 

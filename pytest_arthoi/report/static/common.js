@@ -23,14 +23,15 @@ function digits(value) {
   return (plain ? String(rounded) : rounded.toExponential(1)).replace(/^-/, "−");
 }
 
-/** Replaces each array that `packed` wrote with a Float32Array that knows its shape. */
+/** Replaces each array that `packed` wrote with a typed array that knows its shape. */
 function unpacked(value) {
   if (value === null || typeof value !== "object") return value;
-  if (typeof value.float32 === "string" && Array.isArray(value.shape)) {
-    const text = atob(value.float32);
+  if (typeof value.base64 === "string") {
+    const text = atob(value.base64);
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    return Object.assign(new Float32Array(bytes.buffer), { shape: value.shape });
+    const Typed = value.kind === "int16" ? Int16Array : Float32Array;
+    return Object.assign(new Typed(bytes.buffer), { shape: value.shape });
   }
   for (const key of Object.keys(value)) value[key] = unpacked(value[key]);
   return value;

@@ -1,12 +1,24 @@
 // The study report's charts. Each takes its data, a width and the methods' colours.
 
 const PALETTE = [
-  "#2563eb", "#e8710a", "#0f9d77", "#c026a3", "#7c5cdb",
-  "#8a6d1d", "#0ea5c6", "#d92638", "#65a30d", "#475569",
+  "#2563eb",
+  "#e8710a",
+  "#0f9d77",
+  "#c026a3",
+  "#7c5cdb",
+  "#8a6d1d",
+  "#0ea5c6",
+  "#d92638",
+  "#65a30d",
+  "#475569",
 ];
 const REASON_COLOURS = {
-  contact: "#d92638", object_joint: "#e8710a", human: "#7c5cdb", fall: "#8a6d1d",
-  missing: "#7b8594", invalid: "#111827",
+  contact: "#d92638",
+  object_joint: "#e8710a",
+  human: "#7c5cdb",
+  fall: "#8a6d1d",
+  missing: "#7b8594",
+  invalid: "#111827",
 };
 const ROW = 30;
 const percent = (share) => digits(100 * share);
@@ -25,7 +37,12 @@ function keysOf(names, colour) {
 /** A chart with one line per method, from 0 to `high`, and room for words on the right. */
 function methodRows(rows, width, [low, high], label, room) {
   const longest = Math.min(22, Math.max(...rows.map(({ method }) => method.length)));
-  const box = { left: 18 + 7.6 * longest, right: width - room, top: 4, bottom: 4 + ROW * rows.length };
+  const box = {
+    left: 18 + 7.6 * longest,
+    right: width - room,
+    top: 4,
+    bottom: 4 + ROW * rows.length,
+  };
   const chart = new Chart(width, box.bottom + 24, box, [low, high], [rows.length - 0.5, -0.5]);
   const marks = ticks(low, high, Math.max(2, (box.right - box.left) / 80));
   for (const x of marks.map(chart.x)) {
@@ -46,7 +63,8 @@ const FIGURES = {
     rows.forEach(({ method, value, low, high }, row) => {
       const [y, paint] = [chart.y(row), colour(method)];
       const [x1, x2] = [low, high].map(chart.x);
-      if (low !== null) chart.add("line", { x1, x2, y1: y, y2: y, stroke: paint, class: "interval" });
+      if (low !== null)
+        chart.add("line", { x1, x2, y1: y, y2: y, stroke: paint, class: "interval" });
       if (value !== null) chart.add("circle", { cx: chart.x(value), cy: y, r: 6, fill: paint });
     });
     return [chart.node];
@@ -55,7 +73,8 @@ const FIGURES = {
   reasons({ rows, reasons }, width) {
     const others = reasons.filter((reason) => !Object.hasOwn(REASON_COLOURS, reason));
     const spare = PALETTE.filter((paint) => !Object.values(REASON_COLOURS).includes(paint));
-    const colour = (reason) => spare[others.indexOf(reason) % spare.length] ?? REASON_COLOURS[reason];
+    const colour = (reason) =>
+      spare[others.indexOf(reason) % spare.length] ?? REASON_COLOURS[reason];
     const failed = ({ counts }) => counts.reduce((sum, [, count]) => sum + count, 0);
     const worded = rows.map((row) => ({ ...row, text: `${failed(row)} of ${row.total}` }));
     const chart = methodRows(worded, width, [0, 1], (share) => `${percent(share)} %`, 125);
@@ -77,7 +96,8 @@ const FIGURES = {
   sweep({ curves, axis }, width, colour) {
     const grid = curves[0][1].map(([threshold]) => threshold);
     const box = { left: 54, right: width - 14, top: 8, bottom: 168 };
-    const chart = new Chart(width, 208, box, [grid[0], grid.at(-1)], [0, 1]);
+    const room = (grid.at(-1) - grid[0]) / 30;
+    const chart = new Chart(width, 208, box, [grid[0] - room, grid.at(-1) + room], [0, 1]);
     chart.yAxis([0, 0.25, 0.5, 0.75, 1], (share) => `${percent(share)} %`);
     chart.xAxis(ticks(grid[0], grid.at(-1), width / 70));
     chart.text((box.left + box.right) / 2, 203, "tick", axis, "middle");
@@ -95,7 +115,13 @@ const FIGURES = {
         group.append(...(low === null ? [] : [svg("polyline", whisker)]), dot);
       }
     });
-    return [chart.node, keysOf(curves.map(([method]) => method), colour)];
+    return [
+      chart.node,
+      keysOf(
+        curves.map(([method]) => method),
+        colour,
+      ),
+    ];
   },
 
   ledger({ rows }, width, colour) {
@@ -112,7 +138,10 @@ const FIGURES = {
       if (paper !== null) chart.add("circle", { ...ring, cx: x2, r: 7, fill: "white" });
       if (value !== null) chart.add("circle", { ...ring, cx: x1, r: 3.5, fill: stroke });
     });
-    return [chart.node, html("div", { class: "legend" }, "● intention to treat \u2003 ○ the paper's rule")];
+    return [
+      chart.node,
+      html("div", { class: "legend" }, "● intention to treat \u2003 ○ the paper's rule"),
+    ];
   },
 
   ranks({ protocols, lines }, width, colour) {
@@ -120,24 +149,43 @@ const FIGURES = {
     const box = { left: 70, right: width - 60, top: 6, bottom: 6 + 52 * last };
     const range = [-0.5, protocols.length - 0.5];
     const chart = new Chart(width, box.bottom + 110, box, range, [last + 0.5, 0.5]);
-    chart.yAxis(lines.map((_, index) => index + 1), (rank) => `rank ${rank}`);
+    chart.yAxis(
+      lines.map((_, index) => index + 1),
+      (rank) => `rank ${rank}`,
+    );
     protocols.forEach((name, column) => {
       const label = chart.text(0, 0, "name", name, "end");
-      label.setAttribute("transform", `translate(${chart.x(column) + 8} ${box.bottom + 10}) rotate(-30)`);
+      label.setAttribute(
+        "transform",
+        `translate(${chart.x(column) + 8} ${box.bottom + 10}) rotate(-30)`,
+      );
     });
     for (const [method, points] of lines) {
       const places = points.map(([column, rank]) => {
-        const tied = lines.filter(([, other]) => other.some(([c, r]) => c === column && r === rank));
+        const tied = lines.filter(([, other]) =>
+          other.some(([c, r]) => c === column && r === rank),
+        );
         const place = tied.findIndex(([name]) => name === method) - (tied.length - 1) / 2;
         return rank + place * Math.min(0.22, 0.8 / tied.length);
       });
-      const path = chart.points(points.map(([column]) => column), places);
-      chart.add("polyline", { points: path, class: "curve" }).style.setProperty("--paint", colour(method));
+      const path = chart.points(
+        points.map(([column]) => column),
+        places,
+      );
+      chart
+        .add("polyline", { points: path, class: "curve" })
+        .style.setProperty("--paint", colour(method));
       points.forEach(([column, , words], index) => {
         const at = { cx: chart.x(column), cy: chart.y(places[index]) };
         tip(chart.add("circle", { ...at, r: 5.5, fill: colour(method) }), `${method}, ${words}`);
       });
     }
-    return [keysOf(lines.map(([method]) => method), colour), chart.node];
+    return [
+      keysOf(
+        lines.map(([method]) => method),
+        colour,
+      ),
+      chart.node,
+    ];
   },
 };

@@ -17,15 +17,23 @@ function dial(scene, joint) {
   const shape = (value) => {
     const way = farthest < 0 ? -value : value;
     const out = clamp((50 * way) / Math.max(Math.abs(farthest), 0.05), -8, 64);
-    return sliding ? `M${10 + out} 25h48v24h-48z` : `M56 66l${58 * Math.cos(way)} ${-58 * Math.sin(way)}`;
+    return sliding
+      ? `M${10 + out} 25h48v24h-48z`
+      : `M56 66l${58 * Math.cos(way)} ${-58 * Math.sin(way)}`;
   };
   const node = html("div", { class: "dial" });
   const show = (index) => {
     const frame = sliding ? "M6 20H58M6 54H58M6 20V54" : "M4 66H54M116 66H122";
-    const picture = svg("svg", { width: 124, height: 74 }, svg("path", { d: frame, class: "frame" }));
+    const picture = svg(
+      "svg",
+      { width: 124, height: 74 },
+      svg("path", { d: frame, class: "frame" }),
+    );
     const known = ["reference", "simulated"].filter((side) => !Number.isNaN(at(side, index)));
     for (const side of known) {
-      picture.append(svg("path", { d: shape(at(side, index)), class: `${side} ${sliding ? "tray" : ""}` }));
+      picture.append(
+        svg("path", { d: shape(at(side, index)), class: `${side} ${sliding ? "tray" : ""}` }),
+      );
     }
     const readings = known.map((side) => html("b", { class: side }, words(at(side, index))));
     node.replaceChildren(

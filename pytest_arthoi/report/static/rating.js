@@ -69,7 +69,9 @@ onkeydown = (event) => {
 byId("save").onsubmit = (event) => {
   event.preventDefault();
   // A spreadsheet would run a name that starts like a formula.
-  const name = byId("rater").value.trim().replace(/^[=+\-@]/, "'$&");
+  const name = byId("rater")
+    .value.trim()
+    .replace(/^[=+\-@]/, "'$&");
   const rows = clips.filter((clip) => marks[clip]);
   const lines = rows.map((clip) => `"${name.replaceAll('"', '""')}",${clip},${marks[clip]}\n`);
   const file = new Blob(["rater,clip,done\n", ...lines], { type: "text/csv" });
@@ -84,4 +86,9 @@ byId("save").onreset = (event) => {
 };
 
 withStorage((storage) => (marks = JSON.parse(storage.getItem(STORE)) ?? {}));
-openClip(Math.max(0, clips.findIndex((clip) => !marks[clip])));
+openClip(
+  Math.max(
+    0,
+    clips.findIndex((clip) => !marks[clip]),
+  ),
+);

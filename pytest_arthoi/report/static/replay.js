@@ -4,30 +4,15 @@ const LOOKS = {
   reference: { bone: "#c2c9d4", joint: "#aab3c1", width: 0.75, edge: "#7b8594", dash: [5, 4] },
   simulated: { bone: "#2563eb", joint: "#1e40af", width: 1, edge: "#9a5b0b", dash: [] },
 };
-const FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+const FACES = [
+  [0, 1, 3, 2],
+  [4, 5, 7, 6],
+  [0, 1, 5, 4],
+  [2, 3, 7, 6],
+  [0, 2, 6, 4],
+  [1, 3, 7, 5],
+];
 const FOLLOW_FROM_M = 3;
-
-/** The entries of one row of a packed array, `size` numbers each. */
-function entries(array, row, size) {
-  if (!array || row < 0) return [];
-  const width = array.length / array.shape[0];
-  return Array.from({ length: width / size }, (_, index) => {
-    const start = row * width + index * size;
-    return Array.from(array.subarray(start, start + size));
-  });
-}
-
-/** The box that holds most of a link's points, and the points outside it, such as a handle's. */
-function outline(points) {
-  const skipped = Math.floor(points.length / 8);
-  const bounds = [0, 1, 2].map((axis) => {
-    const sorted = points.map((point) => point[axis]).sort((a, b) => a - b);
-    return [sorted[skipped], sorted.at(-1 - skipped)];
-  });
-  const corner = (bits) => bounds.map((ends, axis) => ends[(bits >> axis) & 1]);
-  const outside = (p) => p.some((v, i) => v < bounds[i][0] - 0.01 || v > bounds[i][1] + 0.01);
-  return { corners: [0, 1, 2, 3, 4, 5, 6, 7].map(corner), dots: points.filter(outside) };
-}
 
 class Replay {
   constructor(canvas, scene) {
@@ -49,12 +34,20 @@ class Replay {
     const links = at("link_pos", 3).map((origin, link) => {
       const place = (point) => this.upright(plus(origin, turned(point, quats[link])));
       const shape = quats[link] && this.outlines[link];
-      const axes = quats[link] ? [[0.15, 0, 0], [0, 0.15, 0], [0, 0, 0.15]].map(place) : [];
+      const axes = quats[link]
+        ? [
+            [0.15, 0, 0],
+            [0, 0.15, 0],
+            [0, 0, 0.15],
+          ].map(place)
+        : [];
       if (!shape) return { corners: [], dots: [this.upright(origin)], axes };
       return { corners: shape.corners.map(place), dots: shape.dots.map(place), axes: [] };
     });
     const [base] = at("object_root_pos", 3).map(this.upright);
-    return { bodies: at("body_pos", 3).map(this.upright), links, base };
+    const [root] = at("root_pos", 3);
+    const bodies = at("body_mm", 3).map((offset) => this.upright(plus(root, times(offset, 0.001))));
+    return { bodies, links, base };
   }
 
   /** Finds the floor, and a view from the side that holds the whole reference. */
@@ -70,7 +63,9 @@ class Replay {
     const [first] = poses;
     if (!points.length) points.push(first.base ?? [0, 0, 0]);
     const ends = (pick) =>
-      [0, 1, 2].map((axis) => points.reduce((end, point) => pick(end, point[axis]), points[0][axis]));
+      [0, 1, 2].map((axis) =>
+        points.reduce((end, point) => pick(end, point[axis]), points[0][axis]),
+      );
     const [low, high] = [ends(Math.min), ends(Math.max)];
     const size = minus(high, low);
     this.floor = Math.abs(low[2]) < 0.2 ? 0 : low[2] - 0.05;
@@ -78,7 +73,9 @@ class Replay {
     this.follows = first.bodies.length > 0 && Math.hypot(size[0], size[1]) > FOLLOW_FROM_M;
     const across = this.follows ? 1.2 : Math.hypot(size[0], size[1]) * 0.5;
     this.radius = Math.max(0.2, size[2] * 0.7, across * 0.8);
-    const bones = first.bodies.map((point, body) => minus(point, first.bodies[parents[body]] ?? point));
+    const bones = first.bodies.map((point, body) =>
+      minus(point, first.bodies[parents[body]] ?? point),
+    );
     const longest = Math.max(0.05, ...bones.map((bone) => Math.hypot(...bone)));
     this.boneWidth = Math.min(0.036, longest / 9);
     const from = first.bodies[root] ?? this.centre;
@@ -98,11 +95,15 @@ class Replay {
     const target = followed ? [followed[0], followed[1], this.centre[2]] : this.centre;
     this.camera.aim(target, this.radius);
     this.paintFloor(target, simulated);
-    // The reference is a ghost: it never covers the simulation.
-    for (const [side, pose] of Object.entries({ reference, simulated })) {
-      const shapes = [...this.skeleton(pose, LOOKS[side]), ...this.object(pose, side)];
-      const depth = ({ points }) =>
-        points.reduce((sum, point) => sum + this.camera.project(point).depth, 0) / points.length;
+    // The object never covers a skeleton, and the reference never covers the simulation.
+    const poses = Object.entries({ reference, simulated });
+    const layers = [
+      ...poses.map(([side, pose]) => [...this.object(pose, side)]),
+      ...poses.map(([side, pose]) => [...this.skeleton(pose, LOOKS[side])]),
+    ];
+    const depth = ({ points }) =>
+      points.reduce((sum, point) => sum + this.camera.project(point).depth, 0) / points.length;
+    for (const shapes of layers) {
       shapes.sort((a, b) => depth(b) - depth(a)).forEach((shape) => this.paint(shape));
     }
   }
@@ -159,7 +160,7 @@ class Replay {
     const solid = side === "simulated";
     for (const [link, { corners, dots, axes }] of links.entries()) {
       const fixed = this.scene.moving[link] === false;
-      const fill = solid && (fixed ? "rgba(148,163,184,.13)" : "rgba(245,158,11,.3)");
+      const fill = solid && (fixed ? "rgba(148,163,184,.1)" : "rgba(245,158,11,.26)");
       const edge = fixed ? "rgba(100,116,139,.5)" : stroke;
       for (const face of corners.length ? FACES : []) {
         yield { points: face.map((corner) => corners[corner]), stroke: edge, fill, dash };
@@ -170,7 +171,9 @@ class Replay {
     if (base && !links.length) {
       // The file says where the object stands, and nothing of its shape.
       const around = [...Array(24).keys()].map((i) => (i * Math.PI) / 12);
-      const ring = around.map((a) => plus(base, times([Math.cos(a), Math.sin(a), 0], this.radius / 7)));
+      const ring = around.map((a) =>
+        plus(base, times([Math.cos(a), Math.sin(a), 0], this.radius / 7)),
+      );
       yield { points: ring, stroke, fill: solid && "rgba(245,158,11,.42)", dash };
       const { x, y } = this.camera.project(base);
       Object.assign(this.pen, { font: "13px sans-serif", fillStyle: stroke, textAlign: "center" });

@@ -3,8 +3,16 @@
 class PagedTable {
   /** `titles` are the header's cells; `cells` returns those of one row. */
   constructor(holder, titles, cells, size) {
-    Object.assign(this, { cells, size, body: html("tbody"), count: html("span", { class: "count" }) });
-    this.buttons = [["Previous", -1], ["Next", 1]].map(([label, step]) => {
+    Object.assign(this, {
+      cells,
+      size,
+      body: html("tbody"),
+      count: html("span", { class: "count" }),
+    });
+    this.buttons = [
+      ["Previous", -1],
+      ["Next", 1],
+    ].map(([label, step]) => {
       const button = html("button", { type: "button" }, label);
       button.onclick = () => this.show(this.rows, this.first + step * size);
       return button;

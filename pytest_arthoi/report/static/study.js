@@ -15,7 +15,9 @@ function showCharts({ charts, methods }) {
   });
   charts.forEach((chart, index) => {
     const body = bodies[index];
-    onWidth(body, () => body.replaceChildren(...FIGURES[chart.kind](chart, body.clientWidth, colour)));
+    onWidth(body, () =>
+      body.replaceChildren(...FIGURES[chart.kind](chart, body.clientWidth, colour)),
+    );
   });
 }
 
@@ -28,9 +30,18 @@ function showRollouts({ columns, files, errors, passed }) {
     ...columns.map(({ title, names, values }) => {
       if (!names) return html("td", { class: "number" }, digits(values[row]));
       const name = names[values[row]];
-      return html("td", { class: title !== "verdict" ? "" : name === passed ? "pass" : "fail" }, name);
+      return html(
+        "td",
+        { class: title !== "verdict" ? "" : name === passed ? "pass" : "fail" },
+        name,
+      );
     }),
-    html("td", { class: "file" }, files[row], html("div", { class: "fail" }, causes.get(row) ?? "")),
+    html(
+      "td",
+      { class: "file" },
+      files[row],
+      html("div", { class: "fail" }, causes.get(row) ?? ""),
+    ),
   ];
   const titles = columns.map((column) => {
     const button = html("button", { type: "button", class: "link" }, column.title);

@@ -92,18 +92,26 @@ function timePlot(plot, { scene, cut }, width, isLast) {
   }
   if (isLast) {
     const seconds = ticks(0, (total - 1) / fps, (box.right - box.left) / 70);
-    chart.xAxis(seconds.map((time) => time * fps), (frame) => `${digits(frame / fps)} s`);
+    chart.xAxis(
+      seconds.map((time) => time * fps),
+      (frame) => `${digits(frame / fps)} s`,
+    );
   }
 
   const cursor = chart.add("line", { y1: top, y2: box.bottom, class: "cursor" });
   const readings = ["simulated", "reference"]
     .filter((kind) => plot.curves[kind])
-    .map((kind, row) => [plot.curves[kind], chart.text(box.right + 8, top + 14 + 18 * row, `reading ${kind}`, "")]);
+    .map((kind, row) => [
+      plot.curves[kind],
+      chart.text(box.right + 8, top + 14 + 18 * row, `reading ${kind}`, ""),
+    ]);
   const move = (index) => {
     fill(cursor, { x1: chart.x(frames[index]), x2: chart.x(frames[index]) }, []);
     for (const [values, node] of readings) {
       const known = index < values.length;
-      node.textContent = known ? `${digits(Math.round(values[index] * 1e3) / 1e3)} ${plot.unit}` : "–";
+      node.textContent = known
+        ? `${digits(Math.round(values[index] * 1e3) / 1e3)} ${plot.unit}`
+        : "–";
     }
   };
   const frameAt = (x) => clamp((x - box.left) / (box.right - box.left), 0, 1) * (total - 1);

@@ -14,6 +14,10 @@ from tests.rollout.samples import door, save
 
 FINAL, LEGACY = "final_metrics_v1", "legacy_contact_actuation_v1"
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a_b&c", "</script><img src=x onerror=alert(1)>"]
+DOOR = """<mujoco><worldbody><body name="frame" pos="9 9 9"><freejoint/>
+<geom type="box" size=".1 .1 .1"/>
+<body name="panel"><joint name="hinge" axis="0 0 1"/>
+<geom type="box" size=".5 .02 1" pos=".5 0 1"/></body></body></worldbody></mujoco>"""
 
 
 def perfect(**sizes):

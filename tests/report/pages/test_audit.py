@@ -8,10 +8,12 @@ from pytest_arthoi import ArthoiError, evaluate, evaluate_physics_rollout, load_
 from pytest_arthoi.rollout import reader
 from pytest_arthoi.study.audit import Function, run_audit
 from tests.report.pages.rollouts import (
+    DOOR,
     FINAL,
     LEGACY,
     grip_lost,
     lags,
+    page_data,
     perfect,
     two_methods,
     write_manifest,
@@ -241,6 +243,14 @@ def test_workers_give_the_same_files(audit, manifest, tmp_path):
     alone = files()
     assert audit(manifest, LEGACY, FINAL, "--jobs", 2).status == 0
     assert files() == alone
+
+
+def test_a_model_file_is_drawn_only_for_a_manifest_of_one_object(audit, manifest, tmp_path):
+    (model := tmp_path / "door.xml").write_text(DOOR)
+    assert "has 3 objects" in audit(manifest, LEGACY, FINAL, "--urdf", model).err
+    single = write_manifest(tmp_path / "single", [("m", "a", grip_lost())])
+    (flip,) = audit(single, LEGACY, FINAL, "--urdf", model).json["flips"]
+    assert page_data(tmp_path / "audit" / flip["page"])["scene"]["moving"] == [False, True]
 
 
 def test_a_protocol_without_a_verdict_is_refused(audit, manifest):

@@ -9,17 +9,14 @@ from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.skeleton import infer_parents
 from pytest_arthoi.report.thinning import kept_frames, spans
 from pytest_arthoi.report.view import write_view
-from tests.report.pages.rollouts import FINAL, falls, grip_lost, lags, page_data, perfect
+from tests.report.pages.rollouts import DOOR, FINAL, falls, grip_lost, lags, page_data, perfect
 from tests.rollout.samples import layout, save, without
-
-DOOR = """<mujoco><worldbody><body name="frame" pos="9 9 9"><freejoint/>
-<geom type="box" size=".1 .1 .1"/>
-<body name="panel"><joint name="hinge" axis="0 0 1"/>
-<geom type="box" size=".5 .02 1" pos=".5 0 1"/></body></body></worldbody></mujoco>"""
 
 
 def array(packed):
-    return np.frombuffer(base64.b64decode(packed["float32"]), "<f4").reshape(packed["shape"])
+    return np.frombuffer(base64.b64decode(packed["base64"]), packed["kind"]).reshape(
+        packed["shape"]
+    )
 
 
 def viewed(tmp_path, arrays, **options):
@@ -77,7 +74,9 @@ def test_plots_stop_at_the_cut_and_the_replay_shows_the_fall(tmp_path):
     data, plots = viewed(tmp_path, arrays)
     assert data["cut"] == {"frame": 60, "reason": "fall"}
     assert len(array(plots["hinge"]["curves"]["simulated"])) == 60
-    assert array(data["scene"]["simulated"]["body_pos"]).shape == (90, 4, 3)
+    replay = {name: array(values) for name, values in data["scene"]["simulated"].items()}
+    bodies = replay["root_pos"][:, None] + replay["body_mm"] / 1000
+    assert bodies == pytest.approx(arrays["body_pos"][:90], abs=6e-4)
 
 
 def test_a_layout_maps_the_file(tmp_path):
