@@ -25,3 +25,4 @@ expect:
   dragmesh2_v1:
     - {clause: DM1, field: success, equals: true}
     - {clause: DM2, field: metrics.stroke.progress, equals: 1, within: 0.04}
+refused: {vlm_rmd_v1: VR1}

@@ -52,4 +52,3 @@ expect:
     - {clause: HD4, field: success, equals: true}
   intermimic_v1:
     - {clause: IM2, field: success, equals: true}
-refused: {vlm_rmd_v1: VR1}

@@ -25,7 +25,7 @@ CUBE_FACES = np.array([(q[0], q[i], q[i + 1]) for q in _QUADS for i in (1, 2)])
 
 def cube(side_m: float) -> NDArray[np.float64]:
     """Return the eight corners of a cube around the origin."""
-    return np.multiply(_CORNERS, side_m / 2, dtype=np.float64)
+    return np.asarray(_CORNERS * side_m / 2)
 
 
 def about_z(angle_rad: float) -> NDArray[np.float64]:
