@@ -25,10 +25,10 @@ _TAIL_BYTES = 1 << 14
 
 
 def hash_of(value: Any) -> str:
-    """Return sixteen hex digits that stand for plain data, or for bytes."""
+    """Stand for plain data, or for bytes. The `h` keeps YAML from reading `1e5…` as a number."""
     if not isinstance(value, bytes):
         value = json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
-    return hashlib.sha256(value).hexdigest()[:16]
+    return f"h{hashlib.sha256(value).hexdigest()[:16]}"
 
 
 def hash_of_file(path: Path) -> str:

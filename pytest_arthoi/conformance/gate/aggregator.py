@@ -19,6 +19,8 @@ from pytest_arthoi.conformance.gate.recount import (
     visible_study,
 )
 from pytest_arthoi.conformance.gate.rollouts import plain_arrays
+from pytest_arthoi.rollout.axes import ENDINGS
+from pytest_arthoi.rollout.layout import load_layout
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.lock_gate_file import GateFailed
 from pytest_arthoi.study.lock_project import Project
@@ -26,6 +28,14 @@ from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
 
 _COPIES = 12
+_UNITS = {"object_joint_pos": ["rad", "m"], "body_pos": "m"}
+_LAYOUT_OF_COPIES = {
+    "schema_version": 1,
+    "arrays": {name: name for name in ENDINGS}
+    | {side + name: {"unit": unit} for name, unit in _UNITS.items() for side in ("", "ref_")},
+}
+"""The originals' units are settled, perhaps by the team's layout, and R5 must not doubt them."""
+
 _expect = expecting("The aggregator loses or miscounts a scheduled row")
 
 
@@ -58,7 +68,8 @@ def check(project: Project) -> str:
         )
     with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
         manifest, copies = _damaged_copies(project, ran[:_COPIES], Path(folder))
-        _recount(study_of(manifest, project.protocol).summary, copies, "on damaged copies")
+        damaged = study_of(manifest, project.protocol, load_layout(_LAYOUT_OF_COPIES))
+    _recount(damaged.summary, copies, "on damaged copies")
     counts = study.summary["counts"]
     return (
         f"{counted(len(rows), 'scheduled row')} in the denominator ({counts['missing']} missing, "
@@ -90,7 +101,8 @@ def _damaged_copies(
     lines, copies = [], []
     for number, original in enumerate(originals):
         rollout = read_rollout(original.row.path, layout=project.layout)
-        arrays, frames = plain_arrays(rollout), rollout.scheduled_frames
+        endings = {name: np.array(getattr(rollout, name)) for name in ENDINGS}
+        arrays, frames = plain_arrays(rollout) | endings, rollout.scheduled_frames
         whole, kept = npz_bytes(arrays), round(original.coverage * frames) // 2
         short = npz_bytes(arrays | {"valid_frames": np.array(kept)})
         lost = Counted(original.row)

@@ -66,18 +66,19 @@ def _tabled_apart(study: StudyResult) -> list[str]:
 
     errors = list(zip(scores.rows, scores.column(_JOINT_ERROR).tolist(), strict=True))
     types = [kind for kind in JOINT_UNITS if kind in scores.motion_types]
+    measured = set()
     for kind in types:
         own = [pair for pair, of in zip(errors, scores.motion_types, strict=True) if of == kind]
         for method in {row.method for row, _ in own}:
             value = mean_over_cases(pair for pair in own if pair[0].method == method)
+            measured |= set() if value is None else {kind}
             found = estimate(summary, method, _JOINT_ERROR, kind)
             expect(f"the {kind} joint error of {method}", found.get("value"), value)
             expect("its unit", found.get("unit", JOINT_UNITS[kind]), JOINT_UNITS[kind])
-    for table in study_tables(summary):
-        headers = " ".join(table.headers)
-        expect(
-            f"both units in the table {table.name}", "(rad)" in headers and "(m)" in headers, False
-        )
+    headers = [" ".join(table.headers) for table in study_tables(summary)]
+    tabled = {tuple(k for k, unit in JOINT_UNITS.items() if f"({unit})" in h) for h in headers}
+    expect("tables with both units", [kinds for kinds in tabled if len(kinds) > 1], [])
+    expect("types without a table", [kind for kind in measured if (kind,) not in tabled], [])
     return types
 
 

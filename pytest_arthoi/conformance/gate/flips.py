@@ -6,6 +6,7 @@ from typing import Any
 
 from pytest_arthoi.conformance.gate.production import team_function
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
 from pytest_arthoi.study.lock_editing import one_line
 from pytest_arthoi.study.lock_file import read_history
@@ -21,7 +22,7 @@ _OWN_OLD_SIDE = (
 
 def check(project: Project) -> str:
     audit = _audit(project)
-    accepted = {(each.flip, each.cause): each for each in project.gate.audit.accepted}
+    accepted = {(str(each.flip), each.cause): each for each in project.gate.audit.accepted}
     entries, faults = [], []
     for (flip, cause), count in audit.causes.items():
         entry = accepted.pop((flip, cause), None)
@@ -53,6 +54,9 @@ def _audit(project: Project) -> Audit:
     borrowed: set[str | None] = set()
     old: Any = STORED
     if stated.old_is_function:
+        given = load_protocol(project.protocol_source(stated.old_protocol))
+        if stated.old == project.gate.evaluator.function and given.name == protocol.name:
+            raise GateFailed("The audit's old side is the new evaluator itself.", _OWN_OLD_SIDE)
         evaluator = team_function(project, stated.old)
 
         def call(path: str, config: dict[str, Any]) -> object:
@@ -60,7 +64,7 @@ def _audit(project: Project) -> Audit:
             borrowed.add(_made_by_engine(record, project))
             return record
 
-        old = Function(call, project.protocol_source(stated.old_protocol), stated.old)
+        old = Function(call, given, stated.old)
     elif stated.old == STORED:
         # A method that is added after the switch has only ever had the new protocol's verdicts.
         history = read_history(project)

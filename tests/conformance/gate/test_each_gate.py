@@ -126,6 +126,10 @@ def crash_always():
     edit_gate({"audit.old": "team_legacy:score"})
 
 
+def audit_against_itself():
+    edit_gate({"audit.old": "team_production:evaluate", "audit.old_protocol": "lab.yaml"})
+
+
 def accept_also(**entry):
     team.replace("gate.yaml", "  accepted:\n", f"  accepted:\n    - {json.dumps(entry)}\n")
 
@@ -140,6 +144,7 @@ def accept_also(**entry):
         (lambda: publish("legacy_contact_actuation_v1"), "made by pytest-arthoi itself"),
         (lambda: publish(team.FINAL), "made by pytest-arthoi itself"),
         (wrap_the_reconstruction, "made by pytest-arthoi itself"),
+        (audit_against_itself, "the new evaluator itself"),
         (crash_always, "old side judges no visible rollout"),
         (lambda: Path(rollout()).with_name("evaluation.json").unlink(), "no evaluation.json"),
     ],

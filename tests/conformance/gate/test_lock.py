@@ -166,6 +166,18 @@ def test_the_gate_works_through_a_layout(locked, arthoi):
     assert arthoi(*STUDY, "--unseal", "--layout", "layout.yaml").status == 0
 
 
+def test_a_unit_that_the_layout_settles_is_not_doubted(locked, arthoi):
+    joints = ("object_joint_pos", "ref_object_joint_pos")
+    for file in Path().glob("*/*_cupboard_*/*/*.npz"):  # as a valve, wound up by three turns
+        edit_rollout(file, **dict.fromkeys(joints, lambda q: q + 6 * np.pi))
+    arrays = {"termination": "termination", "valid_frames": "valid_frames"}
+    arrays |= {name: {"unit": ["rad", "m"]} for name in joints}
+    Path("layout.yaml").write_text(yaml.safe_dump(LAYOUT | {"arrays": arrays}))
+    edit_gate({"layout": "layout.yaml", "evaluator": None})
+    assert not failures(["G5", "G6"])
+    assert "refuses" not in arthoi("gate", "sign", "G1", "--show").out
+
+
 def append_method(name, **renamed):
     rows = [x for x in Path("manifest.csv").read_text().splitlines() if x.startswith("precise")]
     text = "\n".join(rows).replace("precise", name)
