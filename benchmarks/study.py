@@ -99,7 +99,7 @@ def run_command(manifest, out, jobs):
 
 def against_scipy(manifest):
     """SciPy gets the easier job: the percentile interval of 20 objects' means."""
-    result = run_study(manifest, PROTOCOL)
+    result = run_study(manifest, PROTOCOL, jobs=1)
     scores, figures = result.scores, result.figures
     values = np.stack(list(figures.values()), axis=1)
     means = np.random.default_rng(0).random(20)

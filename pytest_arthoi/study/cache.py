@@ -40,6 +40,15 @@ def engine_digest() -> bytes:
 
 ENGINE = engine_digest()
 """Taken on import, as a later edit does not change the code that this process runs."""
+_THIS_PROCESS = os.urandom(16)
+
+
+def running_engine() -> bytes:
+    """Return `ENGINE`, or after an edit a stamp that no other process has.
+
+    Metrics load on first use, so a process whose source was edited may run a mix of both versions.
+    """
+    return ENGINE if engine_digest() == ENGINE else _THIS_PROCESS
 
 
 def fingerprint(path: StrPath) -> bytes:

@@ -18,7 +18,7 @@ import numpy as np
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import Record
 from pytest_arthoi.protocol import Protocol
-from pytest_arthoi.study.cache import ENGINE, Cache, digest, fingerprint
+from pytest_arthoi.study.cache import Cache, digest, fingerprint, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.resampling import Floats
@@ -157,10 +157,10 @@ def _take_cached(
     scores: Sequence[Scores], files: dict[str, list[int]], layout: "Layout | None", cache: Cache
 ) -> dict[str, bytes]:
     """Fill in what the cache has, and return the stamp of each file that is left to score."""
-    left = {}
+    left, engine = {}, running_engine()
     for file, indices in files.items():
         try:
-            stamp = digest(ENGINE, fingerprint(file), *_beside(file, layout))
+            stamp = digest(engine, fingerprint(file), *_beside(file, layout))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (OSError, ValueError) as error:

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 encode = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
 
 
+class OtherCode(ArthoiError):
+    """A worker would not give the results that the process which asks would."""
+
+
 class Job(NamedTuple):
     """All that a worker needs besides the paths."""
 
@@ -31,7 +35,7 @@ class Job(NamedTuple):
 def score_files(job: Job, paths: Sequence[str]) -> list[list[bytes] | str]:
     """Return, per file, one body per protocol, or the reason why the file cannot be read."""
     if job.engine != ENGINE:
-        raise ArthoiError(
+        raise OtherCode(
             "a worker runs other code than this process; install the same pytest-arthoi, NumPy "
             "and extras everywhere, and restart both after an edit"
         )

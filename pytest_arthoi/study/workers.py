@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any, TypeAlias
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.study.scoring import Job, score_files
+from pytest_arthoi.study.scoring import Job, OtherCode, score_files
 
 Batch: TypeAlias = tuple[Sequence[str], list[list[bytes] | str]]
 
@@ -39,8 +39,14 @@ def run_job(
             remaining = elapsed / done * (len(paths) - done)
             if jobs is None and elapsed > 0.25 and remaining > WORTH_WORKERS_SECONDS:
                 break
-    if done < len(paths):
-        yield from _on_joblib(job, paths[done:], jobs or -1)
+    left = dict.fromkeys(paths[done:])
+    try:
+        for batch, results in _on_joblib(job, list(left), jobs or -1) if left else ():
+            yield batch, results
+            for path in batch:
+                del left[path]
+    except OtherCode:  # The source was edited since this process loaded it.
+        yield from run_job(job, list(left), 1, None)
 
 
 def _batches(paths: Sequence[str], workers: int) -> list[Sequence[str]]:

@@ -64,7 +64,9 @@ def test_another_protocol_or_engine_is_never_served(manifest, out, monkeypatch):
     assert run_study(manifest, config, cache=out).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out, diagnostics=True).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out).scores.cached == 10
-    monkeypatch.setattr(runner, "ENGINE", b"edited")
+    monkeypatch.setattr(cache, "engine_digest", lambda: b"edited")
+    assert run_study(manifest, FINAL, cache=out).scores.cached == 0
+    monkeypatch.setattr(cache, "ENGINE", b"edited")  # A new process, which runs the edited source.
     assert run_study(manifest, FINAL, cache=out).scores.cached == 0
 
 

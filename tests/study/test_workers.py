@@ -44,6 +44,18 @@ def test_a_slow_study_hands_the_rest_to_workers(manifest, monkeypatch):
     assert ([batch for batch, _ in batches], handed) == ([paths[:1]], paths[1:])
 
 
+def test_a_study_goes_on_alone_if_its_workers_load_edited_source(
+    manifest, expected, tmp_path, monkeypatch
+):
+    def on_joblib(job, paths, jobs):
+        yield paths[5:9], scoring.score_files(job, paths[5:9])
+        scoring.score_files(job._replace(engine=b"edited"), paths)
+
+    monkeypatch.setattr(workers, "_on_joblib", on_joblib)
+    write_study(manifest, FINAL, tmp_path, jobs=2)
+    assert outputs_in(tmp_path) == expected
+
+
 def test_a_fault_on_one_rollout_stops_no_other(manifest, monkeypatch):
     real = scoring.evaluate_many
 
