@@ -25,7 +25,7 @@ def write_manifest(folder, rows, frames, flipping):
     folder.mkdir()
     for name, held in (("stays", 1), ("flips", 0)):
         write_rollout(file := folder / f"{name}.npz", np.random.default_rng(0), frames, bodies=28)
-        arrays = dict(np.load(file))
+        arrays = dict(np.load(file)) | {"fps": frames / 10}
         force = 5.0 * arrays["ref_contact"]
         arrays |= {"object_joint_pos": arrays["ref_object_joint_pos"], "part_force": force[..., 0]}
         np.savez_compressed(file, **arrays | {"contact_force": held * force})
