@@ -12,7 +12,7 @@ from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
 from pytest_arthoi.conformance.differences import differences
 from pytest_arthoi.conformance.evaluators import Config, npz_bytes
 from pytest_arthoi.conformance.fields import as_field, clauses_of_field, reach
-from pytest_arthoi.conformance.sketch import cut, poked, simulated
+from pytest_arthoi.conformance.sketch import cut, poked, simulated, updated
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import whole_file, write_text
 from pytest_arthoi.metric import measure
@@ -42,9 +42,9 @@ def agree(
         clauses = list(failure.clauses)
         if failure.field is not None:
             of_fields = {c for name in worked or () for c in clauses_of_field(name, trial.protocol)}
-            if clauses != ["F3", "F4"]:
+            if "F3" not in clauses:
                 clauses = [clause for clause in clauses if clause in about] or clauses
-            twists = list(_without_twists(arrays_of(rollout), config))
+            twists = list(_without_twists(arrays_of(rollout), config, clauses[0] if worked else ""))
             about = [clause for clause in about if clause not in of_fields]
             if control:
                 twists += [(clause, control) for clause in about]
@@ -84,7 +84,7 @@ def _is_right(trial: Trial, failure: CheckFailed, rollout: RolloutSource, config
 
 
 def _without_twists(
-    arrays: Mapping[str, Any], config: Config
+    arrays: Mapping[str, Any], config: Config, clause: str
 ) -> Iterator[tuple[str, tuple[RolloutSource, Config]]]:
     """Yield the rollout with no row past its prefix (F1), and with its angles unwrapped (F2)."""
     measured = measure(read_rollout(arrays), load_protocol(config))
@@ -98,6 +98,9 @@ def _without_twists(
             plain = poked(plain, "ref_object_joint_pos", np.s_[:, joint.column], joint.r)
         if npz_bytes(plain) != npz_bytes(arrays):
             yield "F2", (plain, config)
+        # As metres, the same numbers need no shift at all. The gates' limits would differ, though.
+        if clause in ("F5", "F7", "F8") and all(j.motion_type == "revolute" for j in joints.all):
+            yield "F2", (updated(plain, joint_types=["prismatic"] * len(joints.all)), config)
 
 
 def saved(

@@ -110,8 +110,10 @@ def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
     metric = _metric_of(section, protocol)
     if metric is None or metric.name not in _CORE:
         return (metric and metric.clauses) or ("P11",)
-    if leaf in ("motion_type", "position_unit", "velocity_unit", "active", "unit"):
+    if leaf in ("motion_type", "active"):
         return ("F3",)
+    if leaf in ("position_unit", "velocity_unit", "unit"):
+        return "F8", "F3"
     if figure == "phases" and leaf not in ("value", "frames"):
         return ("F4",)
     clause = {"idle_baseline": "F6", "hold": "F7"}.get(figure, _CLAUSE_OF_SECTION[section])

@@ -23,7 +23,12 @@ def checks(protocol: Protocol) -> list[Check]:
     """Return the cases as checks."""
     if protocol.name != LEGACY:
         return []
-    return checks_of([*_shared(), *_progress(), *_contact(), *_verdict()])
+    return checks_of([*_shared(), *own_cases()])
+
+
+def own_cases() -> list[Case]:
+    """Return the cases of L1 to L3."""
+    return [*_progress(), *_contact(), *_verdict()]
 
 
 def _config(final: Config = BASE, **limits: float) -> Config:

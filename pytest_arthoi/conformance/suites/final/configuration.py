@@ -6,10 +6,12 @@ from typing import Any
 
 from pytest_arthoi.conformance.cases import ABSENT, Case, edited
 from pytest_arthoi.conformance.evaluators import Config
-from pytest_arthoi.conformance.sketch import sketch
+from pytest_arthoi.conformance.sketch import sketch, updated
 from pytest_arthoi.conformance.suites.final.common import BASE, case, keys, settings
 
 _ROLLOUT = sketch(distance={"right door": 0}, ref_distance={"right door": 0})
+_TIMED_OUT = updated(_ROLLOUT, termination="timeout")
+"""No gate is reached, so a bad setting cannot pass for refused by causing a crash."""
 _GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_joint", "contact")]
 _SWITCHES = ("max_idle_ratio", "success_b.contact.max_missing_ratio", "enabled", *_GATES)
 _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_motion.tracking")
@@ -17,7 +19,7 @@ _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_m
 
 
 def _refused(clause: str, what: str, config: Config, variant: str = "", **options: Any) -> Case:
-    return case(clause, f"{what} is refused", _ROLLOUT, None, config, variant=variant, **options)
+    return case(clause, f"{what} is refused", _TIMED_OUT, None, config, variant=variant, **options)
 
 
 def _bad(what: str, path: str, value: Any) -> Case:

@@ -129,8 +129,8 @@ def _sources() -> Iterator[Case]:
         (sketch(required=0), BASE),
         (sketch(required=0), gateless),
         (sketch(required=0, valid_frames=4), BASE),
-        (sketch(required={"right base": 1}), BASE),
-        (lid_only, BASE),
+        (sketch(required={"right base": 1}, termination="timeout"), gateless),
+        (updated(lid_only, termination="timeout"), gateless),
         (sketch(ref_distance={"right door": 0.0625}), REQUIRED_BY_DISTANCE),
     ):
         name = "a reference that requires no contact is refused"

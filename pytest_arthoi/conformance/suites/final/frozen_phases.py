@@ -55,7 +55,7 @@ def _refused() -> Iterator[Case]:
     yield refused("no such joint", [good, [2, 1, 5]])
     yield refused("no such joint", [good, [-1, 1, 5]])
     yield refused("a frame out of range", [[0, -1, 3]])
-    yield refused("a frame out of range", [[0, -9, 5]])
+    yield refused("a frame out of range", [[0, -9, -5]])
     yield refused("a frame out of range", [[0, 1, 10]])
     yield refused("an end not after its start", [[0, 5, 1]])
     yield refused("an end not after its start", [good, [0, 4, 4]])

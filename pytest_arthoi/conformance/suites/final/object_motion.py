@@ -132,6 +132,7 @@ def _several_joints() -> Iterator[Case]:
         return case("F8", f"drift {name}", rollout, _of("lid", drift=drift))
 
     yield drifts("is the largest way from the first frame", 0, ".5 .75*6 -.25 .5", 0.75)
+    yield drifts("ignores the reference", 0, 0.5, 0)
     yield drifts("ignores the reference", DOOR, DOOR, 1, joint_active=[True, False])
     for n, drift in ((4, 0.25), (1, 0), (0, None)):
         yield drifts("is over the prefix", 0, "0 .25*3 1", drift, valid_frames=n)

@@ -98,6 +98,8 @@ def _shares() -> Iterator[Case]:
     yield _has("the environment on another link", _pushed(sketch(), 0), environment_contact=0)
     lid = _pushed(sketch(TWO_JOINTS), 2)
     yield _has("the environment on a second target", lid, environment_contact=4 / 7)
+    light = poked(sketch(TWO_JOINTS), "environment_force", np.s_[:], 1.5)
+    yield _has("forces do not add up", light, environment_contact=0)
     unmarked = updated(lid, joint_active=[True, False])
     yield _has("the environment on an inactive joint's link", unmarked, environment_contact=0)
     bare = sketch(environment_force=None)

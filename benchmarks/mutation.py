@@ -1,0 +1,156 @@
+"""Mutation testing: do the worked cases notice every small change to the core metrics?
+
+    python -m benchmarks.mutation [MODULE ...]
+
+The changes are mutmut's. Its own runner skips decorated functions, which most figures are, so
+each mutant is swapped into a forked process here. No file is touched. Survivors that cannot
+change a record are listed, with the reason, in equivalent_mutants.yaml.
+"""
+
+import gc
+import os
+import signal
+import sys
+from collections import Counter
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from types import CodeType, FunctionType
+
+import libcst as cst
+import yaml
+from mutmut.mutation.mutators import mutation_operators
+
+from pytest_arthoi.conformance.differences import close
+from pytest_arthoi.conformance.fields import as_field, reach
+from pytest_arthoi.conformance.suites import final, legacy
+from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError
+from pytest_arthoi.metric import build_record, measure
+from pytest_arthoi.protocol import load_protocol, loading
+from pytest_arthoi.rollout.reader import read_rollout
+
+MODULES = (
+    "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
+    "contact", "shortcuts", "utils.compare", "utils.series",
+)  # fmt: skip
+READ_WHILE_LOADING = ("needed_arrays", "_odd")
+"""Functions that run when a protocol is loaded, which is otherwise done once beforehand."""
+
+
+def descendants(node):
+    """Yield a node and all within it, but for docstrings, annotations and error messages."""
+    is_docstring = isinstance(node, cst.Expr) and isinstance(node.value, cst.SimpleString)
+    if not is_docstring and not isinstance(node, cst.Annotation | cst.Raise):
+        yield node
+        for child in node.children:
+            yield from descendants(child)
+
+
+def functions(body, prefix=""):
+    for node in body:
+        if isinstance(node, cst.ClassDef):
+            yield from functions(node.body.body, f"{node.name.value}.")
+        elif isinstance(node, cst.FunctionDef):
+            yield prefix + node.name.value, node
+
+
+def mutants(module):
+    """Yield each mutant's description, the live function and the code that replaces its own."""
+    path = import_module(f"pytest_arthoi.metrics.{module}").__file__
+    tree = cst.parse_module(Path(path).read_text(encoding="utf-8"))
+    live = {
+        each.__qualname__: each
+        for each in gc.get_objects()
+        if type(each) is FunctionType and each.__code__.co_filename == path
+    }
+    for name, function in functions(tree.body):
+        lines = tree.code_for_node(function).splitlines()
+        for node in descendants(function.body):
+            for kind, _, operator in mutation_operators:
+                for changed in operator(node) if isinstance(node, kind) else ():
+                    source = tree.code_for_node(function.deep_replace(node, changed))
+                    new = " ".join(s.strip() for s in source.splitlines() if s not in lines)
+                    constants = compile(source, path, "exec").co_consts
+                    code = next(c for c in constants if isinstance(c, CodeType))
+                    yield (
+                        f"{name}: {new or 'removed ' + tree.code_for_node(node)}",
+                        live[name],
+                        code,
+                    )
+
+
+def agrees(expected, actual):
+    if isinstance(expected, list):
+        return len(expected) == len(actual) and all(map(agrees, expected, actual))
+    if isinstance(expected, dict):
+        return all(agrees(value, actual[key]) for key, value in expected.items())
+    return close(expected, actual)
+
+
+def passes(case, rollout, protocol):
+    """Hold the engine to the values worked by hand, as the suite does, but without its files."""
+    try:
+        protocol = protocol or load_protocol(case.config)
+        record = build_record(measure(rollout, protocol), protocol)
+    except ArthoiError:
+        return case.expect is None
+    reached = {field: reach(record, as_field(field)) for field in case.expect}
+    return all(
+        path == as_field(field) and agrees(case.expect[field], value)
+        for field, (path, value) in reached.items()
+    )
+
+
+def survives(function, code, prepared):
+    if (child := os.fork()) == 0:
+        status = 1
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 20)
+            function.__code__ = code
+            if function.__name__ in READ_WHILE_LOADING:
+                loading._from_json.cache_clear()
+                prepared = [(case, rollout, None) for case, rollout, _ in prepared]
+            else:
+                prepared = [entry for entry in prepared if entry[2]]
+            status = int(not all(passes(*entry) for entry in prepared))
+        finally:
+            os._exit(status)
+    return os.waitpid(child, 0)[1] == 0
+
+
+def prepare(cases):
+    for case in cases:
+        protocol = None
+        with suppress(ProtocolError):
+            protocol = load_protocol(case.config)
+        with suppress(RolloutError):  # The reader's own refusals reach no metric.
+            yield case, read_rollout(case.rollout), protocol
+
+
+def main():
+    equivalent = yaml.safe_load(Path(__file__).with_name("equivalent_mutants.yaml").read_bytes())
+    explained = {mutant for listed in equivalent.values() for mutant in listed}
+    prepared = list(prepare([*final.worked_cases(), *legacy.own_cases()]))
+    assert all(passes(*entry) for entry in prepared), "the engine fails without any mutant"
+    total = Counter()
+    for module in sys.argv[1:] or MODULES:
+        own = vars(import_module(f"pytest_arthoi.metrics.{module}")).values()
+        defined = (each for each in own if getattr(each, "name", None) == module)
+        clauses = {clause for metric in defined for clause in metric.clauses}
+        prepared.sort(key=lambda entry: entry[0].clauses.split()[0] not in clauses)
+        count = Counter()
+        for description, function, code in list(mutants(module)):
+            fate = "killed"
+            if survives(function, code, prepared):
+                fate = "equivalent" if description in explained else "survived"
+            if fate == "survived":
+                print(f"  survived: {description}", flush=True)
+            count[fate] += 1
+        print(f"{module}: {dict(count)}", flush=True)
+        total += count
+    print(f"{total.total()} mutants: {dict(total)}")
+    return int(total["survived"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
