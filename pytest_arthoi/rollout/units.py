@@ -17,7 +17,7 @@ _MAX_ANGLE_RAD = 2 * math.tau
 _MAX_LENGTH_M = 10.0
 _MAX_REACH_CM = 250.0
 """No body is farther from its root. A larger figure is taken for millimetres."""
-_BLOCK_FRAMES = 256
+_BLOCK_FRAMES = 512
 _JOINTS, _BODIES = "ref_object_joint_pos", "ref_body_pos"
 _SPELT = {"deg": "degrees", "cm": "centimetres", "mm": "millimetres"}
 

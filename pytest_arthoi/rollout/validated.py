@@ -11,9 +11,7 @@ from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import PickledError
 from pytest_arthoi.rollout.format import ARRAYS, JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
 from pytest_arthoi.rollout.shapes import Shape, check_shapes
-from pytest_arthoi.rollout.values import first_bad_row, normalise
-
-_REAL_KINDS = ("number", "distance", "quaternion")
+from pytest_arthoi.rollout.values import REAL_KINDS, first_bad_row, normalise
 
 
 def _one_of(name: str, found: str, valid: Collection[str]) -> str:
@@ -78,7 +76,7 @@ class Rollout:
             self._pickled.add(name)
             return
         array = normalise(name, array if array.shape == shape else array.reshape(shape), kind)
-        if sizes and kind in _REAL_KINDS:
+        if sizes and kind in REAL_KINDS:
             row = first_bad_row(array, kind, any_infinity=rows != "S")
             if row is not None and rows != "S":
                 what = "a zero quaternion" if np.isfinite(array[row]).all() else "NaN or infinity"

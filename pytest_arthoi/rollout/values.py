@@ -1,5 +1,6 @@
 """Bring an array as people save it to the format's types (R6), and find its non-finite rows."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -9,12 +10,15 @@ from numpy.typing import NDArray
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.format.spec import Kind
 
+REAL_KINDS = ("number", "distance", "quaternion")
 _NATIVE_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _LARGEST_WHOLE = 2.0**53
 
 
 def normalise(name: str, array: NDArray[Any], kind: Kind) -> NDArray[Any]:
     """Return float32 or float64, int64, bool or str values, as the array's kind asks."""
+    if kind in REAL_KINDS and array.dtype in _NATIVE_FLOATS:
+        return np.asarray(array, order="C")
     if kind in ("text", "names"):
         return _as_text(name, array, unique=kind == "names")
     if array.dtype.kind not in ("fiub" if kind == "flag" else "fiu"):
@@ -28,8 +32,6 @@ def normalise(name: str, array: NDArray[Any], kind: Kind) -> NDArray[Any]:
             whole = (np.floor(array) == array) & (np.abs(array) < np.float64(_LARGEST_WHOLE))
             _refuse_any(name, array, ~whole, "whole numbers")
         return array.astype(np.int64, copy=False)
-    if array.dtype in _NATIVE_FLOATS:
-        return np.asarray(array, order="C")
     return array.astype(np.float32 if array.itemsize <= 2 else np.float64, order="C")
 
 
@@ -58,10 +60,11 @@ def first_bad_row(array: NDArray[Any], kind: Kind, *, any_infinity: bool = False
     A distance may be +inf, which means "far", and with `any_infinity` −inf too.
     """
     if kind == "distance":
-        good = ~np.isnan(array) if any_infinity else array > -np.inf
+        first = _first_row_with_zero(~np.isnan(array) if any_infinity else array > -np.inf)
+    elif array.itemsize == 4 and math.isfinite(np.vdot(array, array)):
+        first = None  # The quickest proof. In float64, BLAS would wake its threads for it.
     else:
-        good = np.isfinite(array)
-    first = _first_row_with_zero(good)
+        first = _first_row_with_zero(np.isfinite(array))
     if kind == "quaternion":
         # The four flags of one quaternion, read as one integer, are 0 only if all are false.
         zero = _first_row_with_zero((array != 0).view(np.uint32))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation.scenario import Scenario
 
 # Steps that are powers of two leave low bits empty, and a file then compresses to about a third.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation import humanoid
 from pytest_arthoi.simulation.script import Hand, Pelvis, Script
 from pytest_arthoi.simulation.stage import Stage

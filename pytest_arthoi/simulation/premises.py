@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation.checks import Claim
 from pytest_arthoi.simulation.stage import Stage
 

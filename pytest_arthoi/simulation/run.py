@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.rollout.recorder import Recorder, log_mujoco_warnings
-from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation import humanoid
 from pytest_arthoi.simulation.bottle import build_bottle
 from pytest_arthoi.simulation.cabinet import build_cabinet

@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.rollout.recorder_names import Array
+from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation.premises import Trace
 
 _GHOST_RGBA = (0.1, 0.75, 0.4, 0.28)

@@ -16,8 +16,8 @@ from pytest_arthoi.rollout.layout.files import File, Files
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.recorder import log_mujoco_warnings
-from pytest_arthoi.rollout.recorder_names import Tree
-from pytest_arthoi.rollout.recorder_poses import Poses
+from pytest_arthoi.rollout.recorder.names import Tree
+from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.values import normalise
 
 _OF_PARTS = ("part_names", "contact_distance")

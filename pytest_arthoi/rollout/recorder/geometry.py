@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from pytest_arthoi.rollout.recorder_names import Array, Grouping
+from pytest_arthoi.rollout.recorder.names import Array, Grouping
 
 FAR_M = 0.5
 """A distance from here on is stored as +inf."""

@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.recorder_geometry import Distances, link_points
-from pytest_arthoi.rollout.recorder_joints import HumanJoints
-from pytest_arthoi.rollout.recorder_names import (
+from pytest_arthoi.rollout.recorder.geometry import Distances, link_points
+from pytest_arthoi.rollout.recorder.joints import HumanJoints
+from pytest_arthoi.rollout.recorder.names import (
     REST_OF_BODY,
     Array,
     Groups,

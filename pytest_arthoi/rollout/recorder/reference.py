@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.rollout.recorder_names import Array, find, unique
+from pytest_arthoi.rollout.recorder.names import Array, find, unique
 
 # After the axis of time: the array that names an axis, or the axis's length.
 _AXES: dict[str, tuple[str | int, ...]] = {

@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from pytest_arthoi.rollout.recorder_names import BALL, Array, Tree
+from pytest_arthoi.rollout.recorder.names import BALL, Array, Tree
 
 
 class HumanJoints:

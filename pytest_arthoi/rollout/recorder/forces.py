@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from pytest_arthoi.rollout.recorder_names import Array, Grouping, Tree
+from pytest_arthoi.rollout.recorder.names import Array, Grouping, Tree
 
 
 class Forces:
