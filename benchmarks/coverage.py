@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from benchmarks.timing import show
-from pytest_arthoi.study.intervals import intervals
-from pytest_arthoi.study.resampling import Totals
+from pytest_arthoi.intervals import intervals
+from pytest_arthoi.intervals.resampling import Totals
 
 MOST_CASES, SEEDS = 8, 3
 

@@ -13,18 +13,18 @@ if TYPE_CHECKING:
     from pytest_arthoi.errors import ProtocolError as ProtocolError
     from pytest_arthoi.errors import RolloutError as RolloutError
     from pytest_arthoi.evaluation import evaluate_physics_rollout as evaluate_physics_rollout
+    from pytest_arthoi.intervals import cluster_interval as cluster_interval
     from pytest_arthoi.metric import evaluate as evaluate
     from pytest_arthoi.protocol import load_protocol as load_protocol
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
     from pytest_arthoi.study import run_study as run_study
-    from pytest_arthoi.study.intervals import cluster_interval as cluster_interval
 
 _MODULE_OF = {
     "ArthoiError": "errors",
     "ProtocolError": "errors",
     "Recorder": "rollout.recorder",
     "RolloutError": "errors",
-    "cluster_interval": "study.intervals",
+    "cluster_interval": "intervals",
     "evaluate": "metric",
     "evaluate_physics_rollout": "evaluation",
     "load_protocol": "protocol",

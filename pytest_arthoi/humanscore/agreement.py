@@ -20,7 +20,7 @@ from pytest_arthoi.humanscore.model import RewardModel
 from pytest_arthoi.humanscore.preferences import Pair
 from pytest_arthoi.humanscore.split import read_split
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens, join
-from pytest_arthoi.study.intervals import cluster_interval
+from pytest_arthoi.intervals import cluster_interval
 
 MIN_FRAMES = 4
 _HELD_CLIPS = 256

@@ -19,9 +19,9 @@ from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.audit import SIDES, Audit, Flip, Function, run_audit
-from pytest_arthoi.study.audit_runner import Viewer
-from pytest_arthoi.study.audit_sides import Outcome, Side, describe_side, load_side
-from pytest_arthoi.study.audit_values import deciding_values
+from pytest_arthoi.study.audit.runner import Viewer
+from pytest_arthoi.study.audit.sides import Outcome, Side, describe_side, load_side
+from pytest_arthoi.study.audit.values import deciding_values
 from pytest_arthoi.study.manifest import Row
 
 PAGES = "flips"

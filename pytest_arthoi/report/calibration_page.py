@@ -16,7 +16,7 @@ from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.study.calibration import calibrate
-from pytest_arthoi.study.calibration_clips import Clip, choose_clips, key_of
+from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
 
 KEY, PAGES = "key.json", "pages"
 

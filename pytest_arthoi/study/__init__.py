@@ -1,6 +1,6 @@
 """Studies: a manifest of rollouts, scored and summarised by intention to treat.
 
-`run_study` loads on first use, so that `study.intervals` or `study.manifest` load nothing more.
+`run_study` loads on first use, so that `study.manifest` loads nothing more.
 """
 
 from importlib import import_module

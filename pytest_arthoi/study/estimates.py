@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_arthoi.intervals import Intervals, Method
+from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metrics.utils.compare import above, below
 from pytest_arthoi.study.columns import JOINT_UNITS, Column
-from pytest_arthoi.study.intervals import Intervals, Method
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION
 from pytest_arthoi.study.means import Cell, Tasks, worst, worst_difference
-from pytest_arthoi.study.resampling import Floats
 
 Flat: TypeAlias = dict[str, Any]
 

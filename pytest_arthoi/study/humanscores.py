@@ -9,8 +9,8 @@ import numpy as np
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
+from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.study.cache import Cache, digest
-from pytest_arthoi.study.resampling import Floats
 from pytest_arthoi.study.runner import Progress, Scores
 
 

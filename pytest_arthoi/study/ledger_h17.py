@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import isnan
 from typing import Any
 
+from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.study.estimates import Flat
 from pytest_arthoi.study.humantracker import h17_summaries
 from pytest_arthoi.study.ledger import ledger_row
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.resampling import Floats
 
 _H17_FIGURES = {
     "success_rate": ("success",),

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_arthoi.intervals import Intervals, Method, intervals
+from pytest_arthoi.intervals.resampling import Floats, Totals
 from pytest_arthoi.study.columns import Column
-from pytest_arthoi.study.intervals import Intervals, Method, intervals
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.resampling import Floats, Totals
 
 T = TypeVar("T", str, tuple[str, str])
 

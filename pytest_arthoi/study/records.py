@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.study.columns import values_if_missing
 from pytest_arthoi.study.manifest_text import COLUMNS
-from pytest_arthoi.study.resampling import Floats
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.scoring import encode
 

@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.study.cache import Cache, digest, fingerprint, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.resampling import Floats
 from pytest_arthoi.study.scoring import Job, unpack
 from pytest_arthoi.study.workers import run_job
 

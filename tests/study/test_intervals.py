@@ -7,9 +7,9 @@ from scipy import stats
 
 from benchmarks.coverage import DESIGNS, measure
 from pytest_arthoi import ArthoiError, cluster_interval
+from pytest_arthoi.intervals import NO_SPREAD, ONE_OBJECT, UNBOUNDED, intervals
+from pytest_arthoi.intervals.resampling import RESAMPLES, Totals
 from pytest_arthoi.study.estimates import verdict
-from pytest_arthoi.study.intervals import NO_SPREAD, ONE_OBJECT, UNBOUNDED, intervals
-from pytest_arthoi.study.resampling import RESAMPLES, Totals
 
 VALUES, OBJECTS = [-1.0, 3.0, 4.0, 10.0], ["a", "a", "b", "c"]
 T2, T6 = 4.302652730, 2.446911851  # Student's 97.5 % points
@@ -149,7 +149,7 @@ def test_bad_input_is_refused(values, objects, options, message):
 
 def test_intervals_and_manifests_load_no_engine():
     code = (
-        "import sys, pytest_arthoi.study.intervals, pytest_arthoi.study.manifest;"
+        "import sys, pytest_arthoi.intervals, pytest_arthoi.study.manifest;"
         "print({'pandas', 'scipy', 'joblib', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

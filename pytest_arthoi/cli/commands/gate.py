@@ -54,8 +54,8 @@ def sign(
     """
     from pytest_arthoi.conformance.gate.review import review
     from pytest_arthoi.errors import ArthoiError
-    from pytest_arthoi.study.lock_project import Project
-    from pytest_arthoi.study.lock_signatures import record_signature
+    from pytest_arthoi.study.lock.project import Project
+    from pytest_arthoi.study.lock.signatures import record_signature
 
     if by is None and not show:
         raise ArthoiError('say who signs with --by "Your Name", or only look with --show')

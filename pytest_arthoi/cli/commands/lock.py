@@ -15,7 +15,7 @@ def lock(gate: GateOption = Path("gate.yaml")) -> None:
     that nothing was written.
     """
     from pytest_arthoi.conformance.gate.locking import write_lock
-    from pytest_arthoi.study.lock_gate_file import GateFailed
+    from pytest_arthoi.study.lock.gate_file import GateFailed
 
     try:
         write_lock(gate, lambda line: print(line, flush=True))

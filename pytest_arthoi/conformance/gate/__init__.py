@@ -10,9 +10,9 @@ from functools import partial
 from pytest_arthoi.conformance.gate import aggregator, clusters, contact, flips, locked, production
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project
-from pytest_arthoi.study.lock_signatures import check_signature
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project
+from pytest_arthoi.study.lock.signatures import check_signature
 
 
 def _evaluator_and_audit(project: Project) -> str:

@@ -22,8 +22,8 @@ from pytest_arthoi.conformance.gate.rollouts import plain_arrays
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.layout import load_layout
 from pytest_arthoi.rollout.reader import read_rollout
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
 

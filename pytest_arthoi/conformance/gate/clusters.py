@@ -11,16 +11,16 @@ from pytest_arthoi.conformance.gate.recount import (
     mean_over_cases,
     visible_study,
 )
+from pytest_arthoi.intervals import Intervals, intervals
+from pytest_arthoi.intervals.resampling import Floats, Totals
 from pytest_arthoi.report.tables import study_tables
 from pytest_arthoi.study.columns import JOINT_UNITS, Column
 from pytest_arthoi.study.estimates import Settings
-from pytest_arthoi.study.intervals import Intervals, intervals
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.means import Tasks
 from pytest_arthoi.study.notes import counted
-from pytest_arthoi.study.resampling import Floats, Totals
 from pytest_arthoi.study.result import StudyResult
 from pytest_arthoi.study.summary import settings_of
 

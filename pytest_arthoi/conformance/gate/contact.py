@@ -9,8 +9,8 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.rollout.reader import read_rollout
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project, from_here, listing
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project, from_here, listing
 from pytest_arthoi.study.notes import counted
 
 LEAST_COVERAGE = 0.5

@@ -8,10 +8,10 @@ from pytest_arthoi.conformance.gate.production import team_function
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
-from pytest_arthoi.study.lock_editing import one_line
-from pytest_arthoi.study.lock_file import read_history
-from pytest_arthoi.study.lock_gate_file import RECONSTRUCTION, GateFailed
-from pytest_arthoi.study.lock_project import Project, from_here, listing
+from pytest_arthoi.study.lock.editing import one_line
+from pytest_arthoi.study.lock.file import read_history
+from pytest_arthoi.study.lock.gate_file import RECONSTRUCTION, GateFailed
+from pytest_arthoi.study.lock.project import Project, from_here, listing
 from pytest_arthoi.study.notes import counted
 
 _OWN_OLD_SIDE = (

@@ -11,11 +11,11 @@ from pytest_arthoi.config import parse_yaml, validate
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath, write_text
 from pytest_arthoi.protocol import final_form, shipped_protocols
-from pytest_arthoi.study.audit_sides import STORED
-from pytest_arthoi.study.lock_editing import one_line
-from pytest_arthoi.study.lock_gate_file import GATE_FILE, GateFile
-from pytest_arthoi.study.lock_project import Project
-from pytest_arthoi.study.lock_state import State
+from pytest_arthoi.study.audit.sides import STORED
+from pytest_arthoi.study.lock.editing import one_line
+from pytest_arthoi.study.lock.gate_file import GATE_FILE, GateFile
+from pytest_arthoi.study.lock.project import Project
+from pytest_arthoi.study.lock.state import State
 
 TEMPLATE = Path(__file__).with_name("template.yaml")
 

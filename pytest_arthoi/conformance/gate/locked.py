@@ -1,8 +1,8 @@
 """G7 and G8: the lock still matches, and nothing has changed since private rows were scored."""
 
 from pytest_arthoi.study.lock import Lock
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project
 from pytest_arthoi.study.notes import counted
 
 

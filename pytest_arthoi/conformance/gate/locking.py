@@ -6,9 +6,9 @@ from pytest_arthoi.conformance.gate import BEFORE_THE_LOCK, run_check
 from pytest_arthoi.conformance.gate.rollouts import reference_of
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.study.lock import Lock
-from pytest_arthoi.study.lock_file import Entry, new_entry, record
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project, from_here, listing
+from pytest_arthoi.study.lock.file import Entry, new_entry, record
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project, from_here, listing
 from pytest_arthoi.study.notes import counted
 
 

@@ -18,9 +18,9 @@ from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project, listing
-from pytest_arthoi.study.lock_sources import module_of
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project, listing
+from pytest_arthoi.study.lock.sources import module_of
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
 

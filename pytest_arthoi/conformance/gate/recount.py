@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 from pytest_arthoi.conformance.gate.init import TEMPLATE
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.layout import Layout
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project, listing
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project, listing
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.result import StudyResult
 from pytest_arthoi.study.run import run_study

@@ -15,11 +15,11 @@ from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.settings import UNIT_OF
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.lock_editing import one_line
-from pytest_arthoi.study.lock_gate_file import GateFailed
-from pytest_arthoi.study.lock_project import Project, listing
-from pytest_arthoi.study.lock_signatures import signed_parts
-from pytest_arthoi.study.lock_state import flattened
+from pytest_arthoi.study.lock.editing import one_line
+from pytest_arthoi.study.lock.gate_file import GateFailed
+from pytest_arthoi.study.lock.project import Project, listing
+from pytest_arthoi.study.lock.signatures import signed_parts
+from pytest_arthoi.study.lock.state import flattened
 
 _EFFECTS = {
     "waived": "Scenarios that these numbers waive",

@@ -11,7 +11,7 @@ from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.rollout.reader import read_reference, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.lock_project import Project
+from pytest_arthoi.study.lock.project import Project
 from pytest_arthoi.study.manifest import Row
 
 

@@ -12,8 +12,8 @@ from pytest_arthoi.conformance.gate.init import init_gate
 from pytest_arthoi.conformance.gate.locking import write_lock
 from pytest_arthoi.protocol import shipped_protocols
 from pytest_arthoi.simulation.example_study import simulate_study
-from pytest_arthoi.study.lock_project import Project
-from pytest_arthoi.study.lock_signatures import record_signature
+from pytest_arthoi.study.lock.project import Project
+from pytest_arthoi.study.lock.signatures import record_signature
 from tests.conformance.gate import team
 
 

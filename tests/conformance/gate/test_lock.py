@@ -9,10 +9,10 @@ import yaml
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.gate import gate_checks
 from pytest_arthoi.rollout.layout import load_layout
-from pytest_arthoi.study import lock_state
+from pytest_arthoi.study.lock import state as lock_state
 from pytest_arthoi.study.lock import status_of
-from pytest_arthoi.study.lock_hashes import hash_of_file
-from pytest_arthoi.study.lock_sources import imported_by, module_of
+from pytest_arthoi.study.lock.hashes import hash_of_file
+from pytest_arthoi.study.lock.sources import imported_by, module_of
 from tests.conformance.gate import team
 from tests.conformance.gate.team import (
     PRIVATE,

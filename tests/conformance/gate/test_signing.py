@@ -6,7 +6,7 @@ import yaml
 
 from pytest_arthoi.conformance.gate import gate_checks
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.study.lock_editing import with_value
+from pytest_arthoi.study.lock.editing import with_value
 from tests.conformance.gate import team
 from tests.conformance.gate.team import edit_gate, edit_protocol, edit_rollout, failures, rollout
 

@@ -6,9 +6,9 @@ import pytest
 from pytest_arthoi import ArthoiError
 from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
 from pytest_arthoi.rollout.reader import read_rollout
-from pytest_arthoi.study.calibration_agreement import cohen, krippendorff, majority
-from pytest_arthoi.study.calibration_candidates import at_half_rate
-from pytest_arthoi.study.calibration_ratings import read_ratings
+from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
+from pytest_arthoi.study.calibration.candidates import at_half_rate
+from pytest_arthoi.study.calibration.ratings import read_ratings
 from tests.report.pages.rollouts import FINAL, falls, grip_lost, perfect, write_manifest
 from tests.rollout.samples import save
 

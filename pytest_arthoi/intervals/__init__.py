@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.study.resampling import Floats, Totals, bootstrap_reach, jackknife_variance
+from pytest_arthoi.intervals.resampling import Floats, Totals, bootstrap_reach, jackknife_variance
 
 Method: TypeAlias = Literal["jackknife", "bootstrap"]
 Kind: TypeAlias = Literal["rate", "rate_difference", "error", "mean"]

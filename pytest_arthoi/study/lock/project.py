@@ -14,9 +14,9 @@ from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import Protocol, final_form, load_protocol, shipped_protocols
 from pytest_arthoi.rollout.layout import Layout, load_layout
-from pytest_arthoi.study.audit_sides import STORED
-from pytest_arthoi.study.lock_gate_file import GATE_FILE, GateFile, read_gate_file
-from pytest_arthoi.study.lock_sources import files_under, imported_by, module_of, scripts_of
+from pytest_arthoi.study.audit.sides import STORED
+from pytest_arthoi.study.lock.gate_file import GATE_FILE, GateFile, read_gate_file
+from pytest_arthoi.study.lock.sources import files_under, imported_by, module_of, scripts_of
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.schedule import plan
 from pytest_arthoi.study.summary import settings_of

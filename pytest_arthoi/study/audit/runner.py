@@ -11,8 +11,8 @@ import numpy as np
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.audit_sides import Function, Hearing, Outcome, Side
-from pytest_arthoi.study.audit_values import Paired, deciding_values, foreign_numbers
+from pytest_arthoi.study.audit.sides import Function, Hearing, Outcome, Side
+from pytest_arthoi.study.audit.values import Paired, deciding_values, foreign_numbers
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.workers import WORTH_WORKERS_SECONDS

@@ -17,7 +17,7 @@ from pytest_arthoi.files import PACKAGE
 
 _ENGINE = (
     *("config.py", "evaluation.py", "metric.py"),
-    *("metrics/**/*.py", "protocol/*.py", "study/*.py"),
+    *("metrics/**/*.py", "protocol/*.py", "study/*.py", "intervals/*.py"),
     *("rollout/*.py", "rollout/format/*.py", "rollout/layout/*.py"),
 )
 _NO_PART_IN_A_FIGURE = ("audit", "calibration", "lock", "recorder")

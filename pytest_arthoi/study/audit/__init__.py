@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import Protocol, ProtocolSource
-from pytest_arthoi.study.audit_rankings import rankings
-from pytest_arthoi.study.audit_runner import Bench, Heard, Viewer, hear_rows
-from pytest_arthoi.study.audit_sides import STORED as STORED
-from pytest_arthoi.study.audit_sides import Function as Function
-from pytest_arthoi.study.audit_sides import check_stored, describe_side, load_side
-from pytest_arthoi.study.audit_values import shifts
+from pytest_arthoi.study.audit.rankings import rankings
+from pytest_arthoi.study.audit.runner import Bench, Heard, Viewer, hear_rows
+from pytest_arthoi.study.audit.sides import STORED as STORED
+from pytest_arthoi.study.audit.sides import Function as Function
+from pytest_arthoi.study.audit.sides import check_stored, describe_side, load_side
+from pytest_arthoi.study.audit.values import shifts
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.manifest import Row, read_manifest

@@ -5,10 +5,10 @@ from typing import Any
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.files import write_text
-from pytest_arthoi.study.lock_editing import with_value
-from pytest_arthoi.study.lock_gate_file import GateFailed, Signature
-from pytest_arthoi.study.lock_hashes import hash_of
-from pytest_arthoi.study.lock_project import Project
+from pytest_arthoi.study.lock.editing import with_value
+from pytest_arthoi.study.lock.gate_file import GateFailed, Signature
+from pytest_arthoi.study.lock.hashes import hash_of
+from pytest_arthoi.study.lock.project import Project
 
 SIGNED_GATES = ("G1", "G2")
 

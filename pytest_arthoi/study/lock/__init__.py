@@ -11,12 +11,12 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import Protocol, final_form
 from pytest_arthoi.rollout.layout import Layout
-from pytest_arthoi.study.lock_file import Entry, new_entry, read_history, record, since_unsealing
-from pytest_arthoi.study.lock_gate_file import GATE_FILE, GateFailed
-from pytest_arthoi.study.lock_hashes import hash_of_rollouts
-from pytest_arthoi.study.lock_project import Project, from_here, listing
-from pytest_arthoi.study.lock_signatures import SIGNED_GATES, check_signature
-from pytest_arthoi.study.lock_state import State, evidence_of
+from pytest_arthoi.study.lock.file import Entry, new_entry, read_history, record, since_unsealing
+from pytest_arthoi.study.lock.gate_file import GATE_FILE, GateFailed
+from pytest_arthoi.study.lock.hashes import hash_of_rollouts
+from pytest_arthoi.study.lock.project import Project, from_here, listing
+from pytest_arthoi.study.lock.signatures import SIGNED_GATES, check_signature
+from pytest_arthoi.study.lock.state import State, evidence_of
 from pytest_arthoi.study.notes import counted
 
 FINAL = "final"

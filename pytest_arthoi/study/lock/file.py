@@ -9,11 +9,11 @@ from pydantic import Field
 from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import write_json, write_text
-from pytest_arthoi.study.lock_editing import with_value
-from pytest_arthoi.study.lock_gate_file import Version
-from pytest_arthoi.study.lock_hashes import hash_of
-from pytest_arthoi.study.lock_project import Project, from_here
-from pytest_arthoi.study.lock_state import State
+from pytest_arthoi.study.lock.editing import with_value
+from pytest_arthoi.study.lock.gate_file import Version
+from pytest_arthoi.study.lock.hashes import hash_of
+from pytest_arthoi.study.lock.project import Project, from_here
+from pytest_arthoi.study.lock.state import State
 
 Event: TypeAlias = Literal["lock", "amendment", "recheck", "unseal"]
 

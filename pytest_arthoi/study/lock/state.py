@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from pytest_arthoi import __version__
 from pytest_arthoi.config import Model
-from pytest_arthoi.study.lock_editing import one_line
-from pytest_arthoi.study.lock_hashes import hash_of, hash_of_engine, hash_of_file, hash_of_rollouts
-from pytest_arthoi.study.lock_project import Project
-from pytest_arthoi.study.lock_sources import imported_by, module_of
+from pytest_arthoi.study.lock.editing import one_line
+from pytest_arthoi.study.lock.hashes import hash_of, hash_of_engine, hash_of_file, hash_of_rollouts
+from pytest_arthoi.study.lock.project import Project
+from pytest_arthoi.study.lock.sources import imported_by, module_of
 from pytest_arthoi.study.manifest import Row
 
 

@@ -11,7 +11,7 @@ from pytest_arthoi.metrics.settings import UNIT_OF
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.rollout.format import TERMINATIONS
-from pytest_arthoi.study.audit_sides import Outcome
+from pytest_arthoi.study.audit.sides import Outcome
 from pytest_arthoi.study.figures import LARGEST
 
 _SECTIONS = {"object_joint": "object_motion", "hold": "progress", "nan": "completion"}

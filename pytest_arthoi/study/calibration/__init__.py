@@ -14,10 +14,10 @@ from pytest_arthoi.metric import Record, build_record, evaluate, measure
 from pytest_arthoi.metrics.success import judge
 from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.rollout.reader import naming, read_rollout
-from pytest_arthoi.study.calibration_agreement import cohen, krippendorff, majority
-from pytest_arthoi.study.calibration_candidates import Threshold, at_half_rate, thresholds
-from pytest_arthoi.study.calibration_clips import Clip, read_key
-from pytest_arthoi.study.calibration_ratings import read_ratings
+from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
+from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds
+from pytest_arthoi.study.calibration.clips import Clip, read_key
+from pytest_arthoi.study.calibration.ratings import read_ratings
 
 CALIBRATION_VERSION = 1
 
