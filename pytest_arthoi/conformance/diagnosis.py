@@ -1,7 +1,8 @@
 """Hold a record against the engine's, find the clause at fault, and save what shows it."""
 
+import copy
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from pytest_arthoi.conformance import profile as sources
 from pytest_arthoi.conformance.calling import protocol_text
 from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
-from pytest_arthoi.conformance.differences import differences
-from pytest_arthoi.conformance.evaluators import Config, npz_bytes
-from pytest_arthoi.conformance.fields import as_field, clauses_of_field, reach
-from pytest_arthoi.conformance.sketch import cut, poked, simulated, updated
+from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.differences import close, differences
+from pytest_arthoi.conformance.evaluators import Config, Refused, npz_bytes
+from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
+from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import whole_file, write_text
-from pytest_arthoi.metric import measure
+from pytest_arthoi.metric import Record, measure
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
@@ -39,29 +41,54 @@ def agree(
     try:
         compare_with_engine(trial, rollout, config, worked)
     except CheckFailed as failure:
-        clauses = list(failure.clauses)
-        if failure.field is not None:
-            of_fields = {c for name in worked or () for c in clauses_of_field(name, trial.protocol)}
-            if "F3" not in clauses:
-                clauses = [clause for clause in clauses if clause in about] or clauses
-            twists = list(_without_twists(arrays_of(rollout), config, clauses[0] if worked else ""))
-            about = [clause for clause in about if clause not in of_fields]
-            if control:
-                twists += [(clause, control) for clause in about]
-            # A wrong field that the case does not ask about is no fault of the case's clause.
-            about = [c for c in about if not control and of_fields.intersection(clauses)]
-            about = [c for c in about if c not in ("F1", "F2")]
-            about += [clause for clause, plain in twists if _is_right(trial, failure, *plain)]
-        if clauses == ["P11"] and failure.field is None:
-            clauses = [*about, "P11"]
-        raise CheckFailed([*clauses, *about], failure.detail, trial.protocol) from None
+        if failure.field is None:  # It gave no record to look into.
+            in_contact = isinstance(failure.__cause__, Refused) and _works_without_contact(
+                trial, rollout, config
+            )
+            clauses = [*about, *["F10"] * in_contact, *failure.clauses]
+        else:
+            clauses = _blamed(trial, failure, (arrays_of(rollout), config), worked, about, control)
+        raise CheckFailed(clauses, failure.detail, trial.protocol) from failure.__cause__
+
+
+def _blamed(
+    trial: Trial,
+    failure: CheckFailed,
+    given: tuple[Mapping[str, Any], Config],
+    worked: Mapping[str, Any] | None,
+    about: Sequence[str],
+    control: tuple[RolloutSource, Config] | None,
+) -> list[str]:
+    def vanishes(twin: RolloutSource | None, config: Config = given[1]) -> bool:
+        return twin is not None and _is_right(trial, failure, twin, config)
+
+    clauses = list(failure.clauses)
+    if "F3" not in clauses:  # A metric with several clauses leaves the choice to its case.
+        clauses = [clause for clause in clauses if clause in about] or clauses
+    trimmed, unwrapped, in_metres = _twins(*given)
+    if vanishes(unwrapped):
+        return ["F2"]
+    if worked and clauses[0] in ("F5", "F7", "F8") and vanishes(in_metres):
+        clauses.append("F2")
+    if vanishes(trimmed):
+        clauses.append("F1")
+    asked = {c for name in worked or () for c in clauses_of_field(name, trial.protocol)}
+    own = [clause for clause in about if clause not in asked]
+    if control:
+        return own + clauses if own and vanishes(*control) else clauses
+    # A wrong field that the case does not ask about is no fault of the case's clause.
+    return clauses + [c for c in own if c != "F2" and asked.intersection(clauses)]
 
 
 def compare_with_engine(
     trial: Trial, rollout: RolloutSource, config: Config, worked: Mapping[str, Any] | None = None
 ) -> None:
     """Do what `agree` does, without the further calls that look for the cause."""
-    actual, expected = trial.record(rollout, config), trial.reference(rollout, config)
+    rollout, config = trial.given(rollout, config)
+    actual = trial.record(rollout, config)
+    if worked and all(_holds(actual, as_field(name), value) for name, value in worked.items()):
+        return
+    expected = trial.reference(rollout, config)
     for name, value in (worked or {}).items():
         *parents, key = as_field(name)
         parent = reach(expected, tuple(parents))[1]
@@ -70,6 +97,19 @@ def compare_with_engine(
         several = bool(trial.profile) and sources.requires_several_pairs(arrays_of(rollout), config)
         only = None if worked is None else [as_field(name) for name in worked]
         trial.judge(found, only=only, several_pairs=several)
+
+
+def _holds(record: Record, field: Field, value: Any) -> bool:
+    """The quick test that a right evaluator passes, without the engine's record."""
+    if isinstance(value, dict):
+        return all(_holds(record, (*field, key), entry) for key, entry in value.items())
+    reached, actual = reach(record, field)
+    entries = enumerate(value) if isinstance(value, list) else ()
+    return (
+        reached == field
+        and close(value, actual)
+        and all(_holds(record, (*field, str(index)), entry) for index, entry in entries)
+    )
 
 
 def _is_right(trial: Trial, failure: CheckFailed, rollout: RolloutSource, config: Config) -> bool:
@@ -83,24 +123,35 @@ def _is_right(trial: Trial, failure: CheckFailed, rollout: RolloutSource, config
     )
 
 
-def _without_twists(
-    arrays: Mapping[str, Any], config: Config, clause: str
-) -> Iterator[tuple[str, tuple[RolloutSource, Config]]]:
-    """Yield the rollout with no row past its prefix (F1), and with its angles unwrapped (F2)."""
+def _works_without_contact(trial: Trial, rollout: RolloutSource, config: Config) -> bool:
+    if trial.protocol.name != FINAL:
+        return False
+    config = copy.deepcopy(config)
+    metrics = config["metrics"]
+    metrics["contact"]["enabled"] = False
+    metrics["success"]["success_a"]["contact"] = metrics["success"]["success_b"]["contact"] = False
+    try:
+        return bool(trial.record(rollout, config))
+    except CheckFailed:
+        return False
+
+
+def _twins(arrays: Mapping[str, Any], config: Config) -> tuple[Arrays | None, ...]:
+    """Return the rollout cut to its prefix, unwrapped, and with its angles as metres, if unlike."""
     measured = measure(read_rollout(arrays), load_protocol(config))
-    n = measured.frames
-    if n and any(len(arrays[name]) > n for name in simulated(arrays)):
-        yield "F1", (cut(arrays, n), config)
-    if joints := measured.get(Joints):
-        plain = arrays
-        for joint in joints.all:
-            plain = poked(plain, "object_joint_pos", np.s_[:n, joint.column], joint.q)
-            plain = poked(plain, "ref_object_joint_pos", np.s_[:, joint.column], joint.r)
-        if npz_bytes(plain) != npz_bytes(arrays):
-            yield "F2", (plain, config)
-        # As metres, the same numbers need no shift at all. The gates' limits would differ, though.
-        if clause in ("F5", "F7", "F8") and all(j.motion_type == "revolute" for j in joints.all):
-            yield "F2", (updated(plain, joint_types=["prismatic"] * len(joints.all)), config)
+    n, joints = measured.frames, measured.get(Joints)
+    is_padded = n and any(len(arrays[name]) > n for name in simulated(arrays))
+    trimmed = cut(arrays, n) if is_padded else None
+    angles = [joint for joint in joints.all if joint.motion_type == "revolute"] if joints else []
+    if not angles:
+        return trimmed, None, None
+    plain = dict(arrays)
+    for joint in angles:
+        plain = poked(plain, "object_joint_pos", np.s_[:n, joint.column], joint.q)
+        plain = poked(plain, "ref_object_joint_pos", np.s_[:, joint.column], joint.r)
+    types = ["prismatic"] * len(arrays["joint_names"])
+    in_metres = updated(sources.with_phases(plain, config), joint_types=types)
+    return trimmed, plain if npz_bytes(plain) != npz_bytes(arrays) else None, in_metres
 
 
 def saved(

@@ -112,7 +112,7 @@ class _Foreign(Evaluator):
 
 def _plain(value: Any, depth: int = 8) -> Any:
     """Return a copy in Python's own types. No core field lies deeper than `depth`."""
-    if not depth:
+    if not depth or type(value) in (float, int, str, bool, type(None)):
         return value
     if isinstance(value, Mapping):
         return {key: _plain(entry, depth - 1) for key, entry in value.items()}

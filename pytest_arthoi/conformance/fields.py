@@ -3,7 +3,7 @@
 A field is a path of keys. As text it is dotted, and its leading `metrics.` may be left out.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from pytest_arthoi.metric import Record
@@ -76,7 +76,7 @@ def reach(record: Any, field: Field) -> tuple[Field, Any]:
     """Follow a path as far as the record goes, and return the part followed and its value."""
     value = record
     for depth, key in enumerate(field):
-        if isinstance(value, Mapping) and key in value:
+        if isinstance(value, dict) and key in value:
             value = value[key]
         elif isinstance(value, list) and key.isdecimal() and int(key) < len(value):
             value = value[int(key)]
@@ -87,10 +87,10 @@ def reach(record: Any, field: Field) -> tuple[Field, Any]:
 
 def _leaves(path: Field, value: Any) -> Iterator[tuple[Field, Any]]:
     """A list is a field too, for its length."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         yield path, value
-    if isinstance(value, Mapping | list):
-        for key, entry in value.items() if isinstance(value, Mapping) else enumerate(value):
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves((*path, str(key)), entry)
 
 

@@ -42,11 +42,13 @@ def without_open_limits(config: Config) -> Config:
 
 def with_phases(arrays: Mapping[str, Any], config: Config) -> Mapping[str, Any]:
     """Return the rollout with the engine's movement phases as `ref_phases`, if it has any."""
+    if "ref_phases" in arrays:
+        return arrays
     try:
         phases = measure(read_rollout(arrays), load_protocol(config)).get(Phases)
     except ArthoiError:
         return arrays
-    if phases is None or "ref_phases" in arrays:
+    if phases is None:
         return arrays
     rows = [(a.joint.column, p.start, p.end) for a in phases.active for p in a.phases]
     return {**arrays, "ref_phases": np.array(rows)}

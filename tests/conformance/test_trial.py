@@ -118,11 +118,7 @@ def test_a_wrong_formula_is_not_blamed_on_the_cases_twist(tmp_path):
     field = "object_motion.active_position_mae"
     wrong = from_function(lambda *given: altered(evaluate(*given), {field: 7}))
     trial = Trial(PROTOCOL, wrong, failures_dir=tmp_path)
-    assert {failure.clauses for _, failure in failures(named("F2-"), trial)} <= {
-        ("F8",),
-        ("F8", "F2"),
-    }
-    assert next(failures(named("F2-angles-are"), trial))[1].clauses == ("F8",)
+    assert {failure.clauses for _, failure in failures(named("F2-"), trial)} == {("F8",)}
 
 
 def test_the_manuals_adapter_passes_under_the_profile_and_only_there(tmp_path, monkeypatch):

@@ -58,9 +58,10 @@ def _frozen(rng: Generator, r: Floats, moving: list[bool]) -> list[tuple[int, in
     return [rows[index] for index in rng.permutation(len(rows))]
 
 
-def wrapped(angles: Floats, centre: float = 0.0) -> Floats:
-    """Return angles within half a turn of `centre`."""
-    return (angles - centre + math.pi) % math.tau - math.pi + centre
+def wrapped(angles: Floats, edge: float) -> Floats:
+    """Return the same angles within ±2π, with a jump of one turn where they pass `edge`."""
+    low = edge % math.tau - math.tau
+    return (angles - low) % math.tau + low
 
 
 def joints(recipe: Recipe) -> Arrays:
@@ -92,5 +93,6 @@ def joints(recipe: Recipe) -> Arrays:
             types[column] = pick(rng, ("revolute", "continuous"))
             for values in (q, r):
                 edge = values[:, column].mean() + rng.uniform(-0.1, 0.1)
-                values[:, column] = wrapped(values[:, column], edge + pick(rng, (1, -1)) * math.pi)
+                values[:, column] = wrapped(values[:, column], edge)
+            q[:, column] += pick(rng, (0, 0, 1, -2)) * math.tau
     return arrays | {"joint_types": types, "object_joint_pos": q, "ref_object_joint_pos": r}

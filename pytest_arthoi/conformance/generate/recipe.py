@@ -65,7 +65,7 @@ def recipes() -> st.SearchStrategy[Recipe]:
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
     """Return one of the options as it is, where `rng.choice` would return a NumPy value."""
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def stretches(rng: Generator, frames: int, longest: int = 6) -> np.typing.NDArray[np.bool_]:

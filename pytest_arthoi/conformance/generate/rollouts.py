@@ -58,10 +58,13 @@ def _poses(recipe: Recipe, frames: int) -> dict[str, Any]:
     base = rng.integers(-50, 51, 3) + rng.integers(-1, 2, (frames, 3)).cumsum(axis=0)
     arrays: dict[str, Any] = {"body_names": _BODIES[:bodies]}
     for name, shape in (("body_quat", (frames, bodies, 4)), ("object_root_quat", (frames, 4))):
-        arrays[name] = arrays[f"ref_{name}"] = rng.normal(size=shape)
+        # Exactly of unit length, as arccos in float32 is coarse where two quaternions are equal.
+        arrays[name] = arrays[f"ref_{name}"] = rng.choice([-0.5, 0.5], shape)
         if turns := recipe.twist("turned"):
             scale = turns.choice([-2, -1, 0.5, 1], (*shape[:-1], 1))
-            arrays[name] = (arrays[name] + turns.normal(size=shape) * turns.random()) * scale
+            noise = turns.normal(size=shape) * turns.uniform(0.05, 0.5)
+            arrays[name] = (arrays[name] + noise) * scale
+            arrays[f"ref_{name}"] = arrays[f"ref_{name}"] * turns.choice([-1, 1, 2], scale.shape)
     error = np.zeros_like(reference)
     if twist := recipe.twist("human error"):
         error += twist.integers(-4, 5, error.shape)
@@ -82,7 +85,7 @@ def _contacts(recipe: Recipe, frames: int, joint_names: list[str]) -> dict[str, 
     rng = recipe.stream("contacts")
     joint_links = [f"{name}_link" for name in joint_names]
     links = [str(name) for name in rng.permutation(["base", *joint_links])]
-    shape = frames, rng.integers(2, len(_PARTS) + 1), len(links)
+    shape = frames, int(rng.integers(2, len(_PARTS) + 1)), len(links)
     required = np.zeros(shape, dtype=bool)
     grip = required[:, rng.integers(shape[1]), links.index(joint_links[0])]
     grip[:] = ~stretches(twist, frames) if (twist := recipe.twist("required gaps")) else True
@@ -98,14 +101,14 @@ def _contacts(recipe: Recipe, frames: int, joint_names: list[str]) -> dict[str, 
                 lost = stretches(twist, frames)[:, None] & required[:, part]
                 array[:, part][lost] = twist.choice(values, lost.sum())
     if twist := recipe.twist("strays"):
-        for array, values, share in (
+        for array, levels, share in (
             (force, FORCES_N, 0.1),
             (environment, FORCES_N, 0.2),
             (distance, DISTANCES_M, 0.1),
             (ref_distance, DISTANCES_M, 0.02),
         ):
             where = twist.random(array.shape) < share
-            array[where] = twist.choice(values, where.sum())
+            array[where] = twist.choice(levels, where.sum())
     actuation = np.zeros((frames, len(joint_names)))
     if twist := recipe.twist("drive"):
         actuation[tuple(twist.integers(actuation.shape))] = pick(twist, (-2, 2**-20, 2**-40, 1))

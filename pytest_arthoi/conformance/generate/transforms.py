@@ -106,8 +106,7 @@ def with_angles_wrapped(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
         result[name] = values = arrays[name].astype(np.float64)
         for column in np.flatnonzero(arrays["joint_types"] != "prismatic"):
             edge = pick(rng, arrays["ref_object_joint_pos"][:, column].tolist()) + 0.01
-            centre = math.remainder(edge + math.pi, math.tau)
-            values[:, column] = wrapped(values[:, column], centre)
+            values[:, column] = wrapped(values[:, column], edge)
     return result
 
 

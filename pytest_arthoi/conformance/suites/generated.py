@@ -14,7 +14,7 @@ def checks(protocol: Protocol) -> list[Check]:
     """Return the laws that hold for this protocol. Other shipped ones have suites of their own."""
     if protocol.name in shipped_protocols().keys() - {FINAL, LEGACY}:
         return []
-    laws = OF_ANY_PROTOCOL
+    laws = list(OF_ANY_PROTOCOL)
     if all(metric.name in CORE_METRICS for metric in protocol.metrics):
         laws += OF_CORE_METRICS
     if protocol.name == FINAL:

@@ -1,4 +1,4 @@
-"""The worked cases of `legacy_contact_actuation_v1`: L1 to L3, and what it shares with the final."""
+"""The worked cases of `legacy_contact_actuation_v1`: L1 to L3, and the clauses it shares."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +28,7 @@ def checks(protocol: Protocol) -> list[Check]:
 
 def own_cases() -> list[Case]:
     """Return the cases of L1 to L3."""
-    return [*_progress(), *_contact(), *_verdict()]
+    return [*_progress(), *_contact(), *_verdict(), *_general_form()]
 
 
 def _config(final: Config = BASE, **limits: float) -> Config:
@@ -57,7 +57,7 @@ def _shared() -> Iterator[Case]:
 
 
 def _case(clause: str, name: str, rollout: Arrays, expect: dict[str, Any], **limits: float) -> Case:
-    return Case(clause, name, rollout, _config(**limits), expect, open_rule=True)
+    return Case(clause, name, rollout, _config(BASE, **limits), expect, open_rule=True)
 
 
 def _progress() -> Iterator[Case]:
@@ -115,3 +115,29 @@ def _verdict() -> Iterator[Case]:
     yield _case("L3", "the base is skipped without its arrays", baseless, says(None))
     driven = poked(sketch(), "object_actuation", 3, 1)
     yield _case("L3", "actuation has no say", driven, says(None))
+
+
+def _general_form() -> Iterator[Case]:
+    """Yield what a user's own variant of this file can ask of the built-in engine."""
+
+    def only(gate: dict[str, Any], **more: Any) -> Config:
+        gates = [{"name": "gate", "clause": "L3", **gate}]
+        return edited(_config(), {"verdicts.legacy": gates, **more})
+
+    # All but the last limit are exactly 1e-9 from the progress, and so equal to it.
+    for progress, comparison, limit, reason in (
+        (0.5, "at_most", 0.5 - 1e-9, None),
+        (0.5, "above", 0.5 - 1e-9, "gate"),
+        (0, "at_least", 1e-9, None),
+        (0, "below", 1e-9, "gate"),
+        (0, "below", 0.75, None),
+    ):
+        config = only({"signal": "progress.value", comparison: limit})
+        rollout, expect = sketch(q=progress), verdict("legacy", reason)
+        yield Case("L3", "each comparison", rollout, config, expect, built_in_only=True)
+    gate, bodiless = {"signal": "progress.value", "at_least": 0.5}, sketch(body_pos=None)
+    for fall_drop_m, says in ((False, verdict("legacy", None)), (0.25, None)):
+        config = only(gate, report=["progress"], **{"settings.completion.fall_drop_m": fall_drop_m})
+        yield Case(
+            "R2", "only a fall limit needs bodies", bodiless, config, says, built_in_only=True
+        )

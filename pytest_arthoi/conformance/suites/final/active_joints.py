@@ -10,7 +10,7 @@ from pytest_arthoi.conformance.suites.final.frozen_phases import OWED_BY
 
 _TURNS = under("object_motion", motion_type="revolute", position_unit="rad", velocity_unit="rad/s")
 _SLIDES = under("object_motion", motion_type="prismatic", position_unit="m", velocity_unit="m/s")
-_BOTH, _DOOR_ONLY = {"door": DOOR, "lid": DOOR}, {"door": DOOR, "lid": 0}
+_BOTH, _DOOR_ONLY = {"door": DOOR, "lid": DOOR}, {"door": DOOR, "lid": "0"}
 
 
 def _joint(name: str, *, active: bool, unit: str = "rad") -> dict[str, Any]:

@@ -34,6 +34,9 @@ def cases() -> Iterator[Case]:
     yield case("F2", "a start on the other side of pi", across, behind)
     for offset, error in ((3, 3), (-3, 3), (3.5, TURN - 3.5), (-3.5, TURN - 3.5)):
         yield case("F2", "the nearest turn", sketch(error=offset), {_MAE: error})
+    yield case("F2", "frame 0 decides the turn", sketch("0 1*9", error=-2.5), {_MAE: 2.5})
+    spun = sketch({"door": DOOR, "lid": 0}, q={"lid": "0 1.7 -1.7 0"})
+    yield case("F2", "a quick whole turn", spun, {_DRIFT: TURN})
     # The reference turns 8 rad while the knob stays put: off by 0, 2, 4, 6 and 8.
     knob = sketch(_wrapped(8 * door), q=0, types="continuous")
     small = sketch(door, q=0, types="continuous")
@@ -46,7 +49,7 @@ def cases() -> Iterator[Case]:
         yield case("F2", "an inactive joint is unwrapped", lid, {_DRIFT: 0.5})
 
     def metres(size: float) -> list[Arrays]:
-        lid = {"door": DOOR, "lid": 0}
+        lid = {"door": DOOR, "lid": "0"}
         return [
             sketch(error=size, types="prismatic"),
             sketch(error=[0, size], types="prismatic"),

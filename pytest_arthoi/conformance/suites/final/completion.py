@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.sketch import Arrays, cut, moved, poked, simulated, sketch, updated
+from pytest_arthoi.conformance.sketch import (
+    DOOR,
+    Arrays,
+    cut,
+    moved,
+    poked,
+    simulated,
+    sketch,
+    updated,
+)
 from pytest_arthoi.conformance.suites.final.common import at_limit, case, settings, under
 
 NAN = np.nan
@@ -54,9 +63,8 @@ def _lengths() -> Iterator[Case]:
 def _with_every_array() -> Arrays:
     poses = {"link_pos": np.zeros((10, 3, 3)), "link_quat": np.ones((10, 3, 4)) / 2}
     dofs = {"dof_pos": np.zeros((10, 2)), "dof_vel": np.zeros((10, 2))}
-    return sketch(
-        {"door": "0 0 .25 .5 .75 1*5", "lid": 0},
-        distance={"right door": 0},
+    return updated(
+        sketch({"door": DOOR, "lid": 0}, distance={"right door": 0}),
         dof_names=["elbow", "knee"],
         dof_torque=np.zeros((10, 2)),
         action=np.zeros((10, 2)),
@@ -121,6 +129,11 @@ def _falls() -> Iterator[Case]:
         yield fall("a fall at either end", sunk(frame), ends(frame, "fall"))
     limit = ("fall_drop_m", 0.5)
     yield from at_limit("F1", "the fall limit", sunk(4), limit, (WHOLE, at_4), open_rule=True)
+    # The drop is 1.5e-8 m past the limit, which a subtraction in float32 would lose.
+    deep = poked(sketch(), "body_pos", np.s_[4, 0, 2], -(2**-26))
+    deep = updated(deep, **{n: deep[n].astype(np.float32) for n in ("body_pos", "ref_body_pos")})
+    config = settings(fall_drop_m=1.0)
+    yield fall("a drop is taken in float64", deep, at_4, config=config, built_in_only=True)
     slight = sunk(4, by=(0, 0, -0.0625))
     yield fall("a fall limit of 0 is on", slight, at_4, config=settings(fall_drop_m=0))
     crouch = moved(sunk(np.s_[4:], by=(0, 0, -0.875)), "ref_body_pos", np.s_[4:, 0, 2], -0.875)

@@ -45,6 +45,8 @@ def _shares() -> Iterator[Case]:
     yield _has("a run is in seconds", updated(gaps, fps=12.5), longest_missing_seconds=0.16)
     for force in ("0*3 9 0 9", "9*5 0 9 0"):
         yield _has("a run at either end", sketch(force=force), longest_missing_seconds=0.3)
+    long = sketch("0 1*399", force="9*99 0*300 9")
+    yield _has("a long run", long, required_frames=400, longest_missing_seconds=30)
     broken = sketch(required="1 1 0 1 1 1 0", force=0)
     yield _has("a frame that is not required ends a run", broken, longest_missing_seconds=0.3)
     edges = sketch(force="9 0 9*3 0 9")

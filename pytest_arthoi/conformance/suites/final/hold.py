@@ -11,7 +11,7 @@ from pytest_arthoi.conformance.suites.final.progress import PEAK_THEN_FALL_BACK
 
 
 def rising(fps: float) -> Arrays:
-    """The phase is [1, 3] and q[t] = t / 16, so the last m frames have a median of (27 − m) / 32."""
+    """The phase is [1, 3] and q[t] = t / 16, so the last m frames have the median (27 − m) / 32."""
     return sketch("0 0 .5 1*11", q=np.arange(14) / 16, fps=float(fps))
 
 

@@ -1,4 +1,4 @@
-"""F8. The movement frames of `DOOR` are 1 to 5, on which an idle object is off by 0.5 on average."""
+"""F8. The movement frames of `DOOR` are 1 to 5, where an idle object is off by 0.5 on average."""
 
 import math
 from collections.abc import Iterator
@@ -106,7 +106,7 @@ def _displacement() -> Iterator[Case]:
 
 def _several_joints() -> Iterator[Case]:
     # The lid's movement frames are 5 to 7, on which an idle lid is off by 0.25 on average.
-    joints = {"door": DOOR, "lid": "0*6 .25 .5", "catch": 0}
+    joints = {"door": DOOR, "lid": "0*6 .25 .5", "catch": "0"}
     both = sketch(joints, error={"door": 0.125, "lid": "0*5 -.25", "catch": "0 2"})
     own = _of("door", position_mae=0.125) | _of("lid", position_mae=0.25, velocity_mae=1.25 / 3)
     yield case("F8", "each joint has its own movement frames", both, own)

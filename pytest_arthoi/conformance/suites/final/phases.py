@@ -103,6 +103,6 @@ def _travel() -> Iterator[Case]:
     # 0.125 is travel enough in metres and too little in radians.
     small = {"lid": "0*4 .125", "drawer": "0*6 .125*4"}
     rollout = sketch(small, types="revolute prismatic", required={"right drawer": 1})
-    yield case("F4", "each joint has its own type's settings", rollout, phases(drawer=(5, 6)))
+    yield case("F4 F3", "each joint has its own type's settings", rollout, phases(drawer=(5, 6)))
     rollout = sketch({"door": DOOR, "lid": "0*6 -.5"})
     yield case("F4", "each joint has its own phases", rollout, phases((1, 5), lid=(5, 6)))

@@ -60,6 +60,13 @@ def _positions() -> Iterator[Case]:
         "F9", "only the root's orientation counts", other, {"human.root_orientation_deg": 30}
     )
 
+    # 1250 frames of 24 bodies, in which one body is off by 3 m for one frame.
+    crowd = np.zeros((1250, 24, 3))
+    long = sketch("0 1*1249", body_quat=None, ref_body_quat=None, root_body=None)
+    long = updated(long, body_names=[f"body_{i}" for i in range(24)], ref_body_pos=crowd)
+    long = poked(updated(long, body_pos=crowd), "body_pos", np.s_[1201, 23, 0], 3)
+    yield case("F9", "every body and frame of a long run", long, _human(0.1, 0.1, 0))
+
     dragged = moved(sketch(), "object_root_pos", _ENDS, _OFFSETS[2])
     base = "object_root.translation_mm"
     yield case("F9", "the base's mean distance", dragged, {base: 162.5})

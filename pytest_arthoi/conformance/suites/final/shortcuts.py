@@ -42,7 +42,7 @@ def _stray_pairs() -> Iterator[Case]:
         required = {"right door": 1, **(also or {})}
         return sketch(required=required, force={"right door": 9, pair: _PRESS}, **facts)
 
-    idle_lid = {"door": DOOR, "lid": 0}
+    idle_lid = {"door": DOOR, "lid": "0"}
     for name, rollout, hand, link in (
         ("the reference's pair is not stray", sketch(), 0, 0),
         ("the wrong hand", pressing("left door"), 0.4, 0),

@@ -152,12 +152,12 @@ def _order(which: str) -> Iterator[Case]:
     by_distance = {"simulation_source": "distance"}
     yield _is(which, "contact by distance decides", hovering, "contact", changes=by_distance)
 
-    # The other verdict has the tight limits and this one the wide ones, and the reverse.
+    # One verdict has its gates on, and the other has them off.
     (other,) = _CLAUSE.keys() - {which}
-    for off, reason in ((which, None), (other, "human")):
-        config = settings(TIGHT | {f"{off}.{gate}": False for gate in _GATES})
+    for gateless, cause in ((which, None), (other, "human")):
+        config = settings(TIGHT | {f"{gateless}.{gate}": False for gate in _GATES})
         both_on = failing(*_GATES), settings(TIGHT)
-        name, expect = f"{which} reads its own gates", verdict(which, reason)
+        name, expect = f"{which} reads its own gates", verdict(which, cause)
         yield case(f"C3 {_CLAUSE[which]}", name, both_on[0], expect, config, control=both_on)
     for gate, key, rollout in (
         ("object_joint", "max_idle_ratio", sketch(q=0)),
