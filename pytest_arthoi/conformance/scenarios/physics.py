@@ -21,7 +21,10 @@ TOLERANCE = {
     "link_pos": (0.01, "m"),
     "body_pos": (0.02, "m"),
 }
-"""How far a live value, or its reference twin, may be from the frozen one."""
+"""How far a live value, or its reference twin, may be from the frozen one.
+
+A position may also be off by the farthest that the frozen one moves in a frame.
+"""
 CONTACT_TOLERANCE = 0.15
 """The share of frames on which the set of touching pairs may differ."""
 _TOUCH_N = 1.0
@@ -71,6 +74,8 @@ def _departures(live: Arrays, frozen: Arrays) -> Iterator[str]:
             gap = np.abs(actual - expected)
             if name.endswith("joint_pos"):
                 gap = np.minimum(gap, np.abs(gap - math.tau))  # A wrapped angle may flip its sign.
+            else:  # A falling thing may land a frame early or late under another MuJoCo.
+                limit += float(np.nanmax(np.abs(np.diff(expected, axis=0)), initial=0))
             gap = np.where(np.isnan(actual) & np.isnan(expected), 0, gap)
             if not (largest := gap.max()) <= limit:
-                yield f"{name}: expected a gap ≤ {limit:g} {unit}, got {largest:.4g} {unit}"
+                yield f"{name}: expected a gap ≤ {limit:.3g} {unit}, got {largest:.4g} {unit}"
