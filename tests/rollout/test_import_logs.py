@@ -74,7 +74,7 @@ def test_further_imports_add_rows_and_never_overwrite_unasked(pair, tmp_path):
         ("../up", "0"),
         ("m", "5"),
     ]
-    assert len(listing(tmp_path / "out")) == 3
+    assert len(list(tmp_path.glob("out/**/*.npz"))) == 2
 
 
 def test_a_private_case_stays_private_in_rows_that_are_added(pair, tmp_path):

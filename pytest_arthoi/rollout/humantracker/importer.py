@@ -1,12 +1,11 @@
 """Turn exports into rollouts and one manifest, in which every tracker owes every motion (H34)."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,9 +16,10 @@ from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.humantracker.checks import check_robot, check_source
 from pytest_arthoi.rollout.humantracker.convert import to_rollout
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export
-from pytest_arthoi.rollout.humantracker.manifest import read_rows, row_of, write_rows
 from pytest_arthoi.rollout.humantracker.motions import Motion, motion_of, read_motion_list
 from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
+from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name, read_rows
+from pytest_arthoi.rollout.importing.staging import Change, importing_into
 
 _Runs: TypeAlias = dict[str, dict[str, Entry]]
 """Entries by method, then by motion."""
@@ -61,28 +61,43 @@ def import_exports(
     listed = Path(motion_list or root / "test.json")
     known = read_motion_list(listed, root) if motion_list or listed.exists() else []
     schedule = _schedule(known, [entry for own in runs.values() for entry in own.values()], root)
-    result = Imported(out / "manifest.csv")
-    earlier = read_rows(result.manifest)
-    same_seed = {row["method"] for row in earlier if row["seed"] == str(seed)}
-    result.replaced = sorted(same_seed & runs.keys())
-    rows = [row_of(name, seed, motion) for name in runs for motion in schedule]
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with (
-            tempfile.TemporaryDirectory(prefix=".import-", dir=out) as draft,
-            ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads,
-        ):
-            write = partial(_write_motion, runs, model, seed, Path(draft))
+    result = Imported(out / MANIFEST)
+    read_rows(result.manifest)  # Another's manifest is refused before any work is done.
+    rows = [_row(name, seed, motion) for name in runs for motion in schedule]
+
+    def change(earlier: list[Row]) -> Change:
+        own = [row for row in earlier if row["method"] in runs and row["seed"] == str(seed)]
+        result.replaced = sorted({row["method"] for row in own})
+        # An earlier import's rollout must not stand in for one that is absent now.
+        stale = [row["rollout"] for row in rows if not (draft / row["rollout"]).exists()]
+        return Change(_merged(earlier, own, rows), stale)
+
+    with importing_into(out, change) as draft:
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+        try:
+            write = partial(_write_motion, runs, model, seed, draft)
             for done, absent in enumerate(threads.map(write, schedule), 1):
                 result.absent += absent
                 progress(done, len(schedule))
-            _move_in(Path(draft), out, [row["rollout"] for row in rows])
-    except OSError as error:
-        raise ArthoiError(f"{out}: cannot be written: {error.strerror}") from None
+        finally:
+            threads.shutdown(cancel_futures=True)
     result.rollouts = len(rows) - len(result.absent)
-    others = [row for row in earlier if row["method"] not in runs or row["seed"] != str(seed)]
-    write_rows(result.manifest, others + rows, earlier)
     return result
+
+
+def _row(method: str, seed: int, motion: Motion) -> Row:
+    """Return the row of one scheduled rollout. Intervals resample motions, so each is an object."""
+    file = f"rollouts/{file_name(method)}/{seed}/{file_name(motion.motion_id)}.npz"
+    values = (method, motion.motion_id, str(seed), motion.motion_id, motion.category, file)
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def _merged(earlier: list[Row], replaced: list[Row], rows: list[Row]) -> list[Row]:
+    """Columns that the user added, such as `exclude`, keep their values."""
+    key = itemgetter("method", "case", "seed", "rollout")
+    before = {key(row): row for row in replaced}
+    others = [row for row in earlier if key(row) not in before]
+    return sorted(others + [before.get(key(row), {}) | row for row in rows], key=key)
 
 
 def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Motion) -> list[str]:
@@ -98,7 +113,7 @@ def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Mo
             export, source = entry.read(), read_source()
             check_source(entry, export, motion, source)
             check_robot(entry, export, robot)
-            path = folder / row_of(method, seed, motion)["rollout"]
+            path = folder / _row(method, seed, motion)["rollout"]
             path.parent.mkdir(parents=True, exist_ok=True)
             np.savez(path, **to_rollout(export, source, robot))
     return absent
@@ -131,13 +146,3 @@ def _schedule(listed: list[Motion], entries: list[Entry], root: Path) -> list[Mo
                 "overwrites the other in an export; rename one and run it again"
             )
     return [schedule[motion_id] for motion_id in sorted(schedule)]
-
-
-def _move_in(draft: Path, out: Path, files: list[str]) -> None:
-    """An earlier import's rollout must not stand in for one that is absent now."""
-    for file in files:
-        if (draft / file).exists():
-            (out / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(draft / file, out / file)
-        else:
-            (out / file).unlink(missing_ok=True)

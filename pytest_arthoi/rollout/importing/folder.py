@@ -1,18 +1,15 @@
 """A folder of imported rollouts, and its manifest (S1). Each import adds its rows, or none."""
 
-import csv
-import io
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath, write_text
-from pytest_arthoi.rollout.humantracker.manifest import COLUMNS, Row, read_rows
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name, read_rows
+from pytest_arthoi.rollout.importing.staging import Change, importing_into
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.validated import Rollout
 
@@ -51,7 +48,7 @@ class Destination:
 
     def row(self, number: int, rollout: Rollout, source: str) -> Row:
         names = filter(None, (self.method, self.case, self.condition))
-        folder = "/".join(quote(name, safe="+=@").replace(".", "%2E") for name in names)
+        folder = "/".join(map(file_name, names))
         seed = str(self.seed + number)
         values = (self.method, self.case, seed, self.object, "")
         rest = (self.condition, str(rollout.scheduled_frames), source)
@@ -77,40 +74,49 @@ def write_rollouts(
     rollouts: Iterable[tuple[Rollout, str]], to: Destination, inputs: Iterable[StrPath]
 ) -> Imported:
     """Write each rollout with a word on its source. On any error the folder stays as it was."""
+    out, read = Path(to.out), {Path(path).resolve() for path in inputs}
+    rows: list[Row] = []
+    with importing_into(out, lambda earlier: _change(earlier, rows, to, read)) as draft:
+        for number, (rollout, source) in enumerate(rollouts):
+            rows.append(row := to.row(number, rollout, source))
+            if number == 0:  # Most refusals need not wait for the whole log.
+                _change(read_rows(out / MANIFEST), rows, to, read)
+                (draft / row["rollout"]).parent.mkdir(parents=True)
+            np.savez(draft / row["rollout"], **stored_arrays(rollout))  # type: ignore[arg-type]
+    return Imported(out / MANIFEST, [out / row["rollout"] for row in rows])
+
+
+def _change(earlier: list[Row], rows: list[Row], to: Destination, read: set[Path]) -> Change:
+    """Columns that the user added keep their values, and those of a whole case carry over."""
     out = Path(to.out)
-    result = Imported(out / "manifest.csv")
-    earlier = read_rows(result.manifest)
-    _check_names(earlier, to, result.manifest)
+    _check_names(earlier, to, out / MANIFEST)
     dropped = {row["rollout"] for row in earlier if to.replace and to.owns(row)}
     kept = [row for row in earlier if row["rollout"] not in dropped]
     seeds = {row["seed"] for row in kept if to.owns(row)}
-    read, rows = {Path(path).resolve() for path in inputs}, []
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".import-", dir=out) as draft:
-            for number, (rollout, source) in enumerate(rollouts):
-                rows.append(row := to.row(number, rollout, source))
-                target = out / row["rollout"]
-                if target.exists() and target.resolve() in read:
-                    raise ArthoiError(f"{target}: is an input of this command; give another --out")
-                if row["seed"] in seeds or (target.exists() and row["rollout"] not in dropped):
-                    raise ArthoiError(
-                        f"{target}: seed {row['seed']} of {to.method} on {to.case} is already "
-                        "there; give another --seed, or --replace to drop its earlier rollouts"
-                    )
-                np.savez(Path(draft, f"{number}.npz"), **stored_arrays(rollout))  # type: ignore[arg-type]
-                result.files.append(target)
-            result.files[0].parent.mkdir(parents=True, exist_ok=True)
-            for number, target in enumerate(result.files):
-                Path(draft, f"{number}.npz").replace(target)
-            _write_manifest(result.manifest, kept + rows, earlier)
-            # Only files of this import's own folder are removed, wherever a row may point.
-            for stale in {out / file for file in dropped} - set(result.files):
-                if stale.parent == result.files[0].parent and stale.resolve() not in read:
-                    stale.unlink(missing_ok=True)
-    except OSError as error:
-        raise ArthoiError(f"{out}: cannot be written: {error.strerror}") from None
-    return result
+    for row in rows:
+        there = (target := out / row["rollout"]).exists()
+        if there and target.resolve() in read:
+            raise ArthoiError(f"{target}: is an input of this command; give another --out")
+        if row["seed"] in seeds:
+            raise ArthoiError(
+                f"{target}: seed {row['seed']} of {to.method} on {to.case} is already "
+                "there; give another --seed, or --replace to drop its earlier rollouts"
+            )
+        if there and row["rollout"] not in dropped:
+            raise ArthoiError(
+                f"{target}: is already there, and no row of this method, case and condition lists "
+                "it; move it, or give another --seed"
+            )
+    of_case = next((row for row in earlier if row["case"] == to.case), {})
+    shared = {column: of_case[column] for column in ("split", "exclude") if column in of_case}
+    # Only files of this import's own folder are removed, wherever a row may point.
+    folder = Path(rows[0]["rollout"]).parent
+    stale = [
+        file
+        for file in dropped - {row["rollout"] for row in rows}
+        if Path(file).parent == folder and (out / file).resolve() not in read
+    ]
+    return Change(kept + [shared | row for row in rows], stale)
 
 
 def _check_names(earlier: list[Row], to: Destination, manifest: Path) -> None:
@@ -127,16 +133,3 @@ def _check_names(earlier: list[Row], to: Destination, manifest: Path) -> None:
             old, new = row.get(column, ""), getattr(to, column)
             if old != new and old.casefold() == new.casefold():
                 raise ArthoiError(f"{manifest}: spells --{column} {new!r} as {old!r}; use that")
-
-
-def _write_manifest(path: Path, rows: list[Row], earlier: list[Row]) -> None:
-    """Columns that the user added keep their values, and those of a whole case carry over."""
-    case = rows[-1]["case"]
-    of_case = next((row for row in earlier if row["case"] == case), {})
-    shared = {column: of_case[column] for column in ("split", "exclude") if column in of_case}
-    columns = list(dict.fromkeys([*(earlier[0] if earlier else ()), *_COLUMNS]))
-    text = io.StringIO()
-    table = csv.DictWriter(text, columns, lineterminator="\n")
-    table.writeheader()
-    table.writerows(shared | row if row["case"] == case else row for row in rows)
-    write_text(path, text.getvalue())
