@@ -82,7 +82,7 @@ class Case:
                 agree(trial, self.rollout, self.config, self.expect, clauses, self.control)
         except CheckFailed as failure:
             if only_noted:
-                trial.note(clauses[:1], f"differs on the case: {self.name}")
+                trial.note(clauses[:1], "worked cases differ; run without the profile to see them")
                 return
             given = (self.rollout, self.config)
             inputs = given if self.expect is None else trial.given(*given)

@@ -140,7 +140,7 @@ class Trial:
         asked = [each for each in found if only is None or _touches(each.field, only)]
         for each in asked:
             if each in open_:
-                self.note(each.clauses, f"{'.'.join(each.field)} differs")
+                self.note(each.clauses, f"{'.'.join(each.field[:3])} differs")
         if not (asked := [each for each in asked if each not in open_]):
             return
         cause = next(each for each in found if each not in open_)

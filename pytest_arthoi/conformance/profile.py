@@ -62,6 +62,8 @@ def requires_several_pairs(arrays: Mapping[str, Any], config: Config) -> bool:
 
 def excused(found: list[Difference], *, several_pairs: bool) -> list[Difference]:
     """Return the differences on † rules, and those on the verdicts that such a figure feeds."""
+    if any(each.field[-1] == "termination" and each.actual == "fall" for each in found):
+        return found  # Its own rule for a fall cut the prefix, on which everything rests.
     fed = set()
     if several_pairs:
         fed |= {"contact", "success_a", "success_b", "contact_qualified"}

@@ -95,6 +95,8 @@ def test_the_profile_notes_open_rules_and_fails_the_others():
     open_rules = {"progress.hold": 0, "success.outcome.passed": False, "shortcuts": GONE}
     notes = compare(open_rules, profile="sources").notes
     assert [note.partition(":")[0] for note in notes] == ["F7†", "F11†", "F14†"]
+    own_fall = {"completion.termination": "fall", "progress.value": 0}
+    assert len(compare(own_fall, profile="sources").notes) == 2
     with pytest.raises(CheckFailed, match="F14"):
         compare({"success.outcome.passed": False}, profile="sources")
 

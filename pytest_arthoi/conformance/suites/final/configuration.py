@@ -16,6 +16,10 @@ _GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_jo
 _SWITCHES = ("max_idle_ratio", "success_b.contact.max_missing_ratio", "enabled", *_GATES)
 _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_motion.tracking")
 """No figure depends on these keys, so only the built-in engine has to insist on them."""
+_OF_OPEN_RULES = (
+    "fall_drop_m", "hold_seconds", "smooth_seconds", "max_gap_seconds", "min_speed", "min_travel",
+    "max_idle_ratio", "success_b.contact.max_missing_ratio",
+)  # fmt: skip
 
 
 def _refused(clause: str, what: str, config: Config, variant: str = "", **options: Any) -> Case:
@@ -31,6 +35,7 @@ def _bad(what: str, path: str, value: Any) -> Case:
         f"{path} is {'left out' if value is ABSENT else repr(value)}",
         sections="progress" if "phase_progress" in path else section,
         built_in_only=path in _SETS_NOTHING,
+        open_rule=any(key in path for key in _OF_OPEN_RULES),
     )
 
 
