@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath, write_json
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.files import StrPath, whole_file
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.protocol import ProtocolSource
 from pytest_arthoi.rollout.sources import RolloutSource, label_of
@@ -29,23 +29,34 @@ def evaluate_physics_rollout(
 ) -> Record:
     """Score a rollout as `evaluate` does, and publish the record as `evaluation.json`.
 
-    `output` is a file or an existing folder. Without it the record goes beside the rollout's file,
-    and a rollout in memory is only scored.
+    `output` is a file, or a folder that exists or ends in a slash. Without it the record goes
+    beside the rollout's file, and a rollout in memory is only scored.
     """
     record = evaluate(rollout, protocol, layout=layout, urdf=urdf, diagnostics=diagnostics)
-    if output is not None:
-        target = Path(output, RECORD_FILE) if Path(output).is_dir() else Path(output)
-    elif isinstance(rollout, Mapping):
-        return record
-    else:
-        target = Path(rollout).with_name(RECORD_FILE)
-        if target.exists() and not _is_our_record(target):
+    if output is None:
+        if isinstance(rollout, Mapping):
+            return record
+        output = Path(rollout).parent
+    if Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep)):
+        output = Path(output, RECORD_FILE)
+        if output.exists() and not _is_our_record(output):
             raise RolloutError(
-                f"{target}: holds another evaluator's verdict, which an audit may need; "
-                "move it, or pass `output=`"
+                f"{output}: holds another evaluator's verdict, which an audit may need; "
+                "move it, or give `output=` the name of a file"
             )
-    write_json(target, record, inputs=files_read(rollout, protocol, layout, urdf))
+    write_result(output, record, files_read(rollout, protocol, layout, urdf))
     return record
+
+
+def write_result(path: StrPath, content: Any, inputs: Sequence[StrPath] = ()) -> None:
+    """Write JSON, but never over a rollout, a layout or any other file that is not JSON."""
+    with whole_file(path, inputs=inputs) as stream:
+        if Path(path).exists() and Path(path).suffix.lower() != ".json":
+            with Path(path).open("rb") as earlier:
+                if earlier.read(2) not in (b"", b"{\n"):
+                    raise ArthoiError(f"{path}: is already there, and is not JSON; choose another")
+        text = json.dumps(content, indent=2, allow_nan=False, ensure_ascii=False)
+        stream.write(f"{text}\n".encode(errors="backslashreplace"))
 
 
 def files_read(

@@ -10,7 +10,7 @@ from pytest_arthoi.files import StrPath
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocol import Protocol, load_protocol, load_protocols
 from pytest_arthoi.rollout.archive import Archive
-from pytest_arthoi.rollout.axes import ENDINGS
+from pytest_arthoi.rollout.axes import ENDINGS, rows_of
 from pytest_arthoi.rollout.doubts import Doubt, doubts
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout import LayoutSource, load_layout
@@ -130,7 +130,12 @@ def describe_inspection(result: Inspection) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [result.file, *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    if facts := result.summary:
+    facts = result.summary
+    read_as = (name for array in result.arrays.values() for name in array["read_as"])
+    if facts and not facts["valid_frames"] and "S" not in map(rows_of, ARRAYS.keys() & read_as):
+        frames, fps = facts["scheduled_frames"], facts["fps"]
+        lines.append(f"\nNo simulated array; a reference of {frames} frames, at {fps:g} fps")
+    elif facts:
         lines.append(
             f"\n{facts['valid_frames']} of {facts['scheduled_frames']} frames ran, at "
             f"{facts['fps']:g} fps; termination: {facts['termination']}"

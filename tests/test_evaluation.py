@@ -27,7 +27,8 @@ def test_the_record_is_written_beside_the_rollout_or_where_asked(foreign, tmp_pa
     assert evaluate_physics_rollout(path, FINAL, **options) == score(door())
     evaluate_physics_rollout(path, FINAL, **options)  # Its own record may be replaced.
     evaluate_physics_rollout(door(), FINAL, output=tmp_path / "new" / "a.json")
-    for written in ("evaluation.json", "new/a.json"):
+    evaluate_physics_rollout(door(), FINAL, output=f"{tmp_path}/folder/")
+    for written in ("evaluation.json", "new/a.json", "folder/evaluation.json"):
         assert json.loads((tmp_path / written).read_text()) == score(door())
 
 
@@ -41,7 +42,17 @@ def test_another_evaluators_verdict_is_kept(tmp_path):
     (tmp_path / "evaluation.json").write_text('{"success": true}')
     with pytest.raises(RolloutError, match="another evaluator"):
         evaluate_physics_rollout(save(tmp_path / "r.npz", door()), FINAL)
+    with pytest.raises(RolloutError, match="another evaluator"):
+        evaluate_physics_rollout(door(), FINAL, output=tmp_path)
     assert (tmp_path / "evaluation.json").read_text() == '{"success": true}'
+
+
+def test_a_record_or_a_schema_replaces_only_json(arthoi, tmp_path):
+    path, other = (save(tmp_path / name, door()) for name in ("seed0.npz", "seed1.npz"))
+    for command in (("score", path, "--protocol", FINAL), ("schema", "layout")):
+        assert "is not JSON" in arthoi(*command, "--out", other).err
+        assert arthoi(*command, "--out", tmp_path / "result").status == 0
+    assert other.read_bytes() == path.read_bytes()
 
 
 @pytest.mark.parametrize("name", ["r.npz", "labels.npz", "layout.yaml", "door.urdf"])

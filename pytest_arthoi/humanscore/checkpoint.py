@@ -1,5 +1,6 @@
 """Read and write checkpoints in HumanTracker's layout (H21), without ever running their code."""
 
+import io
 import pickle
 import re
 import warnings
@@ -149,5 +150,7 @@ def save_model(model: RewardModel, path: StrPath, **sections: Any) -> None:
             "seen_motions": sorted(model.seen_motions),
         },
     }
+    encoded = io.BytesIO()  # On a full disk, torch's own writer hides the cause.
+    torch.save(content | sections, encoded)
     with whole_file(path) as stream:
-        torch.save(content | sections, stream)
+        stream.write(encoded.getbuffer())

@@ -3,6 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -54,24 +55,29 @@ def _find(stored: str, root: Path) -> Path:
 class ClipStore:
     """The tokens of many pairs, in a temporary file: a real set has more of them than memory."""
 
-    def __init__(self, pairs: int, keys: Sequence[str], folder: Path | None = None) -> None:
+    def __init__(self, pairs: int, keys: Sequence[str]) -> None:
         self._keys = keys
-        self._file: IO[bytes] = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         self._places = np.zeros((pairs, 2, 2), np.int64)  # first byte, frames
 
     def __enter__(self) -> "ClipStore":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with suppress(OSError):  # What did not fit has been reported, and is not needed now.
+            self._file.close()
 
     def put(self, index: int, side: int, blocks: Blocks) -> None:
         tokens = join(blocks, self._keys)
         self._places[index, side] = self._file.seek(0, 2), len(tokens)
         try:
             self._file.write(tokens.tobytes())
+            self._file.flush()
         except OSError as cause:
-            raise ArthoiError(f"the clips do not fit in a temporary file: {cause}") from None
+            raise ArthoiError(
+                f"{tempfile.gettempdir()}: cannot hold the clips: {cause.strerror}; "
+                "set TMPDIR to a folder with more room"
+            ) from None
 
     def get(self, index: int, side: int) -> Tokens:
         start, frames = self._places[index, side].tolist()

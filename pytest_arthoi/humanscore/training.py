@@ -22,8 +22,9 @@ from pytest_arthoi.humanscore.mirror import mirror
 from pytest_arthoi.humanscore.model import RewardModel, choose_device
 from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.preferences import Pair
-from pytest_arthoi.humanscore.split import read_split
+from pytest_arthoi.humanscore.split import Split, read_split
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens, feature_dim, feature_keys
+from pytest_arthoi.locks import alone_in
 
 _VALIDATION_BATCH = 64
 
@@ -166,6 +167,18 @@ def train(
             raise ArthoiError(
                 f"{preferences}: has too few motions to leave a preference for {side}"
             )
+    with alone_in(out, wait_s=0):
+        return _train(split, out, settings, Path(clips or preferences), device, progress)
+
+
+def _train(
+    split: Split,
+    out: Path,
+    settings: Training,
+    clips: Path,
+    device: str | None,
+    progress: Callable[[int, int], None],
+) -> dict[str, Any]:
     pairs = split.train + split.validation
     digest = hashlib.sha256("".join(pair.model_dump_json() for pair in pairs).encode())
     identity = settings.model_dump() | {"preferences": digest.hexdigest()}
@@ -186,7 +199,7 @@ def train(
         run = _Run(settings, model, pairs, len(split.train), store)
         if earlier:
             run.optimizer.load_state_dict(earlier["optimizer"])
-        for clip in read_clips(pairs, Path(clips or preferences), keys, settings.context_frames):
+        for clip in read_clips(pairs, clips, keys, settings.context_frames):
             store.put(*clip)
 
         def save_last() -> None:

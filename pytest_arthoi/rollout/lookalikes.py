@@ -1,10 +1,13 @@
-"""Unknown keys whose *names* say that ignoring them could change a result. None is decoded (R2)."""
+"""Unknown keys whose *names* say that ignoring them could change a result (R2 against R9)."""
 
 import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+import numpy as np
+
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.sources import Source
 
 _MEANINGS = {
     "termination": (
@@ -16,7 +19,7 @@ _MEANINGS = {
     "done": r"(is|episode)?(done|reset)(flag|buf|mask)?",
     "valid_frames": (
         r"(n|num|is)?valid(frame|step|row|len|length|mask|count)?|(episode|ep)len(gth)?"
-        r"|pad(ding)?mask|(frame|step)s?run"
+        r"|pad(ding)?mask|(frame|step)s?run|(is)?alive"
     ),
     "up_axis": "upaxi",
     "root_body": "rootbody(name)?",
@@ -29,16 +32,45 @@ _ADVICE = {
     "done": "done: {{key: {key}, shows_next_episode: true}}",
     "origins": "environments: {{axis: 0, origins: {key}}}",
 }
+_NOTHING_WRONG = ("", "none", "ok", "completed", "success")
+_MOST_BYTES = 1 << 24
+
+
+def _word(key: str) -> str:
+    return re.sub(r"[^a-z]", "", key.rpartition("/")[2].lower())
 
 
 @lru_cache(maxsize=1024)
 def meaning_of(key: str) -> str | None:
     """Return what a key seems to hold, whatever its letter case, separators and plural."""
-    word = re.sub(r"[^a-z]", "", key.rpartition("/")[2].lower())
+    word = _word(key)
     for meaning, pattern in _MEANINGS.items():
         if re.fullmatch(pattern, word) or re.fullmatch(pattern, word.removesuffix("s")):
             return meaning
     return None
+
+
+def says_nothing(source: Source, key: str, rows: int | None) -> bool:
+    """Return whether a key that looks like an ending says that all `rows` ran, and went well."""
+    meaning = meaning_of(key)
+    if meaning not in ("termination", "done", "valid_frames"):
+        return False
+    try:
+        if source.header(key).nbytes > _MOST_BYTES:
+            return False
+        values = source.load(key)
+    except RolloutError:
+        return False
+    if values.dtype.kind in "SU":
+        words = np.array(_NOTHING_WRONG, values.dtype.kind)
+        return meaning == "termination" and bool(np.isin(np.strings.lower(values), words).all())
+    if values.dtype.kind not in "biuf":
+        return False
+    if meaning != "valid_frames":  # What a code of 0 means is the backend's own choice.
+        return not re.search("statu|code|reason|type|cause", _word(key)) and not values.any()
+    if values.size == 1 and values.dtype.kind != "b":
+        return bool(values.item() == rows)
+    return not _word(key).startswith("pad") and bool((values == 1).all())
 
 
 def refuse_lookalikes(unread: Iterable[str], settled: Collection[str]) -> None:

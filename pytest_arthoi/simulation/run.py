@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
 
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.recorder import Recorder, log_mujoco_warnings
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation import humanoid
@@ -20,7 +24,7 @@ from pytest_arthoi.simulation.premises import Trace, check, first_frame, touch_s
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.stage import Stage, build_model, steps_per_frame
 
-ROLLOUT_NAME = "common_rollout.npz"
+ROLLOUT_NAME, VIDEO_NAME = "common_rollout.npz", "video.mp4"
 BUILDERS: dict[str, Callable[[Any], Stage]] = {
     "door": build_cabinet,
     "drawer": build_cabinet,
@@ -36,6 +40,18 @@ class Simulation:
     arrays: dict[str, Array]
     premises: list[Premise]
     trace: Trace
+
+
+def check_replaceable(folder: Path, *, video: bool) -> None:
+    """Refuse a folder whose files cannot be made again: those of any other humanoid than ours."""
+    with suppress(RolloutError), Archive(folder / ROLLOUT_NAME) as old:
+        if "dof_names" in old.names and {*old.load("dof_names").flat} == humanoid.JOINTS.keys():
+            return
+    for name in (ROLLOUT_NAME, VIDEO_NAME) if video else (ROLLOUT_NAME,):
+        if (folder / name).is_file():
+            raise ArthoiError(
+                f"{folder / name}: is not of a scenario, and is kept; give another --out"
+            )
 
 
 def simulate(scenario: Scenario) -> Simulation:

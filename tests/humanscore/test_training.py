@@ -56,6 +56,14 @@ def test_schedule_and_choice_of_epoch():
     assert best_epoch(history) is history[2]
 
 
+def test_a_second_run_in_the_same_folder_is_refused_while_the_first_lasts(few, tmp_path):
+    def start(*_):
+        train(few[0], tmp_path / "run", BRIEF, clips=few[1], device="cpu", progress=start)
+
+    with pytest.raises(ArthoiError, match="another run is writing there"):
+        start()
+
+
 def test_a_resumed_run_equals_an_uninterrupted_one(few, tmp_path):
     preferences, clips = few
     steps = []

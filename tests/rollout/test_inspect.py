@@ -73,6 +73,11 @@ def test_a_restart_is_found_with_its_row(tmp_path):
     assert "at row 70" in warning["message"]
 
 
+def test_a_reference_alone_is_not_called_a_completed_run(arthoi, tmp_path):
+    page = arthoi("inspect", save(tmp_path / "r.npz", without(door(), *SIMULATED))).out
+    assert "No simulated array; a reference of 101 frames, at 50 fps" in page
+
+
 def test_one_fault_hides_no_other(tmp_path):
     arrays = rows(FAULTS[2][1], np.r_[0, 0:100])
     arrays["body_quat"] = np.roll(arrays["body_quat"], -1, -1)

@@ -22,8 +22,7 @@ def score(
 ) -> None:
     """Score one rollout under a protocol."""
     from pytest_arthoi.errors import RolloutError
-    from pytest_arthoi.evaluation import files_read
-    from pytest_arthoi.files import write_json
+    from pytest_arthoi.evaluation import files_read, write_result
     from pytest_arthoi.metric import evaluate_many
     from pytest_arthoi.protocol import load_protocols
     from pytest_arthoi.report.wording import describe_record
@@ -38,7 +37,7 @@ def score(
     }
     content = by_name if protocol == "all" else results[0]
     if out is not None:
-        write_json(out, content, inputs=files_read(rollout, protocol, layout, urdf))
+        write_result(out, content, files_read(rollout, protocol, layout, urdf))
     if as_json:
         print(json.dumps(content, indent=2, allow_nan=False))
         return

@@ -63,6 +63,7 @@ def _one(name: str, out: Path, video: bool) -> None:
     from pytest_arthoi.simulation import run
     from pytest_arthoi.simulation.video import encode_video
 
+    run.check_replaceable(out, video=video)
     try:
         simulation = run.simulate(scenario)
     except ArthoiError as error:
@@ -77,9 +78,11 @@ def _one(name: str, out: Path, video: bool) -> None:
     write_rollout(out / run.ROLLOUT_NAME, simulation.arrays, [source])
     print(f"Wrote {out / run.ROLLOUT_NAME}")
     if film is not None:
-        with whole_file(out / "video.mp4", inputs=[source]) as stream:
+        with whole_file(out / run.VIDEO_NAME, inputs=[source]) as stream:
             stream.write(film)
-        print(f"Wrote {out / 'video.mp4'}")
+        print(f"Wrote {out / run.VIDEO_NAME}")
+    elif (out / run.VIDEO_NAME).exists():
+        print(f"{out / run.VIDEO_NAME} is of an earlier run; --video replaces it")
     if not all(premise.holds for premise in simulation.premises):
         raise typer.Exit(1)
 

@@ -159,8 +159,8 @@ class Converter:
         if array.dtype.kind not in "fiu" or max(per_si.values()) == 1:
             return array
         # In float64 whatever the file stores: in float32, 300 mm would be more than 0.3 m.
-        converted = array.astype(np.float64, copy=not in_place)
-        converted /= divisor
+        out = array if in_place and array.dtype == np.float64 else None
+        converted: NDArray[Any] = np.divide(array, divisor, out=out, dtype=np.float64)
         return converted
 
 
