@@ -1,6 +1,7 @@
 """The one entry to the engine: load protocol and rollout, run the metrics, build the record."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -9,9 +10,9 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.metrics.base import Metric
 from pytest_arthoi.metrics.measurements import Measurements
-from pytest_arthoi.metrics.success import Verdict, judge
+from pytest_arthoi.metrics.success import Verdict, decide
 from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
-from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
+from pytest_arthoi.rollout.reader import RolloutSource, named, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 
 if TYPE_CHECKING:
@@ -61,24 +62,29 @@ def evaluate_many(
     An invalid file raises. A protocol that refuses a valid file has its error in its place.
     """
     loaded = [load_protocol(protocol) for protocol in protocols]
-    keep = frozenset().union(*(each.arrays for each in loaded))
-    arrays = read_rollout(rollout, keep=keep, layout=layout, urdf=urdf)
+    arrays = read_rollout(rollout, keep=_read_by(*loaded), layout=layout, urdf=urdf)
     shared: dict[tuple[str, int], Metric | None] = {}
     results: list[Record | RolloutError] = []
     for protocol in loaded:
         try:
-            with naming(rollout):
-                results.append(build_record(measure(arrays, protocol, shared), protocol))
+            results.append(build_record(measure(arrays, protocol, shared), protocol))
         except RolloutError as error:
-            results.append(error)
+            results.append(named(rollout, error))
+    shared.clear()  # The metrics point back at it: this frees the arrays now, not at a collection.
     return results
+
+
+@lru_cache(maxsize=16)
+def _read_by(*protocols: Protocol) -> frozenset[str]:
+    return frozenset().union(*(protocol.arrays for protocol in protocols))
 
 
 def measure(
     rollout: Rollout, protocol: Protocol, shared: dict[tuple[str, int], Metric | None] | None = None
 ) -> Measurements:
     """Return the lazy atomic results behind a record, with the signals that plots need."""
-    if missing := [name for name in protocol.required if name not in rollout]:
+    if not rollout.present.issuperset(protocol.required):
+        missing = [name for name in protocol.required if name not in rollout]
         needs = "; ".join(f"{name}, for {protocol.required[name]}" for name in missing)
         raise RolloutError(
             f"{protocol.name} needs arrays that are missing: {needs}. Save them, or map other key "
@@ -94,14 +100,12 @@ def build_record(measurements: Measurements, protocol: Protocol) -> Record:
     for metric, figures in protocol.report.items():
         result = measurements.get(metric)
         metrics[metric.section] = result and {name: getattr(result, name) for name in figures}
-    verdicts = {
-        name: _UNDECIDED if gates is None else judge(gates, measurements)
-        for name, gates in protocol.verdicts.items()
-    }
-    metrics["success"] = {
-        name: {"passed": verdict.passed, "failure_reason": verdict.failure_reason}
-        for name, verdict in verdicts.items()
-    }
+    verdicts, success, applied = {}, {}, {}
+    for name, rules in protocol.rules.items():
+        verdict = verdicts[name] = _UNDECIDED if rules is None else decide(rules, measurements)
+        success[name] = {"passed": verdict.passed, "failure_reason": verdict.failure_reason}
+        applied[name] = verdict.gates.copy()
+    metrics["success"] = success
     primary = _UNDECIDED if protocol.primary is None else verdicts[protocol.primary]
     return {
         "schema_version": RECORD_VERSION,
@@ -114,5 +118,5 @@ def build_record(measurements: Measurements, protocol: Protocol) -> Record:
         "success": primary.passed,
         "failure_reason": primary.failure_reason,
         "metrics": metrics,
-        "gates": {name: list(verdict.gates) for name, verdict in verdicts.items()},
+        "gates": applied,
     }

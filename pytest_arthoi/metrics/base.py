@@ -23,6 +23,8 @@ from pytest_arthoi.metrics.utils import Flags, Floats
 T = TypeVar("T")
 M = TypeVar("M", bound="Metric")
 
+_LARGEST = sys.float_info.max
+
 
 class Arrays(Protocol):
     """What a metric may know of a validated rollout."""
@@ -33,6 +35,7 @@ class Arrays(Protocol):
     finite_frames: int
     termination: str
     up_axis: int
+    present: frozenset[str]
 
     def __contains__(self, name: str) -> bool: ...
     def __getitem__(self, name: str) -> NDArray[Any]: ...
@@ -86,17 +89,17 @@ class Quantity(Generic[T]):
         if metric is None:
             return self
         value: Any = None
-        if not self.needs or all(name in metric.rollout for name in self.needs):
+        if not self.needs or metric.rollout.present.issuperset(self.needs):
             value = self.compute(metric)
             if isinstance(value, float):
                 value = finite(value)
-        metric.__dict__[self.name] = value
+        setattr(metric, self.name, value)
         return value
 
 
 def finite(value: float) -> float:
     """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
-    return float(value) if abs(value) <= sys.float_info.max else sys.float_info.max
+    return float(value) if -_LARGEST <= value <= _LARGEST else _LARGEST
 
 
 def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:

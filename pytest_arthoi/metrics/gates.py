@@ -12,7 +12,7 @@ from pytest_arthoi.metrics.catalogue import quantity_named
 from pytest_arthoi.metrics.settings import MotionType, PerType, Threshold
 from pytest_arthoi.metrics.utils import compare
 
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "at_most": compare.at_most,
     "below": compare.below,
     "at_least": compare.at_least,
@@ -43,14 +43,14 @@ class Condition(Model):
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
-        if sum(getattr(self, name) is not None for name in _COMPARISONS) != 1:
-            raise ValueError(f"expected exactly one of {', '.join(_COMPARISONS)}")
+        if sum(getattr(self, name) is not None for name in COMPARISONS) != 1:
+            raise ValueError(f"expected exactly one of {', '.join(COMPARISONS)}")
         return self
 
     @cached_property
     def comparison(self) -> str:
         """The name of the comparison that is stated."""
-        return next(name for name in _COMPARISONS if getattr(self, name) is not None)
+        return next(name for name in COMPARISONS if getattr(self, name) is not None)
 
     @cached_property
     def per_type(self) -> bool:
@@ -66,7 +66,7 @@ class Condition(Model):
 
     def holds(self, value: Any, motion_type: MotionType | None) -> Any:
         """Return whether the condition holds, for a number or for each frame of a signal."""
-        return _COMPARISONS[self.comparison](value, self.limit(motion_type))
+        return COMPARISONS[self.comparison](value, self.limit(motion_type))
 
 
 class Gate(Condition):

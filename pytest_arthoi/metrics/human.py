@@ -4,7 +4,7 @@ import math
 
 from pytest_arthoi.metrics.base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles, mean_distances
+from pytest_arthoi.metrics.utils.geometry import cloud_distances, geodesic_angles
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
 
 
@@ -16,8 +16,8 @@ class Human(Metric):
 
     def prepare(self) -> None:
         self._root = self.rollout.root_body
-        self._simulated, self._reference = self.prefix("body_pos"), self.prefix("ref_body_pos")
-        self._global, self._aligned = mean_distances(self._simulated, self._reference, self._root)
+        self.bodies = cloud_distances(*map(self.prefix, self.needs), anchor=self._root)
+        """The distances between simulated and reference bodies, in m."""
 
     @figure("mm")
     def mpjpe_global_mm(self) -> float | None:
@@ -27,7 +27,7 @@ class Human(Metric):
     @figure("mm")
     def mpjpe_root_aligned_mm(self) -> float | None:
         """The same, after subtracting each side's root position."""
-        return scaled(mean(self._aligned), 1000)
+        return scaled(mean(self.bodies.anchored_mean), 1000)
 
     @figure("mm")
     def root_translation_mm(self) -> float | None:
@@ -42,12 +42,12 @@ class Human(Metric):
     @signal("m")
     def error_m(self) -> Floats:
         """The mean distance over the bodies."""
-        return self._global
+        return self.bodies.mean
 
     @signal("m")
     def root_error_m(self) -> Floats:
         """The distance between the two roots."""
-        return distances(self._simulated[:, self._root], self._reference[:, self._root])
+        return self.bodies.anchor
 
     @signal("rad", "body_quat", "ref_body_quat")
     def root_error_rad(self) -> Floats:

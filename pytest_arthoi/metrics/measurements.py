@@ -1,15 +1,15 @@
 """All atomic results of one rollout under one protocol, each computed once and only on request."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import Arrays, Metric
 from pytest_arthoi.metrics.catalogue import quantity_named
 from pytest_arthoi.metrics.completion import Completion
-from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.metrics.phases import Phases
-from pytest_arthoi.metrics.settings import UNIT_OF, MotionType
+from pytest_arthoi.metrics.rules import Rule
+from pytest_arthoi.metrics.settings import MotionType, resolved
 
 M = TypeVar("M", bound=Metric)
 
@@ -22,7 +22,7 @@ class Configured(NamedTuple):
     """Its arrays and those of the metrics that it uses."""
     key: str
     """Equal for two protocols exactly when they would compute the same results."""
-    gates: Sequence[Gate] | None = None
+    rules: Sequence[Rule] | None = None
     """Those of the primary verdict, for a metric that explains it."""
 
 
@@ -36,7 +36,7 @@ class Measurements:
         shared: dict[tuple[str, int], Metric | None],
     ) -> None:
         self.rollout, self._configured, self._shared = rollout, configured, shared
-        self.applied: dict[int, tuple[Gate, dict[str, Any]]] = {}
+        self.applied: dict[Rule, dict[str, Any]] = {}
         """The gates that were applied so far, with their results."""
         self.frames = -1  # Completion decides n, so no n is part of its key.
         completion = self.get(Completion)
@@ -51,13 +51,13 @@ class Measurements:
             return None
         key = configured.key, self.frames
         if key not in self._shared:
-            present = all(map(self.rollout.__contains__, configured.needs))
+            present = self.rollout.present.issuperset(configured.needs)
             self._shared[key] = metric(self, configured.settings) if present else None
-        return cast("M | None", self._shared[key])
+        return self._shared[key]  # type: ignore[return-value]
 
-    def primary_gates(self, metric: type[Metric]) -> Sequence[Gate] | None:
+    def primary_rules(self, metric: type[Metric]) -> Sequence[Rule] | None:
         """Return the gates that a metric with `reads_verdict` explains; None with no verdict."""
-        return self._configured[metric].gates
+        return self._configured[metric].rules
 
     def value(self, path: str) -> Any:
         """Return the figure or signal that a path such as `human.error_m` names, or None."""
@@ -68,9 +68,7 @@ class Measurements:
     def unit(self, path: str) -> str:
         """Return the unit of a figure or signal, with `joint` resolved to rad or m."""
         unit = quantity_named(path)[1].unit
-        if unit.startswith("joint") and (motion_type := self.motion_type):
-            return unit.replace("joint", UNIT_OF[motion_type])
-        return unit
+        return resolved(unit, self.motion_type) if unit.startswith("joint") else unit
 
     @property
     def motion_type(self) -> MotionType | None:

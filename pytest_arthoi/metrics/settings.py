@@ -16,6 +16,11 @@ Threshold: TypeAlias = Annotated[float, Field(ge=0)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 
 
+def resolved(unit: str, motion_type: MotionType | None) -> str:
+    """Return the unit with `joint` as rad or m, if the motion type is known."""
+    return unit.replace("joint", UNIT_OF[motion_type]) if motion_type else unit
+
+
 def _ascending(grid: list[float]) -> list[float]:
     if len(grid) < 2 or any(a >= b for a, b in pairwise(grid)):
         raise ValueError(f"found {grid}, expected two or more numbers in ascending order")

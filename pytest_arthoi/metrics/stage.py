@@ -13,7 +13,7 @@ from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
 from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.stroke import farthest_share
-from pytest_arthoi.metrics.success import judge
+from pytest_arthoi.metrics.success import decide
 from pytest_arthoi.metrics.task_joints import MIN_RANGE, TaskJoints
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.metrics.utils.geometry import distances
@@ -65,8 +65,8 @@ class Stage(Metric):
     def failed_at(self) -> str | None:
         """`reach`, `contact`, `actuate` or `complete`; null on success, or if it cannot be told."""
         measurements = cast("Measurements", self.context)
-        gates = measurements.primary_gates(Stage)
-        if gates is None or judge(gates, measurements).passed is not False:
+        rules = measurements.primary_rules(Stage)
+        if rules is None or decide(rules, measurements).passed is not False:
             return None
         if not len(self.of(ReferenceContact).wanted):
             return None

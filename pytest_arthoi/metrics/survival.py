@@ -79,7 +79,7 @@ class Survival(Metric):
     def good(self) -> Flags:
         """Whether no gate is violated."""
         measurements, bad = cast("Measurements", self.context), np.zeros(self.frames, dtype=bool)
-        for gate in measurements.primary_gates(Survival) or ():
-            if (violated := violations(gate, measurements)) is not None:
+        for rule in measurements.primary_rules(Survival) or ():
+            if (violated := violations(rule, measurements)) is not None:
                 bad |= violated
         return ~bad

@@ -12,6 +12,7 @@ from pytest_arthoi.metrics.base import Metric
 from pytest_arthoi.metrics.catalogue import dependencies, metric_named, quantity_named
 from pytest_arthoi.metrics.gates import Gate
 from pytest_arthoi.metrics.measurements import Configured
+from pytest_arthoi.metrics.rules import Rule
 from pytest_arthoi.protocol.diagnostics import DIAGNOSTICS, inherited_settings
 from pytest_arthoi.protocol.final_form import FinalForm
 from pytest_arthoi.protocol.gate_form import GateForm
@@ -59,6 +60,12 @@ class Protocol:
         for name in form.settings:
             self._settings_of(metric_named(name))
         gates = [gate for gates in form.verdicts.values() for gate in gates or ()]
+        ready = {id(gate): Rule(gate) for gate in gates}  # Verdicts may share a gate.
+        self.rules = {
+            name: None if each is None else [ready[id(gate)] for gate in each]
+            for name, each in form.verdicts.items()
+        }
+        """The verdicts' gates, ready to apply."""
         for entry in (
             "completion",
             *form.report,
@@ -141,16 +148,17 @@ class Protocol:
             key = " ".join(f"{m.name}{self._settings_of(m).model_dump_json()}" for m in inputs)
             for path in self._named_signals(each):
                 self._configure(quantity_named(path)[0])
-            gates = self.verdicts.get(self.primary or "") if each.reads_verdict else None
+            rules = self.rules.get(self.primary or "") if each.reads_verdict else None
             if each.reads_verdict or self._named_signals(each):
                 key += self.signature  # What it reads is spread over the whole file.
             needs = tuple(self._needs(each))
-            self.metrics[each] = Configured(self._settings_of(each), needs, key, gates)
+            self.metrics[each] = Configured(self._settings_of(each), needs, key, rules)
 
     def _check_what_is_reported(self, form: GateForm) -> None:
         """Refuse a file whose record could never hold what it asks for."""
-        for metric, configured in self.metrics.items():
-            if metric.reads_verdict == "frames" and (problem := _not_by_frame(configured.gates)):
+        primary = self.verdicts.get(self.primary or "")
+        for metric in self.metrics:
+            if metric.reads_verdict == "frames" and (problem := _not_by_frame(primary)):
                 raise ProtocolError(
                     f"{self._source}: metrics: {metric.name} reads the primary verdict frame by "
                     f"frame, but {problem}"

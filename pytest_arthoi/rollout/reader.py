@@ -20,13 +20,18 @@ if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
 
 
+def named(source: RolloutSource, error: RolloutError) -> RolloutError:
+    """Return the error with the file's name in front."""
+    return RolloutError(f"{label_of(source)}: {error}")
+
+
 @contextmanager
 def naming(source: RolloutSource) -> Iterator[None]:
     """Put the file's name in front of any `RolloutError` from the block."""
     try:
         yield
     except RolloutError as error:
-        raise RolloutError(f"{label_of(source)}: {error}") from None
+        raise named(source, error) from None
 
 
 def read_rollout(
@@ -42,10 +47,12 @@ def read_rollout(
     joints' types and links (R12).
     """
     if layout is None and urdf is None:
-        with naming(source):
+        try:
             if (rollout := _read_plain(source, keep)) is not None:
                 check_units(rollout)
                 return rollout
+        except RolloutError as error:
+            raise named(source, error) from None
     from pytest_arthoi.rollout.layout.reading import open_mapped
 
     with open_mapped(source, layout, urdf) as mapped:

@@ -14,6 +14,7 @@ class Shapes(NamedTuple):
     scheduled_frames: int
     arrays: dict[str, Shape]
     """Each array's shape in the format's own terms."""
+    present: frozenset[str]
 
 
 def _as_meant(shape: Shape, sizes: tuple[str | int, ...]) -> Shape:
@@ -61,4 +62,4 @@ def check_shapes(stored: tuple[tuple[str, Shape], ...]) -> Shapes:
             f"{simulated_in} has {simulated} frames, more than the {scheduled} of {scheduled_in}; "
             "both sides need the same frame rate, and no simulated frame past the reference's end"
         )
-    return Shapes(simulated, scheduled, arrays)
+    return Shapes(simulated, scheduled, arrays, frozenset(arrays))

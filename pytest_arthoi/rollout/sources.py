@@ -42,12 +42,13 @@ class Memory:
 
 def as_array(name: str, value: Any) -> NDArray[Any]:
     """Return an array-like as an array, through NumPy's protocols and without a copy."""
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return value
     try:
-        if type(value) is not np.ndarray:
-            if getattr(value, "requires_grad", False):
-                value = value.detach()
-            if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-                value = np.from_dlpack(value)
+        if getattr(value, "requires_grad", False):
+            value = value.detach()
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            value = np.from_dlpack(value)
         array = np.asarray(value)
         return np.array(array.tolist()) if array.dtype.hasobject else array
     except (ValueError, TypeError, RuntimeError, BufferError) as error:

@@ -8,6 +8,7 @@ import numpy as np
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances
+from pytest_arthoi.metrics.utils.reduce import extent
 from pytest_arthoi.metrics.utils.series import unwrap
 from pytest_arthoi.rollout.axes import LENGTHS
 from pytest_arthoi.rollout.validated import Rollout
@@ -53,7 +54,7 @@ def check_units(rollout: Rollout, stated: Container[tuple[str, str]] = ()) -> No
             if kind == "continuous" or (_JOINTS, "length" if slides else "angle") in stated:
                 continue
             r = rollout[_JOINTS][:, column].astype(np.float64)
-            low, high = r.min(), r.max()
+            low, high = extent(r)
             if slides and high - low > _MAX_LENGTH_M:
                 unit = length or "mm"
                 guess = _SPELT[unit] if length else "millimetres (or centimetres: then write cm)"
@@ -86,13 +87,21 @@ def _in_degrees(r: Floats, low: float, high: float) -> bool:
     return bool(span > _MAX_SPAN_RAD or max(-low, high) > _MAX_ANGLE_RAD)
 
 
+def _in_a_small_box(points: Floats) -> bool:
+    """Whether the points are near enough by their bounds alone, which cost less than distances."""
+    low, high = extent(points)
+    if high - low <= _MAX_LENGTH_M / math.sqrt(3):  # one cube for all axes: cheaper still
+        return True
+    lowest, highest = points.min(axis=0).min(axis=0), points.max(axis=0).max(axis=0)
+    return math.dist(lowest.tolist(), highest.tolist()) <= _MAX_LENGTH_M
+
+
 def _far(rollout: Rollout) -> float | None:
     """Return a distance from the root that is past the limit, if there is one."""
     positions = rollout[_BODIES]
     for start in range(0, len(positions), _BLOCK_FRAMES):
         block = positions[start : start + _BLOCK_FRAMES]
-        # Points in a cube this small are near enough, and that test is far cheaper.
-        if float(block.max()) - float(block.min()) <= _MAX_LENGTH_M / math.sqrt(3):
+        if _in_a_small_box(block):
             continue
         roots = block[:, rollout.root_body, np.newaxis].repeat(block.shape[1], axis=1)
         if (farthest := float(distances(block, roots).max())) > _MAX_LENGTH_M:

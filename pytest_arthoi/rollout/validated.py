@@ -13,6 +13,9 @@ from pytest_arthoi.rollout.format import ARRAYS, JOINT_TYPES, SCHEMA_VERSION, TE
 from pytest_arthoi.rollout.shapes import Shape, check_shapes
 from pytest_arthoi.rollout.values import REAL_KINDS, first_bad_row, normalise
 
+_VERSION = np.array(SCHEMA_VERSION)
+_VERSION.flags.writeable = False
+
 
 def _one_of(name: str, found: str, valid: Collection[str]) -> str:
     if (word := found.strip().lower()) not in valid:
@@ -45,9 +48,9 @@ class Rollout:
         self.scheduled_frames = shapes.scheduled_frames
         self.finite_frames = self.simulated_frames
         """The number of rows before the first in which a simulated array is not finite."""
-        self._present = stored.keys()
+        self.present, self._in_order = shapes.present, shapes.arrays
         self._pickled: set[str] = set()
-        self._arrays: dict[str, NDArray[Any]] = {"schema_version": np.array(SCHEMA_VERSION)}
+        self._arrays: dict[str, NDArray[Any]] = {"schema_version": _VERSION}
         for name, shape in shapes.arrays.items():
             if name != "schema_version":
                 self._admit(name, shape, load, kept=keep is None or name in keep)
@@ -107,13 +110,13 @@ class Rollout:
             self._arrays["joint_types"] = np.array([JOINT_TYPES[t] for t in types], dtype=str)
 
     def _scalar(self, name: str, default: Any) -> Any:
-        return self[name].item() if name in self else default
+        return self[name].item() if name in self.present else default
 
     def __contains__(self, name: str) -> bool:
-        return name in self._present
+        return name in self.present
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._present)
+        return iter(self._in_order)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name in self._pickled:
@@ -140,6 +143,6 @@ class Rollout:
     @property
     def root_body(self) -> int:
         """The column of the human's root: the first, unless the file names another."""
-        if "root_body" not in self:
+        if "root_body" not in self.present:
             return 0
         return self.index("body_names", self["root_body"].item(), "root_body")

@@ -18,7 +18,7 @@ _LARGEST_WHOLE = 2.0**53
 def normalise(name: str, array: NDArray[Any], kind: Kind) -> NDArray[Any]:
     """Return float32 or float64, int64, bool or str values, as the array's kind asks."""
     if kind in REAL_KINDS and array.dtype in _NATIVE_FLOATS:
-        return np.asarray(array, order="C")
+        return array if array.flags.c_contiguous else np.ascontiguousarray(array)
     if kind in ("text", "names"):
         return _as_text(name, array, unique=kind == "names")
     if array.dtype.kind not in ("fiub" if kind == "flag" else "fiu"):
@@ -51,7 +51,7 @@ def _as_text(name: str, array: NDArray[Any], *, unique: bool) -> NDArray[Any]:
             f"{name} has the duplicate name {repeated!r} among {', '.join(names)}; "
             "give each its own name"
         )
-    return np.asarray(array)
+    return array
 
 
 def first_bad_row(array: NDArray[Any], kind: Kind, *, any_infinity: bool = False) -> int | None:
@@ -74,6 +74,6 @@ def first_bad_row(array: NDArray[Any], kind: Kind, *, any_infinity: bool = False
 
 
 def _first_row_with_zero(values: NDArray[Any]) -> int | None:
-    if np.count_nonzero(values) == values.size:
+    if not values.size or values.item(first := values.argmin()):
         return None
-    return int(values.argmin()) * len(values) // values.size
+    return int(first) * len(values) // values.size

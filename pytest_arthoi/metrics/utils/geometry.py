@@ -1,12 +1,13 @@
 """Distances between points and angles between quaternions, in float64 whatever the input."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
 
-_BLOCK_POINTS = 8192
+_BLOCK_POINTS = 16384
 """Points handled at once: the work stays in the processor's cache, and memory stays flat."""
 
 # A product with ones sums a short last axis several times faster than `sum` or `einsum` does.
@@ -16,7 +17,7 @@ _ONES, _FOUR_ONES = np.ones(3), np.ones(4)
 def lengths(vectors: Floats) -> Floats:
     """Return the length of each 3-vector on the last axis, several times faster than a norm."""
     squares = np.square(vectors, dtype=np.float64).reshape(-1, 3)
-    result: Floats = np.sqrt(squares @ _ONES).reshape(vectors.shape[:-1])
+    result: Floats = np.sqrt(squares.dot(_ONES)).reshape(vectors.shape[:-1])
     return result
 
 
@@ -26,34 +27,49 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _repeater(points: int) -> Floats:
-    """A product with this repeats a point along its row, far faster than broadcasting does."""
-    return np.tile(np.eye(3), points)
+def _along_a_row(points: int) -> tuple[Floats, Floats]:
+    """Products with these repeat a point along its row, and sum the row, faster than ufuncs do."""
+    return np.tile(np.eye(3), points), np.ones(points)
 
 
-def mean_distances(a: Floats, b: Floats, anchor: int) -> tuple[Floats, Floats]:
-    """Return each row's mean distance between two (rows, points, 3) clouds.
+class CloudDistances(NamedTuple):
+    """One value for each row of two clouds."""
 
-    The first result is for the clouds as they are. The second is for each cloud with its own
-    `anchor` point subtracted: (a − a₀) − (b − b₀) = (a − b) − (a₀ − b₀).
-    """
+    mean: Floats
+    """The mean distance between their points."""
+    anchored_mean: Floats
+    """The same from each cloud's own anchor: (a − a₀) − (b − b₀) = (a − b) − (a₀ − b₀)."""
+    anchor: Floats
+    """The distance between the two anchors."""
+    totals: Floats
+    """One value for each *point*: the sum of its distances over all rows."""
+
+
+def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
+    """Measure two (rows, points, 3) clouds in one pass, `anchor` being one of the points."""
     rows, points, _ = a.shape
-    sums = np.empty((2, rows))
+    a, b = a.reshape(rows, points * 3), b.reshape(rows, points * 3)
+    repeat, each_point = _along_a_row(points)
     step = max(1, _BLOCK_POINTS // points)
     work = np.empty((2, min(step, rows), points * 3))
-    a, b = a.reshape(rows, points * 3), b.reshape(rows, points * 3)
-    repeat, each_point = _repeater(points), np.ones(points)
+    sums, anchors, totals = np.empty((2, rows)), np.empty(rows), np.zeros(points)
     for start in range(0, rows, step):
-        block = slice(start, start + step)
-        offsets = work[:, : min(step, rows - start)]
-        plain, anchored = offsets
-        np.subtract(a[block], b[block], out=plain, dtype=np.float64)
-        np.matmul(plain[:, 3 * anchor : 3 * anchor + 3], repeat, out=anchored)
-        np.subtract(plain, anchored, out=anchored)
-        squared = np.square(offsets, out=offsets).reshape(-1, 3) @ _ONES
-        sums[:, block] = np.sqrt(squared, out=squared).reshape(2, -1, points) @ each_point
+        block, count = slice(start, start + step), min(step, rows - start)
+        offsets, anchored = work[0, :count], work[1, :count]
+        np.subtract(a[block], b[block], out=offsets, dtype=np.float64)
+        np.matmul(offsets[:, 3 * anchor : 3 * anchor + 3], repeat, out=anchored)
+        anchored -= offsets
+        sums[1, block] = _lengths_in_place(anchored).dot(each_point)
+        apart = _lengths_in_place(offsets)
+        sums[0, block], anchors[block] = apart.dot(each_point), apart[:, anchor]
+        totals += apart.sum(axis=0)
     sums /= points
-    return sums[0], sums[1]
+    return CloudDistances(sums[0], sums[1], anchors, totals)
+
+
+def _lengths_in_place(rows: Floats) -> Floats:
+    squared = np.square(rows, out=rows).reshape(-1, 3).dot(_ONES)
+    return np.sqrt(squared, out=squared).reshape(len(rows), -1)
 
 
 def geodesic_angles(a: Floats, b: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """Reductions to plain floats, in float64. Over no values each gives None, never NaN or 0."""
 
+import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,17 +13,22 @@ def mean(values: Floats) -> float | None:
     """Return the mean of all values."""
     if not values.size:
         return None
-    return float(np.add.reduce(values, axis=None, dtype=np.float64)) / values.size
+    return float(np.add.reduce(values, None, np.float64)) / values.size
 
 
 def largest(values: Floats) -> float | None:
-    """Return the largest value."""
-    return float(values.max()) if values.size else None
+    """Return the largest value. `argmax` has a fraction of the fixed cost of `max`."""
+    return float(values.item(values.argmax())) if values.size else None
 
 
 def smallest(values: Floats) -> float | None:
     """Return the smallest value."""
-    return float(values.min()) if values.size else None
+    return float(values.item(values.argmin())) if values.size else None
+
+
+def extent(values: Floats) -> tuple[float, float]:
+    """Return the smallest and the largest of one or more values."""
+    return values.item(values.argmin()), values.item(values.argmax())
 
 
 def share(flags: Flags, among: Flags | None = None) -> float | None:
@@ -32,11 +39,25 @@ def share(flags: Flags, among: Flags | None = None) -> float | None:
     )
 
 
-def any_per_row(flags: Flags) -> Flags:
-    """Return whether each row holds a true flag. `any` is far slower when rows are short."""
-    result = np.zeros(len(flags), dtype=bool)
-    if flags.size:
-        result[flags.ravel().nonzero()[0] // (flags.size // len(flags))] = True
+@lru_cache(maxsize=64)
+def _all_of(columns: int) -> Flags:
+    return np.ones(columns, dtype=bool)
+
+
+def any_per_row(flags: Flags, among: Flags | None = None) -> Flags:
+    """Return whether each row holds a true flag, anywhere or where `among` marks a row's entries.
+
+    A product of flags is their `any`, which itself is far slower when rows are short.
+    """
+    columns = _all_of(math.prod(flags.shape[1:])) if among is None else among.ravel()
+    result: Flags = flags.reshape(len(flags), len(columns)) @ columns
+    return result
+
+
+def any_per_entry(flags: Flags) -> Flags:
+    """Return whether each entry is true in any row: `any(axis=0)`, but quick for short rows."""
+    result = np.zeros(flags.shape[1:], dtype=bool)
+    result.put(flags.ravel().nonzero()[0] % max(1, result.size), True)
     return result
 
 

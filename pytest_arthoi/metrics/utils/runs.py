@@ -22,10 +22,11 @@ def runs(flags: Flags) -> list[tuple[int, int]]:
 
 def longest_run(flags: Flags) -> int:
     """Return the length of the longest run, or 0."""
-    if not np.count_nonzero(flags):
+    if first_true(flags) is None:
         return 0
     edges = _edges(flags)
-    return int((edges[1::2] - edges[::2]).max())
+    lengths = edges[1::2] - edges[::2]
+    return int(lengths[lengths.argmax()])
 
 
 def final_run(flags: Flags) -> int:
@@ -36,7 +37,7 @@ def final_run(flags: Flags) -> int:
 
 def first_true(flags: Flags) -> int | None:
     """Return the first index that is true, or None."""
-    return int(flags.argmax()) if np.count_nonzero(flags) else None
+    return first if flags.size and flags.item(first := int(flags.argmax())) else None
 
 
 def run_lengths(flags: Flags) -> NDArray[np.intp]:
