@@ -1,7 +1,8 @@
 """How often 95 % intervals cover the truth: `python -m benchmarks.coverage [STUDIES]`.
 
-A simulated study draws its objects, each with 1 to 8 cases of 3 seeds. Objects differ from one
-another, and so do the cases of one object. The truth is the mean over all objects there could be.
+A simulated study draws its objects, each with 1 to 8 cases of 3 seeds, or with the numbers of cases
+in `LOPSIDED`. Objects differ from one another, and so do the cases of one object. The truth is the
+mean over all objects there could be.
 """
 
 import sys
@@ -14,6 +15,7 @@ from pytest_arthoi.intervals import intervals
 from pytest_arthoi.intervals.resampling import Totals
 
 MOST_CASES, SEEDS = 8, 3
+LOPSIDED = ((20, 10, 5, 1, 1, 1, 1), (100, 1, 1, 1, 1, 1, 1), (30, 30, 30, *[1] * 17))
 
 
 def _effects(rng, shape, of_object, of_case):
@@ -36,6 +38,12 @@ def _rate(rate):
 
 def _whole_objects(rng, shape):
     return "rate", 0.7, (_effects(rng, shape, 1, 0) < ndtri(0.7)).astype(float), None
+
+
+def _whole_objects_and_odd_seeds(rng, shape):
+    """A sixth of the objects always fail. The others pass 97 % of their seeds."""
+    spared = _effects(rng, shape, 1, 0) > ndtri(1 / 6)
+    return "rate", 0.97 * 5 / 6, spared * rng.binomial(SEEDS, 0.97, shape) / SEEDS, None
 
 
 def _difference(rng, shape):
@@ -61,6 +69,7 @@ DESIGNS = {
     "rate near 0.5": _rate(0.5),
     "rate near 0.9": _rate(0.9),
     "objects pass or fail as a whole": _whole_objects,
+    "the same, with odd seeds": _whole_objects_and_odd_seeds,
     "paired difference": _difference,
     "difference on few objects": _rare_difference,
     "skewed error": _skewed,
@@ -69,11 +78,14 @@ DESIGNS = {
 
 def measure(design, objects, method, studies, seed=0):
     """Return the coverage of the intervals given, the share given, and their median width
-    over that of the cluster t interval."""
+    over that of the cluster t interval. `objects` is their number, or each one's cases."""
     rng = np.random.default_rng(seed)
-    shape = objects, MOST_CASES, studies
-    cases = np.minimum(rng.geometric(0.3, (objects, 1, studies)), MOST_CASES)
-    present = np.arange(MOST_CASES)[:, None] < cases
+    if isinstance(objects, int):
+        cases = np.minimum(rng.geometric(0.3, (objects, 1, studies)), MOST_CASES)
+    else:
+        cases = np.tile(np.reshape(objects, (-1, 1, 1)), studies)
+    objects, most, _ = shape = len(cases), cases.max(), studies
+    present = np.arange(most)[:, None] < cases
     kind, truth, *sides = DESIGNS[design](rng, shape)
     totals, minus = (
         None if side is None else Totals((side * present).sum(axis=1), cases[:, 0].astype(float))
@@ -103,6 +115,11 @@ def main(studies=4000):
                     show("  % of studies with an interval", 100 * given)
                 if design == "paired difference":
                     show("  median width / cluster t's", width, at_most=1.3 if default else None)
+    for design in DESIGNS:
+        for sizes in LOPSIDED:
+            coverage = measure(design, sizes, "jackknife", studies)[0]
+            label = f"jackknife, {design}, {len(sizes)} objects with {sizes[:4]}… cases"
+            show(f"{label}: % covered", 100 * coverage, at_least=93)
 
 
 if __name__ == "__main__":

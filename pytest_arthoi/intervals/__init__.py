@@ -10,7 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.intervals.resampling import Floats, Totals, bootstrap_reach, jackknife_variance
+from pytest_arthoi.intervals.resampling import (
+    Floats,
+    Totals,
+    bootstrap_reach,
+    degrees_of_freedom,
+    jackknife_variance,
+)
 
 Method: TypeAlias = Literal["jackknife", "bootstrap"]
 Kind: TypeAlias = Literal["rate", "rate_difference", "error", "mean"]
@@ -21,6 +27,7 @@ NO_SPREAD = "no spread between the objects"
 UNBOUNDED = "no finite answer, as too few objects differ or the values overflow"
 
 _ROUNDING = 1e-12
+_NEAR_AN_END = 0.05
 
 
 class Intervals(NamedTuple):
@@ -102,14 +109,18 @@ def intervals(
 ) -> Intervals:
     """Return each figure's mean over cases, less that of `minus` on the same objects.
 
-    With V the jackknife's variance over G objects, and t Student's on G − 1 degrees of freedom:
+    With V the jackknife's variance over G objects, and t Student's on `degrees_of_freedom`:
 
         mean             value ± t √V
         error            the same, with t² V / value added above: the term for a log-normal's skew
-        rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0
+        rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0;
+                         at least p u to 1 − (1 − p) u, where u = α^(Σ w²)
         rate_difference  value ± max(t √V, (2 s − 1) t² / (G + t²)), s being the share of objects
-                         that tie at the median difference; s = 1 if V = 0
+                         that tie (`_share_tied`); s = 1 if V = 0
 
+    With w an object's share of the cases, the study is worth 1 / Σ w² equal objects. With the
+    chance α, so many miss a share 1 − u of all objects, which may all fail or all pass.
+    Terms that stand in for V take t on G − 1 degrees of freedom.
     Where V > 0, the bootstrap's half width replaces t √V and Wilson's interval.
     Each interval is cut to its kind's range.
     """
@@ -118,7 +129,8 @@ def intervals(
     kind = np.asarray(kinds)
     rate, difference = kind == "rate", kind == "rate_difference"
     objects = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
-    t = _student(objects - 1, confidence)
+    degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
+    t, t_equal = _student(np.array([degrees, objects - 1]), confidence)
     error = np.sqrt(jackknife_variance(sides))
     flat = error <= _ROUNDING * np.max([np.abs(side.mean) for side in sides], axis=0)
 
@@ -127,11 +139,14 @@ def intervals(
     low, high = value - reach, value + reach
     high = np.where(kind == "error", high + reach**2 / value, high)
     size = np.minimum(value * (1 - value) / error**2, totals.cases.sum(axis=0))
-    wilson = rate & (flat | (method == "jackknife"))
-    low, high = np.where(wilson, _wilson(value, np.where(flat, objects, size), t), (low, high))
+    wilson = _wilson(value, *np.where(flat, (objects, t_equal), (size, t)))
+    low, high = np.where(rate & (flat | (method == "jackknife")), wilson, (low, high))
+    seen = (1 - confidence) ** ((totals.cases / totals.cases.sum(axis=0)) ** 2).sum(axis=0)
+    low = np.where(rate, np.minimum(low, value * seen), low)
+    high = np.where(rate, np.maximum(high, 1 - (1 - value) * seen), high)
     if difference.any():
-        unseen = t**2 / (objects + t**2) * np.where(flat, 1, 2 * _share_tied(sides) - 1)
-        reach = np.maximum(reach, unseen)
+        tied = np.where(flat, 1, 2 * _share_tied(sides) - 1)
+        reach = np.maximum(reach, tied * t_equal**2 / (objects + t_equal**2))
         low, high = np.where(difference, (value - reach, value + reach), (low, high))
 
     reason = np.select(
@@ -146,12 +161,19 @@ def intervals(
 
 
 def _share_tied(sides: Sequence[Totals]) -> Floats:
-    """When most objects tie, V rests on a few, and one odd seed would make it seem near zero."""
+    """Return the share at the median difference, or if larger, that with both sides at one end.
+
+    When most objects tie, V rests on a few, and some odd seeds would make it seem near zero.
+    """
     means = [side.sums / side.cases for side in sides]
     ordered = np.sort(means[0] - sum(means[1:]), axis=0)  # NaN comes last.
     count = np.count_nonzero(~np.isnan(ordered), axis=0)
     median = np.take_along_axis(ordered, count[None] // 2, axis=0)
-    return np.asarray((np.abs(ordered - median) <= _ROUNDING).sum(axis=0) / np.maximum(count, 1))
+    tied = (np.abs(ordered - median) <= _ROUNDING).sum(axis=0)
+    if len(means) == 2:
+        at_an_end = (np.maximum(*means) <= _NEAR_AN_END) | (np.minimum(*means) >= 1 - _NEAR_AN_END)
+        tied = np.maximum(tied, at_an_end.sum(axis=0))
+    return np.asarray(tied / np.maximum(count, 1))
 
 
 def _student(degrees: NDArray[Any], confidence: float) -> Floats:
@@ -159,7 +181,8 @@ def _student(degrees: NDArray[Any], confidence: float) -> Floats:
         return np.full(degrees.shape, np.nan)
     from scipy.special import stdtrit  # costs more than scoring a small study
 
-    return np.asarray(stdtrit(degrees, (1 + confidence) / 2))
+    distinct, index = np.unique(degrees.ravel(), return_inverse=True)
+    return np.asarray(stdtrit(distinct, (1 + confidence) / 2)[index].reshape(degrees.shape))
 
 
 def _wilson(rate: Floats, size: Floats, t: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """The spread of a mean over cases when whole objects are left out or drawn again.
 
-Both functions take one side, or two whose difference is wanted, and serve all figures at once.
+`sides` is one side, or two whose difference is wanted. All figures are served at once.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 
 RESAMPLES = 1999
+_MADE_UP_FOR = 1.2
 _WEIGHTS_AT_ONCE = 1 << 21
 
 
@@ -49,6 +50,21 @@ def jackknife_variance(sides: Sequence[Totals]) -> Floats:
     """
     shifts = [side.residuals / (side.cases.sum(axis=0) - side.cases) for side in sides]
     return np.asarray(((shifts[0] - sum(shifts[1:])) ** 2).sum(axis=0))
+
+
+def degrees_of_freedom(cases: Floats) -> Floats:
+    """ν, with 1 / ν = max(1 / (G − 1), 1 / K − 1.2 / (G − 1)): V rests on the largest objects.
+
+    K is Bell and McCaffrey's Satterthwaite figure for V, and G − 1 on equal objects. With w an
+    object's share of the cases and c = w / (1 − w), K = (Σ c)² / (Σ c² + (Σ c²)² − Σ c⁴).
+    K itself would allow for large objects twice, since they also raise V above the true variance.
+    The 1.2 is set by simulation: see `benchmarks/coverage.py`.
+    """
+    odds = cases / (cases.sum(axis=0) - cases)
+    first, second, fourth = (each.sum(axis=0) for each in (odds, odds**2, (odds**2) ** 2))
+    effective = np.maximum(first**2 / (second + (second**2 - fourth)), 1)
+    equal = np.count_nonzero(cases, axis=0) - 1
+    return np.asarray(equal / np.fmax(1, equal / effective - _MADE_UP_FOR))
 
 
 def bootstrap_reach(sides: Sequence[Totals], confidence: float, seed: int) -> Floats:

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import DESIGNS, measure
+from benchmarks.coverage import DESIGNS, LOPSIDED, measure
 from pytest_arthoi import ArthoiError, cluster_interval
 from pytest_arthoi.intervals import NO_SPREAD, ONE_OBJECT, UNBOUNDED, intervals
-from pytest_arthoi.intervals.resampling import RESAMPLES, Totals
+from pytest_arthoi.intervals.resampling import RESAMPLES, Totals, degrees_of_freedom
 from pytest_arthoi.study.estimates import verdict
 
 VALUES, OBJECTS = [-1.0, 3.0, 4.0, 10.0], ["a", "a", "b", "c"]
@@ -49,6 +49,32 @@ def test_a_rate_never_counts_more_than_its_cases():
 def test_one_odd_seed_among_ties_does_not_prove_equivalence():
     low, high = cluster_interval([0, 0, 0, 0, 0, 0, -0.01], range(7))
     assert high - low == pytest.approx(2 * (5 / 7) * T6**2 / (7 + T6**2))
+
+
+@pytest.mark.parametrize("method", ["jackknife", "bootstrap"])
+def test_odd_seeds_do_not_make_a_rate_surer_than_its_objects_allow(method):
+    objects, passed = np.repeat(np.arange(7), 10), np.ones(70)
+    passed[::10] -= np.arange(7) / 20  # The rate is 0.985.
+    low = 0.985 * 0.05 ** (1 / 7)
+    assert cluster_interval(passed, objects, method=method)[0] == pytest.approx(low)
+    assert cluster_interval(1 - passed, objects, method=method)[1] == pytest.approx(1 - low)
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_two_methods_near_one_end_are_no_more_equivalent_than_two_that_tie(end):
+    odd = np.arange(7) / 200
+    ours, theirs = (totals(abs(end - each), range(7)) for each in (odd, odd[::-1]))
+    found = intervals(ours, ["rate_difference"], minus=theirs)
+    assert found.high[0] == pytest.approx(T6**2 / (7 + T6**2))
+
+
+def test_degrees_of_freedom_fall_only_where_a_few_objects_hold_the_cases():
+    sizes = np.array([20.0, 10, 5, 1, 1, 1, 1])
+    shifts = (np.eye(7) - sizes / 39) * (sizes / (39 - sizes))[:, None]  # from the objects' means
+    weights = np.linalg.eigvalsh(shifts @ np.diag(1 / sizes) @ shifts.T)
+    satterthwaite = weights.sum() ** 2 / (weights**2).sum()
+    cases = np.array([sizes, [3] * 7, [1, 1, 2, 3, 4, 6, 8], [9, 1, 0, 0, 0, 0, 0]]).T
+    assert degrees_of_freedom(cases) == pytest.approx([1 / (1 / satterthwaite - 0.2), 6, 6, 1])
 
 
 @pytest.mark.parametrize(
@@ -112,6 +138,12 @@ def test_the_default_covers_93_percent(design, objects):
     assert coverage >= 0.93
     assert given == 1
     assert design != "paired difference" or width <= 1.3
+
+
+@pytest.mark.parametrize("sizes", [*LOPSIDED[:2], (8,) * 7])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_default_covers_93_percent_however_the_cases_are_spread(design, sizes):
+    assert measure(design, sizes, "jackknife", studies=1500)[0] >= 0.93
 
 
 @pytest.mark.parametrize(
