@@ -4,9 +4,11 @@ Names load on first use: pytest imports this package in every run of every user 
 """
 
 from importlib import import_module
+from time import time_ns
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+IMPORTED_NS = time_ns()  # A study's cache distrusts source that was edited after this.
 
 if TYPE_CHECKING:
     from pytest_arthoi.errors import ArthoiError as ArthoiError

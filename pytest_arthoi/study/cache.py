@@ -6,6 +6,7 @@ An entry is served only to the same file, protocol, layout and engine source tha
 import hashlib
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,12 +15,18 @@ from pathlib import Path
 
 import numpy as np
 
+from pytest_arthoi import IMPORTED_NS
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import PACKAGE, StrPath
 
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13
-_ENGINE = ("*.py", "metrics/**/*.py", "protocol/**/*.py", "rollout/**/*.py", "humanscore/*.py")
+_SOURCES = (
+    *("*.py", "metrics/**/*.py", "protocol/**/*.py", "rollout/**/*.py", "humanscore/**/*.py"),
+    *("study/figures.py", "study/scoring.py"),
+)
+_THIS_PROCESS = os.urandom(16)
+_NO_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
 def digest(*parts: str | bytes) -> bytes:
@@ -31,24 +38,22 @@ def digest(*parts: str | bytes) -> bytes:
     return whole.digest()[:16]
 
 
-def engine_digest() -> bytes:
-    """Stand for the source that makes a result: an editable install changes under one version."""
-    patterns = (*_ENGINE, "study/figures.py", "study/scoring.py")
-    sources = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
-    return digest(np.__version__, str(bool(find_spec("trimesh"))), *map(Path.read_bytes, sources))
-
-
-ENGINE = engine_digest()
-"""Taken on import, as a later edit does not change the code that this process runs."""
-_THIS_PROCESS = os.urandom(16)
-
-
 def running_engine() -> bytes:
-    """Return `ENGINE`, or after an edit a stamp that no other process has.
+    """Stand for the code that makes a result: an editable install changes under one version.
 
-    Metrics load on first use, so a process whose source was edited may run a mix of both versions.
+    Modules load on first use, so after an edit since the package was imported, this process may
+    run either version or a mix. It then gets a stamp that no other process has.
     """
-    return ENGINE if engine_digest() == ENGINE else _THIS_PROCESS
+    sources = sorted(path for pattern in _SOURCES for path in PACKAGE.glob(pattern))
+    source = digest(np.__version__, str(bool(find_spec("trimesh"))), *map(Path.read_bytes, sources))
+    times = [t for stat in map(Path.stat, sources) for t in (stat.st_mtime_ns, stat.st_ctime_ns)]
+    now = time.time_ns()
+    edited = any(IMPORTED_NS < each <= now for each in times)
+    return digest(_THIS_PROCESS, source) if edited else source
+
+
+ENGINE = running_engine()
+"""What a worker must share with the process that asks."""
 
 
 def fingerprint(path: StrPath) -> bytes:
@@ -75,8 +80,8 @@ class Cache:
         self._file = file
         try:
             self._connect()
-        except (sqlite3.DatabaseError, UnicodeDecodeError):  # SQLite may quote the damage.
-            self.clear()
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite may quote the damage.
+            self.rebuild_after(error)
 
     def _connect(self) -> None:
         self._database = sqlite3.connect(self._file or "")  # "" is a file that SQLite deletes
@@ -85,8 +90,10 @@ class Cache:
             "CREATE TABLE IF NOT EXISTS results_v1 (key BLOB PRIMARY KEY, crc INTEGER, body BLOB)"
         )
 
-    def clear(self) -> None:
-        """Start again with an empty file, as after damage."""
+    def rebuild_after(self, error: Exception) -> None:
+        """Start again with an empty file. If the disk is at fault, keep the results and raise."""
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_DAMAGE:
+            raise error
         if hasattr(self, "_database"):
             self.close()
         if self._file:
@@ -137,7 +144,10 @@ def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
         try:
             yield cache
         except sqlite3.Error as error:
-            raise ArthoiError(f"{file or 'the cache'}: cannot be used: {error}") from None
+            raise ArthoiError(
+                f"{file or 'the cache'}: cannot be used: {error}; make room on its disk, and run "
+                "the same command again"
+            ) from None
 
 
 @contextmanager

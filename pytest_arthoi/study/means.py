@@ -58,6 +58,7 @@ class Tasks:
         self._cases = numbered(case for case, _ in tasks)[1]
         self._objects = numbered(of_task({row.case: row.object for row in rows}))[1]
         self.kinds = self._kinds()
+        self._ceilings = np.tile([column.ceiling for column in columns], len(self.methods))
 
     def _kinds(self) -> NDArray[np.str_]:
         """A figure without a unit that stays in [0, 1] is a rate, unless it is known to be free."""
@@ -85,8 +86,7 @@ class Tasks:
     def estimate(self, cell: Cell, method: Method, confidence: float) -> Intervals:
         """Return the means over cases."""
         found = intervals(cell.totals, self.kinds.tolist(), method=method, confidence=confidence)
-        ceilings = np.tile([column.ceiling for column in self.columns], len(self.methods))
-        return found._replace(high=np.minimum(found.high, ceilings))
+        return self._on_scale(found)
 
     def compare(self, cell: Cell, baseline: str, method: Method, confidence: float) -> Intervals:
         """Return each mean less the baseline's, with both sides resampled by the same objects."""
@@ -94,7 +94,12 @@ class Tasks:
         rates = (self.kinds == "rate") & (self.kinds[other] == "rate")
         kinds = np.where(rates, "rate_difference", "mean").tolist()
         minus = Totals(cell.totals.sums[:, other], cell.totals.cases[:, other])
-        return intervals(cell.totals, kinds, minus=minus, method=method, confidence=confidence)
+        found = intervals(cell.totals, kinds, minus=minus, method=method, confidence=confidence)
+        return self._on_scale(found)
+
+    def _on_scale(self, found: Intervals) -> Intervals:
+        low, high = np.clip((found.low, found.high), -self._ceilings, self._ceilings)
+        return found._replace(low=low, high=high)
 
 
 @np.errstate(invalid="ignore")

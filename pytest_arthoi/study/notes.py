@@ -12,7 +12,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def notes_on(summary: Mapping[str, Any], rows: Sequence[Row]) -> list[str]:
+def notes_on(
+    summary: Mapping[str, Any], rows: Sequence[Row], motion_types: Sequence[str | None]
+) -> list[str]:
     """Return one sentence for each thing that is absent, left out or shared."""
     counts, notes = summary["counts"], []
     for state in ("missing", "invalid"):
@@ -22,6 +24,12 @@ def notes_on(summary: Mapping[str, Any], rows: Sequence[Row]) -> list[str]:
     files = [row.rollout for row in rows if row.rollout]
     if unlisted := len(rows) - len(files):
         notes.append(f"Missing because the manifest has no row: {counted(unlisted, 'rollout')}.")
+    untyped = {row.case for row, kind in zip(rows, motion_types, strict=True) if kind is None}
+    if untyped and any(motion_types):
+        notes.append(
+            f"Of unknown motion type, and so in no figure by type: {counted(len(untyped), 'case')},"
+            f" such as {min(untyped)}. Give motion_type in the manifest."
+        )
     if sealed := counts["private_left_out"]:
         notes.append(f"{counted(sealed, 'private row')} left out; only --unseal scores them.")
     notes += [f"Case {row['case']} is excluded: {row['reason']}" for row in summary["excluded"]]

@@ -8,6 +8,8 @@ from pytest_arthoi.study.estimates import Flat
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.summary import Summary
 
+_COPIED = ("metric", "unit", "value", "low", "high", "rollouts", "scheduled", "coverage")
+
 
 def why_not_applicable(scores: Scores) -> str | None:
     """Return why the rollouts cannot serve this protocol, or None if they can.
@@ -43,7 +45,7 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
                 | {"figure": row.get("figure", "success")}
-                | {key: row[key] for key in ("metric", "unit", "value", "low", "high")}
+                | {key: row[key] for key in _COPIED}
                 | {"rank": rank, "paper": row.get("paper"), "paper_rank": paper_rank}
                 for row, rank, paper_rank in zip(rows, ranks, paper_ranks, strict=True)
             ]

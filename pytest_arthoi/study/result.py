@@ -108,8 +108,8 @@ class ProtocolComparison:
     """The same rollouts under every shipped protocol.
 
     `summary` has `protocols` (those that ran), `not_applicable` [{protocol, reason}] and
-    `rankings` [{split, protocol, method, figure, metric, unit, value, low, high, rank, paper,
-    paper_rank}].
+    `rankings` [{split, protocol, method, figure, metric, unit, value, low, high, rollouts,
+    scheduled, coverage, rank, paper, paper_rank}].
     """
 
     summary: Summary = field(repr=False)

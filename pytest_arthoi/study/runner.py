@@ -144,8 +144,8 @@ def score_rows(
 
     try:
         return attempt()
-    except sqlite3.DatabaseError:
-        cache.clear()
+    except sqlite3.DatabaseError as error:
+        cache.rebuild_after(error)
         return attempt()
 
 

@@ -1,9 +1,11 @@
 """S1 and S2: which rollouts a study owes, and whether the files agree with the manifest."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.runner import Scores
 
@@ -37,8 +39,8 @@ def plan(
     included = [row for row in manifest if not row.exclude]
     rows = [row for row in included if unsealed or row.split == "visible"]
     sealed = len(included) - len(rows)
-    names = seeds.replace(",", " ").split() if isinstance(seeds, str) else map(str, seeds)
-    rows += _owed(rows, {row.key for row in included}, list(dict.fromkeys(names)))
+    methods = {row.method for row in manifest if unsealed or row.split == "visible"}
+    rows += _owed(rows, methods, {row.key for row in included}, _seed_names(seeds, manifest))
     # By length first, so that seed 10 follows seed 9.
     rows.sort(
         key=lambda r: (r.split == "private", r.method, r.case, r.condition, len(r.seed), r.seed)
@@ -47,11 +49,32 @@ def plan(
     return Schedule(rows, excluded, sealed, sorted(objects["visible"] & objects["private"]))
 
 
-def _owed(rows: Sequence[Row], keys: set[tuple[str, str, str, str]], seeds: list[str]) -> list[Row]:
+def _seed_names(seeds: Iterable[object], manifest: Sequence[Row]) -> list[str]:
+    """`0-4`, `[0` or `1` beside `01` would be a seed without rows, and fail in every case."""
+    names = re.findall(r"[^\s,，]+", seeds) if isinstance(seeds, str) else list(map(str, seeds))
+    listed = {row.seed for row in manifest}
+    by_number = {_unpadded(seed): seed for seed in sorted(listed)}
+    for name in names:
+        if name in listed:
+            continue
+        if re.search(r"^\d+(-|\.\.+|[:;~–])\d|[][(){}]", name):
+            raise ArthoiError(f"seeds: found {name!r}; name each seed, as in 0,1,2")
+        if other := by_number.get(_unpadded(name)):
+            raise ArthoiError(f"seeds: found {name!r}, which the manifest writes as {other!r}")
+    return list(dict.fromkeys(names))
+
+
+def _unpadded(seed: str) -> str:
+    return seed.removesuffix(".0").lstrip("0")
+
+
+def _owed(
+    rows: Sequence[Row], methods: set[str], keys: set[tuple[str, str, str, str]], seeds: list[str]
+) -> list[Row]:
     tasks = {(row.split, row.case, row.condition): row.object for row in rows}
     listed = {(row.method, row.split, row.case, row.condition) for row in rows}
     owed = []
-    for method in {row.method for row in rows}:
+    for method in methods:
         for (split, case, condition), name in tasks.items():
             absent = [seed for seed in seeds if (method, case, seed, condition) not in keys]
             if not absent and (method, split, case, condition) not in listed:

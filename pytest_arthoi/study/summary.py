@@ -82,7 +82,7 @@ def summarise(
         _identity(rows[index]) | {"cause": scores.errors[index]} for index in sorted(scores.errors)
     ]
     summary["excluded"] = [{"case": c, "reason": why} for c, why in schedule.excluded.items()]
-    summary["notes"] = notes_on(summary, rows)
+    summary["notes"] = notes_on(summary, rows, scores.motion_types)
     return summary
 
 

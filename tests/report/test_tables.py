@@ -6,8 +6,15 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from pytest_arthoi import load_protocol
-from pytest_arthoi.report.tables import Figure, Table, study_tables, text_of, write_study
+from pytest_arthoi import load_protocol, run_study
+from pytest_arthoi.report.tables import (
+    Figure,
+    Table,
+    ranking_tables,
+    study_tables,
+    text_of,
+    write_study,
+)
 from pytest_arthoi.report.tables.formats import as_csv, as_markdown, as_plain
 from pytest_arthoi.report.tables.latex import latex_text
 from tests.study.rollouts import FINAL, row, save_study
@@ -42,6 +49,8 @@ def study(tmp_path_factory):
         (Figure(0.625, 0.41, 0.8023, percent=True), "62.5 [41.0, 80.2]"),
         (Figure(0.05, -0.1, 0.2, percent=True, signed=True), "+5.0 [−10.0, 20.0]"),
         (Figure(-1e-9, percent=True), "0.0"),
+        (Figure(0.9996, 0.9, 1, percent=True), "99.96 [90.00, 100.00]"),
+        (Figure(0.00004, percent=True), "0.004"),
         (Figure(0.012345, 0.01, 0.02), "0.0123 [0.0100, 0.0200]"),
         (Figure(1234.5), "1234"),
         (Figure(1e300), "1.00e+300"),
@@ -64,6 +73,24 @@ def test_every_caption_has_the_signature_and_every_figure_its_unit(study):
         table = tables[f"object_motion_{kind}"]
         assert {f"Position MAE ({unit})", "Coverage (%)", "n"} <= set(table.headers)
         assert table.rows[0][-1] == 1  # of 7 conditions, as each method ran one
+
+
+def test_the_main_caption_counts_what_never_ran(study):
+    # Each of 7 methods has 3 cases in 1 of 7 conditions, and its third file is refused.
+    assert "(126 missing, 7 invalid)" in study_tables(study[0].summary)[0].caption
+
+
+def test_a_single_condition_is_tabled_once(tmp_path):
+    manifest = save_study(tmp_path, [row(method, "a", condition="x1") for method in "ab"])
+    tables = {t.name: t for t in study_tables(run_study(manifest, FINAL, baseline="a").summary)}
+    assert (len(tables["comparisons"].rows), "robustness" in tables) == (1, False)
+
+
+def test_a_ranked_figure_has_its_count_and_coverage(tmp_path):
+    manifest = save_study(tmp_path, [row("m", "a"), row("m", "b", 0, None)])
+    headlines = ranking_tables(run_study(manifest, "all").summary)[1]
+    assert list(headlines.headers[-3:]) == ["n", "Rollouts", "Coverage (%)"]
+    assert {tuple(map(text_of, line[-2:])) for line in headlines.rows} == {("2", "50.0")}
 
 
 def test_names_stay_text_in_markdown(study):

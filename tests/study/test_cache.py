@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from pytest_arthoi import ArthoiError, load_protocol, run_study
 from pytest_arthoi.files import PACKAGE
 from pytest_arthoi.report.tables import outputs, write_study
+from pytest_arthoi.report.tables.folder import LISTING
 from pytest_arthoi.study import cache, runner, scoring
 from pytest_arthoi.study.manifest import read_manifest
 from tests.study.rollouts import FINAL, outputs_in, row, save_rollout, save_study, varied_rows
@@ -64,19 +66,27 @@ def test_another_protocol_or_engine_is_never_served(manifest, out, monkeypatch):
     assert run_study(manifest, config, cache=out).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out, diagnostics=True).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out).scores.cached == 10
-    monkeypatch.setattr(cache, "engine_digest", lambda: b"edited")
-    assert run_study(manifest, FINAL, cache=out).scores.cached == 0
-    monkeypatch.setattr(cache, "ENGINE", b"edited")  # A new process, which runs the edited source.
+    monkeypatch.setattr(runner, "running_engine", lambda: b"edited")
     assert run_study(manifest, FINAL, cache=out).scores.cached == 0
 
 
 def test_the_engine_is_known_by_its_source(tmp_path, monkeypatch):
     shutil.copytree(PACKAGE / "metrics", tmp_path / "metrics")
     monkeypatch.setattr(cache, "PACKAGE", tmp_path)
-    before = cache.engine_digest()
-    with (tmp_path / "metrics/utils/compare.py").open("a") as stream:
-        stream.write("TOLERANCE = 0.1\n")
-    assert cache.engine_digest() != before
+
+    def engine_of_a_process(imported_ns):
+        monkeypatch.setattr(cache, "IMPORTED_NS", imported_ns)
+        monkeypatch.setattr(cache, "_THIS_PROCESS", os.urandom(16))
+        return cache.running_engine()
+
+    before, file = engine_of_a_process(time.time_ns()), tmp_path / "metrics/utils/compare.py"
+    assert engine_of_a_process(time.time_ns()) == before
+    file.write_text("TOLERANCE = 0.1\n")
+    os.utime(file, (0, 0))  # As `cp -p` would.
+    after = engine_of_a_process(time.time_ns())
+    assert after != before
+    # One that imported the package before the edit may run either source.
+    assert engine_of_a_process(file.stat().st_ctime_ns - 1) not in (before, after)
 
 
 def test_a_layout_and_the_files_that_it_reads_are_part_of_the_key(tmp_path, out):
@@ -117,6 +127,16 @@ def test_a_damaged_cache_is_scored_again(manifest, out, damage):
     assert write_study(manifest, FINAL, out).scores.cached == 10
 
 
+def test_a_full_disk_keeps_what_was_scored(manifest, out):
+    rows, protocols = read_manifest(manifest), [load_protocol(FINAL)]
+    run_study(manifest, FINAL, cache=out)
+    more = read_manifest(save_study(out / "more", varied_rows(30)))
+    with pytest.raises(ArthoiError, match="disk is full"), cache.open_cache(out) as store:
+        store._database.execute("PRAGMA max_page_count = 1")  # It may not grow.
+        runner.score_rows(rows + more, protocols, store, jobs=1)
+    assert run_study(manifest, FINAL, cache=out).scores.cached == 10
+
+
 def test_two_runs_on_one_folder_take_turns(manifest, out, tmp_path):
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda b: write_study(manifest, FINAL, out, baseline=b), "ab"))
@@ -141,9 +161,22 @@ def test_outputs_are_replaced_as_a_set_and_other_files_are_kept(manifest, out, m
         with pytest.raises(ArthoiError, match="cannot be written"):
             write_study(manifest, FINAL, out)
     assert outputs_in(out) == before
+    shutil.rmtree(out / ".cache")
     write_study(manifest, FINAL, out)
     gone = before.keys() - outputs_in(out).keys()
     assert gone == {f"tables/comparisons.{suffix}" for suffix in ("md", "csv", "tex")}
+
+
+def test_a_listing_of_outputs_reaches_nothing_outside_the_folder(manifest, out):
+    (out / "older/tables").mkdir(parents=True)
+    (out / "older/tables/main.md").write_text("older")
+    (out.parent / "empty").mkdir()
+    (out / LISTING).write_text(
+        f"older/tables/main.md\n../data/runs/0.npz\n../empty/x\n{manifest}\n"
+    )
+    write_study(manifest, FINAL, out)
+    assert not (out / "older").exists()
+    assert all(map(os.path.exists, (manifest, manifest.parent / "runs/0.npz", out / "../empty")))
 
 
 def test_the_manifest_is_never_overwritten_and_a_file_is_no_folder(manifest):

@@ -146,9 +146,13 @@ def test_humanscore_is_a_cached_column(manifest, tmp_path, monkeypatch):
     )
     for weights, expected in ("first", 8), ("first", 8), ("second", 16):
         checkpoint.write_text(weights)
-        summary = write_study(manifest, FINAL, tmp_path, humanscore=checkpoint).summary
+        summary = write_study(
+            manifest, FINAL, tmp_path, humanscore=checkpoint, baseline="ours"
+        ).summary
         assert len(calls) == expected
     found = one(summary["estimates"], method="ours", metric="humanscore")
     assert (found["value"], found["rollouts"]) == (pytest.approx((10 + 30 + 50) / 3), 5)
     assert found["high"] == 100
+    gain = one(summary["comparisons"], metric="humanscore")
+    assert -100 <= gain["low"] < gain["high"] <= 100
     assert [record["humanscore"] for record in records_in(tmp_path)][-3:] == [30, None, 50]

@@ -203,6 +203,30 @@ def test_planned_seeds_exclusions_categories_and_costs(arthoi, tmp_path):
     assert (records_in(out)[0]["manifest_success"], records_in(out)[0]["success"]) == ("mine", True)
 
 
+@pytest.mark.parametrize(
+    ("seeds", "message"),
+    [("0-2", "name each seed"), ("[1,2]", "name each seed"), ([1, 2], "writes as '01'")],
+)
+def test_seeds_that_would_fail_every_case_by_a_slip_are_refused(tmp_path, seeds, message):
+    manifest = save_study(tmp_path, [row("m", "a", "01"), row("m", "a", "02")])
+    with pytest.raises(ArthoiError, match=message):
+        run_study(manifest, FINAL, seeds=seeds)
+    assert run_study(manifest, FINAL, seeds="01，03").summary["counts"]["missing"] == 1
+
+
+def test_a_method_whose_only_case_is_excluded_still_owes_the_others(tmp_path):
+    rows = [row("m", "a"), row("lost", "broken", exclude="no mesh")]
+    estimates = run_study(save_study(tmp_path, rows), FINAL).summary["estimates"]
+    assert one(estimates, method="lost", metric="success")["value"] == 0
+
+
+def test_a_case_that_no_figure_by_type_holds_is_named(tmp_path):
+    rows = [row("m", "a"), row("m", "b", 0, None), row("m", "c", 0, None, motion_type="revolute")]
+    summary = run_study(save_study(tmp_path, rows), FINAL).summary
+    assert one(summary["estimates"], metric="success", motion_type="revolute")["value"] == 1 / 2
+    assert "in no figure by type: 1 case, such as b." in " ".join(summary["notes"])
+
+
 def test_invalid_rows_fail_are_listed_and_stop_nothing(arthoi, tmp_path):
     rows = [
         row("m", "a", 0),

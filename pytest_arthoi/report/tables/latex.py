@@ -75,6 +75,7 @@ def as_latex(table: Table) -> str:
             r"\centering\small",
             rf"\caption{{{latex_text(caption)}}}",
             *([] if start else [rf"\label{{tab:{table.name}}}"]),
+            r"\smallskip",
             *_FIT_TO_LINE,
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"  \toprule", header, r"  \midrule"),

@@ -13,6 +13,8 @@ from pytest_arthoi.report.tables.wording import (
     source_of,
 )
 
+_COUNTS = ("n", "Rollouts", "Coverage (%)")
+
 
 def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
     """Return each of a paper's figures by its rule and by intention to treat."""
@@ -25,12 +27,12 @@ def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
                 *(heading(row), row["rule"], row["method"], Figure(row["paper"], percent=share)),
                 *[Figure(row.get("paper_deviation"), percent=share)] * has_deviation,
                 *(row["dropped"], figure_of(row), Figure(row["gap"], percent=share, signed=True)),
-                *(row["rollouts"], row["scheduled"], Figure(row["coverage"], percent=True)),
+                *_counts(row),
             ]
         )
     headers = [
         *("Figure", "The paper's rule", "Method", "By that rule", *["Deviation"] * has_deviation),
-        *("Dropped", "Intention to treat", "Gap", "n", "Rollouts", "Coverage (%)"),
+        *("Dropped", "Intention to treat", "Gap", *_COUNTS),
     ]
     caption = (
         "Each figure as the protocol's paper aggregates it, and over every scheduled rollout "
@@ -54,7 +56,7 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
     figures: list[list[Cell]] = [
         [
             *(sources[row["protocol"]], heading(row), row["method"], figure_of(row), row["rank"]),
-            *(Figure(row["paper"], percent=is_share(row)), row["paper_rank"]),
+            *(Figure(row["paper"], percent=is_share(row)), row["paper_rank"], *_counts(row)),
         ]
         for row in summary["rankings"]
     ]
@@ -72,15 +74,10 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
             "headlines",
             "Headline figures",
             "Each protocol's first figure by intention to treat, with its interval over objects "
-            "where there is one, and as its paper aggregates it.",
+            "where there is one, and as its paper aggregates it. n: the rollouts that have it.",
             [
-                "Protocol",
-                "Figure",
-                "Method",
-                "Intention to treat",
-                "Rank",
-                "The paper's rule",
-                "Rank by that rule",
+                *("Protocol", "Figure", "Method", "Intention to treat", "Rank"),
+                *("The paper's rule", "Rank by that rule", *_COUNTS),
             ],
             figures,
         ),
@@ -93,6 +90,11 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
         ),
     ]
     return [table for table in tables if table.rows]
+
+
+def _counts(row: Mapping[str, Any]) -> list[Cell]:
+    """S3: an error is never shown without its count and its coverage."""
+    return [row["rollouts"], row["scheduled"], Figure(row["coverage"], percent=True)]
 
 
 def _ranked(row: Mapping[str, Any]) -> Cell:

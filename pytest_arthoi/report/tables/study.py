@@ -22,12 +22,12 @@ _TITLES = {
 _FIGURES_PER_TABLE, _PAPER_FIGURES = 5, 3
 _MEANS = "Means over seeds, then conditions, then cases"
 _WHERE_THEY_EXIST = (
-    f"{_MEANS}. A figure covers a rollout's valid frames; coverage is their share of all "
+    f"{_MEANS}. A figure covers a rollout's valid frames; coverage is their mean share of its "
     "scheduled frames."
 )
 _WORST = (
     "Means over seeds, then cases. Condition all is the mean over each case's conditions. Worst is "
-    "each figure's own worst condition; its counts are those of the first figure's."
+    "each figure's own worst condition; its counts are the first figure's."
 )
 
 
@@ -60,15 +60,18 @@ def _split_tables(summary: Flat, lists: Mapping[str, list[Flat]]) -> Iterator[Ta
 
     overall, means = where(lists["estimates"], condition="all"), f"{_MEANS}."
     main = headline(where(overall, motion_type="all"))
-    yield grid(summary, "main", "Results", _main_caption(summary, main[0]), main)
+    yield grid(summary, "main", "Results", _main_caption(summary, main[0], lists["failures"]), main)
     typed = headline([row for row in overall if row["motion_type"] != "all"])
     if len({row["motion_type"] for row in typed}) > 1:
         yield grid(summary, "motion_types", "Results by motion type", means, typed, "motion_type")
     categories = headline(where(lists["categories"], motion_type="all"))
     yield grid(summary, "categories", "Results by category", means, categories, "category")
-    yield _comparisons(summary, where(lists["comparisons"], motion_type="all"))
+    # A single condition is its own mean and its own worst.
+    varied = len({row["condition"] for row in lists["estimates"]} - {"all", "worst"}) > 1
+    compared = where(lists["comparisons"], motion_type="all")
+    yield _comparisons(summary, compared if varied else where(compared, condition="all"))
     robust = headline(where(lists["estimates"], motion_type="all"), _ROBUST)
-    if where(robust, condition="worst"):
+    if varied:
         yield grid(summary, "robustness", "Robustness by condition", _WORST, robust, "condition")
     yield ledger_table(summary, lists["ledger"])
     yield from _sections(summary, overall)
@@ -81,16 +84,23 @@ def _split_tables(summary: Flat, lists: Mapping[str, list[Flat]]) -> Iterator[Ta
     yield _listing("invalid", "Invalid rollouts", "Each counts as failed.", lists["invalid"])
 
 
-def _main_caption(summary: Flat, row: Flat) -> str:
+def _main_caption(summary: Flat, row: Flat, failures: list[Flat]) -> str:
     counts, primary = summary["counts"], summary["protocol"]["primary"]
+    absent = ", ".join(
+        f"{count:,} {reason}"
+        for reason in ("missing", "invalid")
+        if (count := sum(each["count"] for each in where(failures, reason=reason)))
+    )
     sentences = [
         f"{counted(row['cases'], 'case')} on {counted(row['objects'], 'object')}. {_MEANS};",
-        "a missing or invalid rollout counts as failed.",
+        f"a missing or invalid rollout counts as failed ({absent or 'there is none'}).",
         f"Success is the verdict {primary}." if primary else "This protocol has no verdict.",
         *(f"Excluded: {each['case']} ({each['reason']})." for each in summary["excluded"][:5]),
     ]
     if len(summary["excluded"]) > 5:
         sentences.append(f"{len(summary['excluded'])} cases are excluded in all.")
+    if shared := len(summary["objects_in_both_splits"]):
+        sentences.append(f"In both splits: {counted(shared, 'object')}.")
     if counts["private_left_out"]:
         sentences.append(f"{counted(counts['private_left_out'], 'private row')} left out.")
     return " ".join(sentences)

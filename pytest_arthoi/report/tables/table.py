@@ -42,14 +42,19 @@ class Table(NamedTuple):
 
 
 def text_of(cell: Cell) -> str:
-    """Return a cell as it is read: `62.5 [41.0, 80.2]`, to three digits or to 0.1 %."""
+    """Return a cell as it is read: `62.5 [41.0, 80.2]`, to three digits or to 0.1 %.
+
+    A share gets more digits where it would pass for none or all, as 99.96 would.
+    """
     if not isinstance(cell, Figure):
         return ABSENT if cell is None else str(cell)
     value, low, high = cell.shown
     if value is None:
         return ABSENT
     size = abs(value) or abs(high or 0)
-    digits = 1 if cell.percent else max(0, 2 - math.floor(math.log10(size))) if size else 0
+    digits = max(0, 2 - math.floor(math.log10(size))) if size else 0
+    if cell.percent:
+        digits = next((n for n in range(1, 5) if round(abs(value), n) not in (0, 100)), 1)
     if cell.signed and not cell.percent and low is not None and high is not None and high > low:
         digits = min(digits, max(0, 2 - math.floor(math.log10(high - low))))
 

@@ -9,6 +9,8 @@ from pytest_arthoi.report.tables.table import Figure
 _LABELS = {
     "success": "Success",
     "sweep_auc": "Sweep AUC",
+    "sweep_auc.displacement": "Displacement AUC",
+    "sweep_auc.endpoint_error": "Endpoint error AUC",
     "humanscore": "HumanScore",
     "completion.coverage": "Coverage",
     "completion.completed": "Completed",
