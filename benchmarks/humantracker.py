@@ -1,5 +1,6 @@
 """HumanTracker's metrics against a loop over frames. Run: python -m benchmarks.humantracker"""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -64,7 +65,30 @@ def compare(folder: Path, frames: int) -> None:
     show("  with a whole import: all blocks read, checked and written", loop_files / whole)
 
 
+def whole_export(folder: Path, motions: int = 16, frames: int = 1000) -> None:
+    """An import reads several motions at once, so this figure grows with the number of cores."""
+    stand_in = StandIn()
+    source = stand_in.motion(frames)
+    export, names = stand_in.rollout(source, jitter=0.01), [f"Daily/{n}" for n in range(motions)]
+    write_motions(folder / "motions", dict.fromkeys(names, source))
+    for name in names:
+        write_rollout(folder / "export", "tracker", name, export)
+    (robot := folder / "robot.xml").write_text(robot_xml())
+
+    def import_and_score() -> list[dict]:
+        import_exports([folder / "export"], motions=folder / "motions", robot=robot, out=folder)
+        return [evaluate(path, PROTOCOL) for path in folder.glob("rollouts/*/*/*.npz")]
+
+    loop, whole = best_seconds(
+        lambda: frame_by_frame(stand_in.model, export, source), import_and_score, budget_s=4
+    )
+    label = f"a whole import of {motions} motions on {os.cpu_count()} cores, and their records"
+    show(label, motions * loop / whole, at_least=20)
+
+
 if __name__ == "__main__":
     for length in (300, 1000, 10_000):
         with tempfile.TemporaryDirectory() as scratch:
             compare(Path(scratch), length)
+    with tempfile.TemporaryDirectory() as scratch:
+        whole_export(Path(scratch))

@@ -18,17 +18,21 @@ def restart_row(body_pos: Floats, ref_body_pos: Floats) -> int | None:
     land within 0.1 m of row 0. The jump, and the reference's distance from its own row 0, are four
     times that gap and more than 0.15 m: a controller that catches up moves the other way.
 
-    `body_pos` holds the finite rows that ran. Only the body that travels farthest is scanned.
+    `body_pos` holds the finite rows that ran. To be quick, rows are first sifted by the one
+    coordinate in which the reference travels farthest.
     """
     if len(body_pos) < 3:
         return None
     with np.errstate(over="ignore", invalid="ignore"):
-        sampled = ref_body_pos[:: 1 + len(ref_body_pos) // _SAMPLED_FRAMES]
-        body, axis = divmod(int(np.abs(sampled - sampled[0]).max(axis=0).argmax()), 3)
-        course = np.ascontiguousarray(body_pos[:, body, axis])
-        away = np.abs(course - course[0])
-        (returns,) = np.nonzero(away[:-1] > _MUCH * away[1:] + _LEAST_JUMP_M / _MUCH)
-        rows = (returns + 1).tolist()
+        last = len(ref_body_pos) - 1
+        travels = ref_body_pos[last :: -1 - last // _SAMPLED_FRAMES] - ref_body_pos[0]
+        _, body, axis = np.unravel_index(np.abs(travels, out=travels).argmax(), travels.shape)
+        away = np.abs(body_pos[:, body, axis] - body_pos[0, body, axis])
+        (before,) = (away[:-1] - _MUCH * away[1:] > _RESET_NOISE_M).nonzero()
+        if not before.size:
+            return None
+        gaps = np.abs(body_pos[before + 1, 0] - body_pos[0, 0]).max(axis=1)
+        rows = (before[gaps <= _RESET_NOISE_M] + 1).tolist()
         return next((row for row in rows if _is_restart(body_pos, ref_body_pos, row)), None)
 
 

@@ -55,3 +55,24 @@ def test_hdmi(follow, shared_data):
 def test_the_reference_page_opens_with_a_valid_layout():
     text = dict(blocks((DOCS / "layouts.md").read_text("utf-8")))["yaml"]
     assert load_layout(yaml.safe_load(text)).form.reference.fps == 30
+
+
+@pytest.fixture
+def benchmark(shared_data, tmp_path, monkeypatch):
+    """HumanTracker's files, under the names that its two pages use."""
+    monkeypatch.chdir(tmp_path)
+    Path("exports").mkdir()
+    names = {"exports/sonic": "firm", "exports/gmt": "loose", "motions": "motions"}
+    for name, source in (names | {"g1.xml": "g1/g1.xml", "best.pt": "untrained_small.pt"}).items():
+        Path(name).symlink_to(shared_data / "humantracker" / source)
+
+
+def test_the_humantracker_and_humanscore_pages(arthoi, benchmark, capsys):
+    pytest.importorskip("torch")
+    tracker, score = (
+        blocks((DOCS / f"{name}.md").read_text("utf-8")) for name in ("humantracker", "humanscore")
+    )
+    commands = re.findall(r"^arthoi (.*)", tracker[0][1] + score[0][1], re.MULTILINE)
+    assert [arthoi(*shlex.split(line, comments=True)).status for line in commands] == [0] * 5
+    exec(dict(score)["python"], {})
+    assert capsys.readouterr().out.count("Interaction_") == 2

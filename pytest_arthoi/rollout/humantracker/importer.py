@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
-from operator import itemgetter
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,7 +17,8 @@ from pytest_arthoi.rollout.humantracker.convert import to_rollout
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export
 from pytest_arthoi.rollout.humantracker.motions import Motion, motion_of, read_motion_list
 from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
-from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name, read_rows
+from pytest_arthoi.rollout.humantracker.rows import plan_rows, rollout_file
+from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows
 from pytest_arthoi.rollout.importing.staging import Change, importing_into
 
 _Runs: TypeAlias = dict[str, dict[str, Entry]]
@@ -63,14 +63,16 @@ def import_exports(
     schedule = _schedule(known, [entry for own in runs.values() for entry in own.values()], root)
     result = Imported(out / MANIFEST)
     read_rows(result.manifest)  # Another's manifest is refused before any work is done.
-    rows = [_row(name, seed, motion) for name in runs for motion in schedule]
+    categories = {motion.motion_id: motion.category for motion in schedule}
 
     def change(earlier: list[Row]) -> Change:
-        own = [row for row in earlier if row["method"] in runs and row["seed"] == str(seed)]
-        result.replaced = sorted({row["method"] for row in own})
+        plan = plan_rows(earlier, {(name, str(seed)) for name in runs}, categories)
+        result.replaced = plan.replaced
+        result.absent += [f"{row['method']} has no rollout of {row['case']}" for row in plan.owed]
         # An earlier import's rollout must not stand in for one that is absent now.
-        stale = [row["rollout"] for row in rows if not (draft / row["rollout"]).exists()]
-        return Change(_merged(earlier, own, rows), stale)
+        stale = [file for file in plan.files if not (draft / file).exists()]
+        result.rollouts = len(plan.files) - len(stale)
+        return Change(plan.rows, stale)
 
     with importing_into(out, change) as draft:
         threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
@@ -81,23 +83,7 @@ def import_exports(
                 progress(done, len(schedule))
         finally:
             threads.shutdown(cancel_futures=True)
-    result.rollouts = len(rows) - len(result.absent)
     return result
-
-
-def _row(method: str, seed: int, motion: Motion) -> Row:
-    """Return the row of one scheduled rollout. Intervals resample motions, so each is an object."""
-    file = f"rollouts/{file_name(method)}/{seed}/{file_name(motion.motion_id)}.npz"
-    values = (method, motion.motion_id, str(seed), motion.motion_id, motion.category, file)
-    return dict(zip(COLUMNS, values, strict=True))
-
-
-def _merged(earlier: list[Row], replaced: list[Row], rows: list[Row]) -> list[Row]:
-    """Columns that the user added, such as `exclude`, keep their values."""
-    key = itemgetter("method", "case", "seed", "rollout")
-    before = {key(row): row for row in replaced}
-    others = [row for row in earlier if key(row) not in before]
-    return sorted(others + [before.get(key(row), {}) | row for row in rows], key=key)
 
 
 def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Motion) -> list[str]:
@@ -113,7 +99,7 @@ def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Mo
             export, source = entry.read(), read_source()
             check_source(entry, export, motion, source)
             check_robot(entry, export, robot)
-            path = folder / _row(method, seed, motion)["rollout"]
+            path = folder / rollout_file(method, str(seed), motion.motion_id)
             path.parent.mkdir(parents=True, exist_ok=True)
             np.savez(path, **to_rollout(export, source, robot))
     return absent

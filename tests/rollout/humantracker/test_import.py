@@ -62,6 +62,18 @@ def test_together_or_one_at_a_time_gives_one_manifest(run, world, tmp_path):
     assert "Replaced the earlier import of b" in result.out
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_trackers_imported_apart_owe_each_others_motions(run, world, tmp_path, order):
+    (world.motions / "test.json").unlink()
+    export_all(world, "a", tmp_path / "a")
+    write_rollout(tmp_path / "b", "b", WALK, world.blocks[WALK])
+    _, second = (run(tmp_path / name) for name in order)
+    assert "b has no rollout of Ground_roll" in second.err
+    assert [(row["method"], row["category"]) for row in rows(world)] == [
+        (method, category) for method in "ab" for category in ("Daily", "Ground")
+    ]
+
+
 def test_seeds_methods_and_added_columns_are_kept(run, world):
     export_all(world)
     run()
