@@ -1,16 +1,15 @@
 """A3: an audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
 
-import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.files import StrPath, write_json, write_text
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import Protocol, ProtocolSource
 from pytest_arthoi.report.page import render, write_assets
+from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
@@ -18,15 +17,17 @@ from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.audit import SIDES, Audit, Flip, Function, run_audit
-from pytest_arthoi.study.audit.runner import Viewer
+from pytest_arthoi.study.audit import Audit, Flip, Function, run_audit
+from pytest_arthoi.study.audit.bench import Viewer
+from pytest_arthoi.study.audit.result import SIDES
 from pytest_arthoi.study.audit.sides import Outcome, Side, describe_side, load_side
 from pytest_arthoi.study.audit.values import deciding_values
 from pytest_arthoi.study.manifest import Row
 
 PAGES = "flips"
 DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
-_OUR_PAGE = re.compile(r"flip-\d+\.html")
+_NO_FIGURES = "Its record gives no figures"
+_OUR_PAGES = f"{PAGES}/flip-[0-9]*.html"
 
 
 def write_audit(
@@ -40,25 +41,19 @@ def write_audit(
 ) -> Audit:
     """Run `run_audit` with these options, and write its folder. A failed run changes no page."""
     check_one_object(manifest, urdf)
-    sides, folder = [load_side(old), load_side(new)], Path(out)
-    inputs = [
-        each for each in (manifest, old, new, options.get("layout")) if isinstance(each, str | Path)
-    ]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as drafts:
-            viewer = Viewer(
-                partial(_write_flip, Path(drafts).absolute(), sides, urdf), SCENE_ARRAYS
-            )
-            audit = run_audit(manifest, *sides, viewer=viewer, **options)
-            content = audit.as_json()
-            for entry, flip in zip(content["flips"], audit.flips, strict=True):
-                entry["page"] = f"{PAGES}/{_page_name(flip.place)}"
-            write_json(folder / "audit.json", content, inputs=inputs)
-            _publish(Path(drafts), folder / PAGES, {_page_name(flip.place) for flip in audit.flips})
-    except OSError as error:
-        raise ArthoiError(f"{out}: cannot be written: {error.strerror or error}") from None
-    write_text(folder / "audit.html", _index_page(audit), inputs=inputs)
+    sides = [load_side(old), load_side(new)]
+    inputs = manifest, old, new, urdf, options.get("layout")
+    with publishing(out, ["audit.html", "audit.json"], inputs, _OUR_PAGES) as draft:
+        write_assets("view", draft / PAGES)
+        viewer = Viewer(partial(_write_flip, draft, sides, urdf), SCENE_ARRAYS)
+        audit = run_audit(manifest, *sides, viewer=viewer, **options)
+        content, pages = audit.as_json(), [_page_name(flip.place) for flip in audit.flips]
+        for entry, page in zip(content["flips"], pages, strict=True):
+            entry["page"] = page
+        for undone in set(draft.glob(_OUR_PAGES)) - {draft / page for page in pages}:
+            undone.unlink()  # A cross-check has since failed both sides.
+        save_json(draft / "audit.json", content)
+        save(draft / "audit.html", _index_page(audit))
     return audit
 
 
@@ -101,23 +96,13 @@ def _side_name(side: Mapping[str, str]) -> str:
 
 
 def _page_name(place: int) -> str:
-    return f"flip-{place + 1}.html"
-
-
-def _publish(drafts: Path, pages: Path, names: set[str]) -> None:
-    """Move this run's pages in, and remove an earlier run's, which would show another verdict."""
-    write_assets("view", pages)
-    for page in list(pages.iterdir()):
-        if _OUR_PAGE.fullmatch(page.name):
-            page.unlink()
-    for name in names:
-        (drafts / name).replace(pages / name)
+    return f"{PAGES}/flip-{place + 1}.html"
 
 
 def _value_words(entry: Mapping[str, Any]) -> str:
     if "limit" not in entry:
         return f"{entry['signal']} {amount(entry['value'])}"
-    return "{} {} (needs {})".format(*gate_cells(entry))
+    return "{}: {} (needs {})".format(*gate_cells(entry))
 
 
 def _write_flip(
@@ -136,7 +121,7 @@ def _write_flip(
             judgements.append(judgement_of(outcome.record, side, outcome.measurements, label))
             continue
         values = ", ".join(map(_value_words, deciding_values(outcome, cause)))
-        said = "The record gives no figures" if outcome.record else "The rollout's file is absent"
+        said = _NO_FIGURES if outcome.record else "The rollout's file is absent"
         source, sentence = _side_name(describe_side(side)), outcome.error or values or said
         judgements.append(Judgement(label, source, outcome.success, outcome.reason, sentence))
     page_of = partial(rollout_page, row.label, judgements=judgements, index="../audit.html")
@@ -144,7 +129,7 @@ def _write_flip(
         page = page_of(rollout, urdf=urdf)
     except RolloutError:  # Another evaluator may judge a file that cannot be drawn.
         page = page_of(None)
-    (folder / _page_name(place)).write_bytes(page.encode(errors="replace"))
+    save(folder / _page_name(place), page)
 
 
 def _index_page(audit: Audit) -> str:
@@ -152,10 +137,10 @@ def _index_page(audit: Audit) -> str:
         failing = "new" if flip.old else "old"
         values = [
             [[_value_words(entry), entry.get("passed")] for entry in flip.deciding[side]]
-            or [[flip.error or flip.cause, False]] * (side == failing)
+            or [[flip.error or flip.cause, False] if side == failing else [_NO_FIGURES, None]]
             for side in SIDES
         ]
-        return [*flip.row.key, *values, f"{PAGES}/{_page_name(flip.place)}"]
+        return [*flip.row.key, *values, _page_name(flip.place)]
 
     groups: dict[tuple[str, str], list[list[Any]]] = {key: [] for key in audit.causes}
     for flip in audit.flips:

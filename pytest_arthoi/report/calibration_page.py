@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath, write_json, write_text
+from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import ProtocolSource
 from pytest_arthoi.report.page import render, script_json
+from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object, scene_data
 from pytest_arthoi.report.sentences import limit_words
 from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.rollout.reader import naming, read_rollout
-from pytest_arthoi.study.calibration import calibrate
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
+from pytest_arthoi.study.calibration.comparison import calibrate
 
 KEY, PAGES = "key.json", "pages"
 
@@ -33,23 +34,31 @@ def write_rating_pages(
     """Write `out`/pages, for raters, and `out`/key.json. Return what `choose_clips` does."""
     check_one_object(manifest, urdf)
     clips, unreadable = choose_clips(manifest, count=count, seed=seed, layout=layout)
-    key, pages = Path(out, KEY), Path(out, PAGES)
-    if key.exists() and not _holds(key, key_of(clips)):
-        raise ArthoiError(
-            f"{key}: belongs to other pages, whose ratings would be lost without it; "
-            "choose another --out"
-        )
-    write_json(key, key_of(clips), inputs=[manifest])
-    for clip in clips:
-        rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
-        joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
-        with naming(clip.row.path):
-            scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints), urdf)
-        # A page that is opened from a file may load a script, and may not fetch data.
-        write_text(pages / f"{clip.name}.js", f'showClip("{clip.name}",{script_json(scene)});\n')
-    page = render("rating", {"clips": [clip.name for clip in clips]}, title="Was the task done?")
-    write_text(pages / "index.html", page)
+    front = f"{PAGES}/index.html"
+    with publishing(out, [front], [manifest, layout, urdf]) as draft:
+        key = Path(out, KEY)
+        if key.exists() and not _holds(key, key_of(clips)):
+            raise ArthoiError(
+                f"{key}: belongs to other pages, whose ratings would be lost without it; "
+                "choose another --out"
+            )
+        if not key.exists() and Path(out, front).exists():
+            raise ArthoiError(f"{Path(out, front)}: exists, and has no {KEY}; choose another --out")
+        save_json(draft / KEY, key_of(clips))
+        for clip in clips:
+            save(draft / PAGES / f"{clip.name}.js", _clip_script(clip, layout, urdf))
+        names = [clip.name for clip in clips]
+        save(draft / front, render("rating", {"clips": names}, title="Was the task done?"))
     return clips, unreadable
+
+
+def _clip_script(clip: Clip, layout: Any, urdf: StrPath | None) -> str:
+    """A page that is opened from a file may load a script, and may not fetch data."""
+    rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
+    joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
+    with naming(clip.row.path):
+        scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints), urdf)
+    return f'showClip("{clip.name}",{script_json(scene)});\n'
 
 
 def _holds(file: Path, content: object) -> bool:
@@ -70,19 +79,27 @@ def write_calibration(
     """Write `calibration.json` and `calibration.html` beside the key, and return the former."""
     files = list(ratings)
     result = calibrate(manifest, protocol, Path(out, KEY), files, layout=layout)
-    inputs = [each for each in (manifest, protocol, layout, *files) if isinstance(each, str | Path)]
     page = render(
         "calibration",
         {},
         title="Calibration",
         result=result,
         source=source_of(result["protocol"]),
-        limits=[(limit_words(each), each) for each in result["thresholds"]],
+        limits=[(limit_words(each), each) for each in result["thresholds"] if not _is_flat(each)],
+        flat=[(limit_words(each), each) for each in result["thresholds"] if _is_flat(each)],
         primary=_primary(result),
     )
-    write_json(Path(out, "calibration.json"), result, inputs=inputs)
-    write_text(Path(out, "calibration.html"), page, inputs=inputs)
+    fronts = ["calibration.html", "calibration.json"]
+    with publishing(out, fronts, [manifest, protocol, layout, *files]) as draft:
+        save(draft / "calibration.html", page)
+        save_json(draft / "calibration.json", result)
     return result
+
+
+def _is_flat(limit: Mapping[str, Any]) -> bool:
+    """A row of equal bars would read as support for the value that happens to be marked."""
+    errors = {(row["passed_not_done"], row["failed_but_done"]) for row in limit["candidates"]}
+    return len(errors) == 1
 
 
 def _primary(result: Mapping[str, Any]) -> Any:

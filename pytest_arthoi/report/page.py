@@ -17,7 +17,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from pytest_arthoi import __version__
-from pytest_arthoi.files import write_text
+from pytest_arthoi.report.publishing import save
 from pytest_arthoi.report.wording import amount
 
 _HERE = Path(__file__).parent
@@ -58,7 +58,7 @@ def _assets(page: str) -> dict[str, Markup]:
 def write_assets(page: str, folder: Path) -> None:
     """Write the one copy of a page's style and script that all such pages in `folder` share."""
     for kind, text in _assets(page).items():
-        write_text(folder / f"{page}.{kind}", text)
+        save(folder / f"{page}.{kind}", text)
 
 
 def script_json(data: Any) -> Markup:

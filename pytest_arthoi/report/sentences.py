@@ -26,7 +26,7 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "The object's joint is {} off on average",
     ),
     ("object_motion.idle_ratio", None): (
-        "joint error against an idle object's",
+        "joint error relative to an idle object",
         "The joint's error is {} of that of an object that never moves",
     ),
     ("object_root.error_m", "mean"): ("mean base error", "The object's base is {} off on average"),
@@ -38,6 +38,7 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
     ("progress.value", None): ("progress", "The joint makes {} of the reference's movement"),
     ("progress.hold", None): ("hold", "The joint holds {} of the reference's movement"),
 }
+_SIGNALS = {"human.error_m": "body error", "object_motion.error": "joint error"}
 _BOUNDS = {
     "at_most": "at most {} is allowed",
     "below": "it must be under {}",
@@ -87,5 +88,5 @@ def limit_words(limit: Mapping[str, Any]) -> str:
     """Return what one of a calibration's thresholds limits, as in `longest contact gap ≤`."""
     plain, sign = _PLAIN.get((limit["signal"], limit["reduce"])), SIGNS[limit["comparison"]]
     if limit["reduce"] == "each frame":
-        return f"a frame counts when {limit['signal']} {sign}"
+        return f"a frame is bad at {_SIGNALS.get(limit['signal'], limit['signal'])} {sign}"
     return f"{plain[0] if plain else gate_subject(limit)} {sign}"

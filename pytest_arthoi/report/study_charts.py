@@ -20,7 +20,8 @@ _SWEEPS = {
 
 def study_charts(summary: Flat) -> Iterator[Chart]:
     """Yield each split's charts, over all conditions. `kind` names the script that draws one."""
-    for split in dict.fromkeys(row["split"] for row in summary["estimates"]):
+    splits = list(dict.fromkeys(row["split"] for row in summary["estimates"]))
+    for split in splits:
         overall = {
             name: [r for r in summary[name] if r["split"] == split and r["condition"] == "all"]
             for name in ("estimates", "sweeps")
@@ -35,11 +36,12 @@ def study_charts(summary: Flat) -> Iterator[Chart]:
             *_sweeps(overall["sweeps"]),
             *_ledger(ledger),
         ]
-        yield from (_of_split(chart, split) for chart in charts)
+        yield from (_of_split(chart, split, splits) for chart in charts)
 
 
-def _of_split(chart: Chart, split: str) -> Chart:
-    return chart if split == "visible" else chart | {"title": f"{chart['title']}, {split} split"}
+def _of_split(chart: Chart, split: str, splits: Sequence[str]) -> Chart:
+    only_visible = list(splits) == ["visible"]
+    return chart if only_visible else chart | {"title": f"{chart['title']}, {split} split"}
 
 
 def _estimate(row: Flat) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def _sweeps(rows: Sequence[Flat]) -> Iterator[Chart]:
         yield {
             "kind": "sweep",
             "title": f"{metric.replace('_', ' ').capitalize()} sweep",
-            "note": "" if kind == "all" else kind,
+            "note": f"{'' if kind == 'all' else kind} rates, with intervals".lstrip(),
             "axis": f"completed, and {_SWEEPS.get(metric, metric)}{unit}",
             "curves": list(methods.items()),
         }
@@ -117,7 +119,8 @@ def _ledger(rows: Sequence[Flat]) -> Iterator[Chart]:
 
 def ranking_charts(summary: Flat) -> Iterator[Chart]:
     """Yield the ranks of the methods under each protocol, by intention to treat."""
-    for split in dict.fromkeys(row["split"] for row in summary["rankings"]):
+    splits = list(dict.fromkeys(row["split"] for row in summary["rankings"]))
+    for split in splits:
         rows = [row for row in summary["rankings"] if row["split"] == split]
         protocols = list(dict.fromkeys(row["protocol"] for row in rows))
         lines: dict[str, list[Any]] = defaultdict(list)
@@ -128,4 +131,5 @@ def ranking_charts(summary: Flat) -> Iterator[Chart]:
                 lines[row["method"]].append([protocols.index(row["protocol"]), row["rank"], words])
         note = "by intention to treat; methods that tie stand side by side"
         chart = {"kind": "ranks", "title": "Rank under each protocol", "note": note}
-        yield _of_split(chart | {"protocols": protocols, "lines": list(lines.items())}, split)
+        drawn = {"protocols": protocols, "lines": list(lines.items())}
+        yield _of_split(chart | drawn, split, splits)

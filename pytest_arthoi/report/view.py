@@ -1,11 +1,13 @@
 """V1: one page that shows why a rollout passed or failed."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath, write_text
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.metrics.measurements import Measurements
@@ -61,6 +63,8 @@ def write_view(
 
     `urdf`, the object's URDF or MJCF file, gives the replay a shape that the rollout lacks.
     """
+    if Path(out).is_file() and Path(out).suffix.lower() not in (".html", ".htm"):
+        raise ArthoiError(f"{out}: is an input or other data, and no page; give a .html file")
     loaded = load_protocol(protocol)
     arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout, urdf=urdf)
     with naming(rollout):
@@ -85,7 +89,8 @@ def _title(rollout: RolloutSource) -> str:
     if isinstance(rollout, Mapping):
         return "rollout"
     path = Path(rollout)
-    return "/".join(path.parts[-2:] if path.is_absolute() else path.parts)
+    shown = "/".join(path.parts[-2:] if path.is_absolute() else path.parts)
+    return os.fsencode(shown).decode(errors="replace")
 
 
 @np.errstate(all="ignore")  # A diverging rollout may overflow.

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_arthoi.conformance.gate.rollouts import cause_of, visible_rollouts
+from pytest_arthoi.conformance.gate.rollouts import visible_rollouts
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.lock.gate_file import GateFailed
 from pytest_arthoi.study.lock.project import Project, from_here, listing
+from pytest_arthoi.study.lock.references import cause_of
 from pytest_arthoi.study.notes import counted
 
 LEAST_COVERAGE = 0.5

@@ -1,11 +1,15 @@
 """G4, second half: the audit, run now, has only flips that the team has accepted."""
 
 import shlex
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from types import FrameType
 from typing import Any
 
 from pytest_arthoi.conformance.gate.production import team_function
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.metric import measure
 from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
 from pytest_arthoi.study.lock.editing import one_line
@@ -58,9 +62,13 @@ def _audit(project: Project) -> Audit:
         if stated.old == project.gate.evaluator.function and given.name == protocol.name:
             raise GateFailed("The audit's old side is the new evaluator itself.", _OWN_OLD_SIDE)
         evaluator = team_function(project, stated.old)
+        scored_under: set[str] = set()
 
         def call(path: str, config: dict[str, Any]) -> object:
-            record = evaluator(path, config)
+            # Watching slows a call, so it ends with the first one that gives a record.
+            with nullcontext() if borrowed else _watching_engine(scored_under.add):
+                record = evaluator(path, config)
+            borrowed.update(scored_under & {RECONSTRUCTION, protocol.name})
             borrowed.add(_made_by_engine(record, project))
             return record
 
@@ -96,6 +104,25 @@ def _audit(project: Project) -> Audit:
                 f"check the manifest's `rollout` paths, and run `{_audit_command(project)}`",
             )
     return audit
+
+
+@contextmanager
+def _watching_engine(note: Callable[[str], None]) -> Iterator[None]:
+    """Note each protocol that the engine is run under, in the thread of a team's function.
+
+    A wrapper that returns only `success` leaves no other sign of where its verdict came from.
+    """
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and frame.f_code is measure.__code__:
+            note(frame.f_locals["protocol"].name)
+
+    before = threading.getprofile()
+    threading.setprofile(watch)
+    try:
+        yield
+    finally:
+        threading.setprofile(before)
 
 
 def _made_by_engine(record: Any, project: Project) -> str | None:

@@ -35,8 +35,7 @@ def init_gate(
     target = Path(gate_file)
     if target.suffix.lower() not in (".yaml", ".yml") or not target.name.isprintable():
         raise ArthoiError(f"{target}: expected the name of a .yaml file")
-    if target.exists():
-        raise ArthoiError(f"{target}: exists, and may hold signatures; edit it instead")
+    _refuse_existing(target)
 
     def relative(path: StrPath) -> str:
         return Path(os.path.relpath(path, target.resolve().parent)).as_posix()
@@ -59,5 +58,12 @@ def init_gate(
     text = re.sub(r"(?m) $", "", template.substitute(filled, gate=shlex.quote(target.name)))
     project = Project(target, validate(GateFile, parse_yaml(text.encode(), target), target))
     State.of(project)
-    write_text(target, text)
+    with project.alone():
+        _refuse_existing(target)
+        write_text(target, text)
     return project
+
+
+def _refuse_existing(target: Path) -> None:
+    if target.exists():
+        raise ArthoiError(f"{target}: exists, and may hold signatures; edit it instead")

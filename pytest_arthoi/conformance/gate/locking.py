@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from pytest_arthoi.conformance.gate import BEFORE_THE_LOCK, run_check
-from pytest_arthoi.conformance.gate.rollouts import reference_of
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.study.lock import Lock
 from pytest_arthoi.study.lock.file import Entry, new_entry, record
 from pytest_arthoi.study.lock.gate_file import GateFailed
 from pytest_arthoi.study.lock.project import Project, from_here, listing
+from pytest_arthoi.study.lock.references import require_references
 from pytest_arthoi.study.notes import counted
 
 
@@ -55,26 +55,11 @@ def _due(lock: Lock) -> Entry | None:
 
 
 def _check_references(project: Project) -> str:
-    """A reference that is refused only after the unsealing could never be mended."""
     rows = [*project.visible, *project.private]
     present = [row for row in rows if row.path.exists()]
-    refused = [
-        f"{row.rollout} ({row.split}): {reference}"
-        for row in present
-        if isinstance(reference := reference_of(project, row), str)
-    ]
-    if refused:
-        raise GateFailed(
-            f"Nothing was locked, as the protocol refuses {counted(len(refused), 'reference')}:"
-            f"{listing(refused)}",
-            "mend the reference or the protocol, or give the case an `exclude` reason in the "
-            "manifest. Move a damaged file away: its row then fails as missing",
-        )
+    require_references(project, present, "locked")
     private = sum(row.split == "private" for row in present)
     line = f"The protocol accepts {counted(len(present), 'reference')}, {private} of them private."
     if unseen := sorted({row.case for row in rows} - {row.case for row in present}):
-        line += (
-            " These cases have no file yet, so their references are unchecked; lock again "
-            f"before you unseal:{listing(unseen)}"
-        )
+        line += f" These cases have no file yet, and are checked later:{listing(unseen)}"
     return line

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pytest_arthoi.conformance.gate.rollouts import plain_arrays, reference_of
+from pytest_arthoi.conformance.gate.rollouts import plain_arrays
 from pytest_arthoi.conformance.scenarios.library import Library
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, is_shipped
 from pytest_arthoi.errors import RolloutError
@@ -18,6 +18,7 @@ from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.lock.editing import one_line
 from pytest_arthoi.study.lock.gate_file import GateFailed
 from pytest_arthoi.study.lock.project import Project, listing
+from pytest_arthoi.study.lock.references import reference_of
 from pytest_arthoi.study.lock.signatures import signed_parts
 from pytest_arthoi.study.lock.state import flattened
 

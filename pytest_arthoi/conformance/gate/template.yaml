@@ -49,7 +49,7 @@ audit:
 
 # Written by `arthoi gate sign`.
 signatures:
-  # the primary verdict, the thresholds of Success A and B, the margin
+  # the primary verdict, the thresholds of Success A and B and of a fall and a touch, the margin
   G1:
   # the final window, the phase settings, the aggregation, the checkpoint rule
   G2:

@@ -13,6 +13,7 @@ from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.schedule import plan
+from pytest_arthoi.study.sealed import Sealed
 
 KEY_VERSION = 1
 REPEATED_SHARE = 0.2
@@ -30,7 +31,10 @@ class Clip(NamedTuple):
 
 
 def _visible(manifest: StrPath) -> list[Row]:
-    return [row for row in plan(read_manifest(manifest)).rows if row.rollout]
+    listed = read_manifest(manifest)
+    rows = [row for row in plan(listed).rows if row.rollout]
+    Sealed(listed).refuse_rows(rows)
+    return rows
 
 
 def _sha256(row: Row) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -15,6 +15,8 @@ from pytest_arthoi.study.lock.hashes import hash_of
 from pytest_arthoi.study.lock.project import Project, from_here
 from pytest_arthoi.study.lock.state import State
 
+LOCK_VERSION: Final = 1
+
 Event: TypeAlias = Literal["lock", "amendment", "recheck", "unseal"]
 
 
@@ -25,10 +27,13 @@ class Entry(Model):
     """What was new, in words."""
     state: State
     evidence: dict[str, str]
+    private: dict[str, str] = Field(default_factory=dict)
+    """Of an unsealing: the hash of each private rollout that is scored for the first time."""
     hash: str = ""
 
     def hash_after(self, previous: str) -> str:
-        return hash_of([previous, self.model_dump(exclude={"hash"})])
+        """Only what the file holds counts, so a later release can add a field with a default."""
+        return hash_of([previous, self.model_dump(exclude={"hash"}, exclude_unset=True)])
 
 
 class LockFile(Model):
@@ -40,7 +45,7 @@ def read_history(project: Project) -> list[Entry]:
     """Return the entries, or none if there is no lock. A damaged file raises `ArthoiError`."""
     if not project.lock_file.exists():
         return []
-    name, previous = from_here(project.lock_file), ""
+    name, previous, data = from_here(project.lock_file), "", None
     try:
         data = json.loads(project.lock_file.read_bytes())
         history = validate(LockFile, data, "its content").history
@@ -49,10 +54,19 @@ def read_history(project: Project) -> list[Entry]:
                 raise ValueError(f"entry {number} does not match its hash")
             previous = entry.hash
     except (OSError, ValueError, RecursionError) as error:
+        if _is_newer(data):
+            raise ArthoiError(
+                f"{name}: has a newer version; it needs a newer pytest-arthoi"
+            ) from None
         raise ArthoiError(
             f"{name}: is damaged, or was edited by hand ({error}); restore it from version control"
         ) from None
     return history
+
+
+def _is_newer(data: Any) -> bool:
+    version = data.get("schema_version") if isinstance(data, dict) else None
+    return isinstance(version, int) and version > LOCK_VERSION
 
 
 def since_unsealing(history: list[Entry]) -> list[Entry]:
@@ -61,26 +75,38 @@ def since_unsealing(history: list[Entry]) -> list[Entry]:
     return [] if first is None else history[first:]
 
 
-def new_entry(event: Event, notes: list[str], state: State, evidence: dict[str, str]) -> Entry:
+def new_entry(
+    event: Event, notes: list[str], state: State, evidence: dict[str, str], **more: Any
+) -> Entry:
     """Return an entry that is dated now."""
     date = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
-    return Entry(event=event, date=date, notes=notes, state=state, evidence=evidence)
+    return Entry(event=event, date=date, notes=notes, state=state, evidence=evidence, **more)
 
 
 def record(project: Project, history: list[Entry], entry: Entry | None) -> None:
     """Append an entry. From the unsealing on, the gate file names the latest one."""
+    if entry or _witness(history) != (project.gate.unsealed and project.gate.unsealed.model_dump()):
+        with project.alone():
+            _append(project, history, entry)
+
+
+def _witness(history: list[Entry]) -> dict[str, str] | None:
+    unsealed = since_unsealing(history)
+    return {"date": unsealed[0].date, "lock": history[-1].hash} if unsealed else None
+
+
+def _append(project: Project, history: list[Entry], entry: Entry | None) -> None:
     if [each.hash for each in read_history(project)] != [each.hash for each in history]:
         raise ArthoiError(f"{project.lock_file}: another command has changed it; run this again")
     if entry:
         sealed = entry.hash_after(history[-1].hash if history else "")
         history = [*history, entry.model_copy(update={"hash": sealed})]
-    gate_text = None
-    if unsealed := since_unsealing(history):
-        witness = {"date": unsealed[0].date, "lock": history[-1].hash}
-        if project.gate.unsealed is None or project.gate.unsealed.model_dump() != witness:
-            gate_text = with_value(project.file, ["unsealed"], witness)
+    witness = _witness(history)
+    gate_text = with_value(project.file, ["unsealed"], witness) if witness else None
     if entry:
-        content = LockFile(schema_version=1, history=history).model_dump()
+        content = LockFile(schema_version=LOCK_VERSION, history=history).model_dump(
+            exclude_unset=True
+        )
         write_json(project.lock_file, content, inputs=[project.file])
     if gate_text:
         write_text(project.file, gate_text)

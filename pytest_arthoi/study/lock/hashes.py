@@ -15,12 +15,10 @@ from pytest_arthoi.config import parse_yaml
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import PACKAGE
 
-_ENGINE = (
-    *("config.py", "evaluation.py", "metric.py"),
-    *("metrics/**/*.py", "protocol/*.py", "study/*.py", "intervals/*.py"),
-    *("rollout/*.py", "rollout/format/*.py", "rollout/layout/*.py"),
-)
-_NO_PART_IN_A_FIGURE = ("audit", "calibration", "lock", "recorder")
+_ENGINE = ("config.py", "evaluation.py", "metric.py")
+_ENGINE_PACKAGES = ("intervals", "metrics", "protocol", "rollout", "study")
+_BUT = ("audit", "calibration", "lock", "recorder", "importing")
+"""Subpackages that make no figure of a study. Any other is covered, also one that is new."""
 _TAIL_BYTES = 1 << 14
 
 
@@ -67,12 +65,13 @@ def _code_lines(content: bytes) -> list[str]:
 @cache
 def hash_of_engine() -> str:
     """Stand for the installed code that scores and aggregates."""
-    files = (file for pattern in _ENGINE for file in PACKAGE.glob(pattern))
+    files = [PACKAGE / name for name in _ENGINE]
+    files += (file for name in _ENGINE_PACKAGES for file in (PACKAGE / name).rglob("*.py"))
     return hash_of(
         {
             file.relative_to(PACKAGE).as_posix(): hash_of(file.read_bytes().replace(b"\r\n", b"\n"))
             for file in files
-            if not file.name.startswith(_NO_PART_IN_A_FIGURE)
+            if file.parent.name not in _BUT
         }
     )
 

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,25 @@ from pytest_arthoi.config import validate
 from pytest_arthoi.errors import ArthoiError, ProtocolError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.files import StrPath
+from pytest_arthoi.locks import alone_in
 from pytest_arthoi.protocol import Protocol, final_form, load_protocol, shipped_protocols
 from pytest_arthoi.rollout.layout import Layout, load_layout
 from pytest_arthoi.study.audit.sides import STORED
 from pytest_arthoi.study.lock.gate_file import GATE_FILE, GateFile, read_gate_file
-from pytest_arthoi.study.lock.sources import files_under, imported_by, module_of, scripts_of
+from pytest_arthoi.study.lock.sources import (
+    files_under,
+    imported_by,
+    module_of,
+    script_at,
+    scripts_of,
+)
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.schedule import plan
+from pytest_arthoi.study.sealed import Sealed
 from pytest_arthoi.study.summary import settings_of
 
 _LISTED = 10
+_WAIT_S = 30
 
 
 def listing(lines: Iterable[str], most: int | None = _LISTED) -> str:
@@ -50,6 +60,14 @@ class Project:
     def path(self, stated: str) -> Path:
         """Return the file that the gate file means."""
         return Path(os.path.normpath(self.folder / stated.replace("\\", "/")))
+
+    def is_manifest(self, file: StrPath) -> bool:
+        """Return whether a file is the gate's own manifest."""
+        return Path(file).resolve() == self.manifest.resolve()
+
+    def alone(self) -> AbstractContextManager[None]:
+        """Keep other commands from writing the gate file or its lock meanwhile."""
+        return alone_in(self.folder, wait_s=_WAIT_S, name=".arthoi-busy")
 
     def command(self, words: str) -> str:
         """Return a command on this gate, to be pasted."""
@@ -102,21 +120,12 @@ class Project:
         rows = [row for row in plan(self.rows).rows if row.rollout]
         if not rows:
             raise ArthoiError(f"{self.manifest}: has no visible row; the gate is passed on those")
-        self.refuse_private((row.path for row in rows), "a visible row")
+        self._sealed.refuse_rows(rows)
         return rows
 
     @cached_property
-    def _private_files(self) -> set[str]:
-        return {os.path.realpath(row.path) for row in self.rows if row.split == "private"}
-
-    def refuse_private(self, files: Iterable[Path], named_by: str) -> None:
-        """Raise before a private row's file is opened under another name."""
-        for file in files if self._private_files else ():
-            if os.path.realpath(file) in self._private_files:
-                raise ArthoiError(
-                    f"{from_here(file)}: is a private row's file, which stays sealed; "
-                    f"{named_by} must name another"
-                )
+    def _sealed(self) -> Sealed:
+        return Sealed(self.rows)
 
     def files_of(self, rollouts: Iterable[Path]) -> Iterator[Path]:
         """Yield each rollout's file, and those that the layout reads with it."""
@@ -127,7 +136,7 @@ class Project:
     def replays(self, listed: Sequence[str]) -> list[Path]:
         """Return the files of some contact replays."""
         files = sorted(map(self.path, listed))
-        self.refuse_private(files, f"contact_replays in {self.name}")
+        self._sealed.refuse(files, f"contact_replays in {self.name}")
         return files
 
     @cached_property
@@ -145,7 +154,9 @@ class Project:
             if not (files := files_under(listed, place)):
                 raise ArthoiError(f"{where} is no file, and holds none; restore it or correct this")
             found |= files
-        self.refuse_private(found.values(), f"evaluator.sources in {self.name}")
+            if place.suffix == ".py":
+                found |= imported_by(script_at(listed.replace("\\", "/"), self.folder))
+        self._sealed.refuse(found.values(), f"evaluator.sources in {self.name}")
         return found
 
     def stored_verdicts(self) -> Iterator[tuple[Row, Any]]:

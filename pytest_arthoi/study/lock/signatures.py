@@ -22,7 +22,9 @@ def signed_parts(project: Project, gate: str) -> dict[str, Any]:
     margin, phases = form["aggregation"].pop("margin"), form["object_motion"]["phase_progress"]
     if gate == "G1":
         names = ("primary", "success_a", "success_b")
-        return {name: form["success"][name] for name in names} | {"margin": margin}
+        gates = {name: form["success"][name] for name in names}
+        # What counts as a fall and as a touch are thresholds of both verdicts, too.
+        return gates | {name: form[name] for name in ("completion", "contact")} | {"margin": margin}
     if not project.checkpoint_rule:
         raise GateFailed(
             f"{project.name} does not say how you choose the checkpoint that is evaluated.",
@@ -31,6 +33,7 @@ def signed_parts(project: Project, gate: str) -> dict[str, Any]:
     return {
         "final_window_frames": phases.pop("final_window_frames"),
         "phase_progress": phases,
+        "motion_type": form["object_motion"]["type"],
         "aggregation": form["aggregation"],
         "checkpoint_rule": project.checkpoint_rule,
     }
@@ -51,7 +54,9 @@ def record_signature(project: Project, gate: str, by: str) -> Signature:
         raise ArthoiError(f"--by: found {by!r}, expected the name of the person who signs")
     date = datetime.now(UTC).date().isoformat()
     signature = Signature(by=by, date=date, hashes=_hashes(signed_parts(project, gate), by, date))
-    write_text(project.file, with_value(project.file, ["signatures", gate], signature.model_dump()))
+    with project.alone():
+        text = with_value(project.file, ["signatures", gate], signature.model_dump())
+        write_text(project.file, text)
     return signature
 
 

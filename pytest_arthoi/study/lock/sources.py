@@ -3,7 +3,9 @@
 import ast
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +17,22 @@ class Module(NamedTuple):
     file: Path
     root: Path
     """The folder from which its imports are resolved."""
+    stated_root: Path = Path()
+    """That folder as the gate file has it, so that two scripts' `utils.py` get two names."""
+
+
+def script_at(stated: str, folder: Path) -> Module:
+    """Return a Python file that is named by its path."""
+    file = (folder / stated).resolve()
+    return Module(file, file.parent, Path(stated).parent)
 
 
 def module_of(function: str, folder: Path) -> Module:
     """Return the file of `module:function` or `file.py:function`: in `folder`, or installed."""
     name = function.rpartition(":")[0]
     if name.endswith(".py"):
-        if (file := (folder / name).resolve()).is_file():
-            return Module(file, file.parent)
+        if (folder / name).is_file():
+            return script_at(name, folder)
     elif all(part.isidentifier() for part in name.split(".")):
         for root in _roots(name.partition(".")[0], folder):
             for file in _files_of(root, name.split(".")):
@@ -68,7 +78,7 @@ def imported_by(module: Module) -> dict[str, Path]:
         for dotted in _imports(file, list(name.parts[:-1])):
             if not installed or dotted[:1] == [parts[0]]:
                 waiting += _files_of(root, dotted)
-    return found
+    return {(module.stated_root / name).as_posix(): file for name, file in found.items()}
 
 
 def _imports(file: Path, package: list[str]) -> Iterator[list[str]]:
@@ -86,16 +96,35 @@ def _imports(file: Path, package: list[str]) -> Iterator[list[str]]:
 
 
 def scripts_of(command: str, folder: Path) -> dict[str, Path]:
-    """Return the Python files that a command line names, with their imports."""
+    """Return the text files and the `-m` module that a command line names, with their imports."""
     try:
         words = shlex.split(command)
     except ValueError as error:
         raise ArthoiError(f"evaluator command {command!r}: {error}") from None
     found: dict[str, Path] = {}
-    for file in (folder / word for word in words if word.endswith(".py")):
-        if file.is_file():
-            found |= imported_by(Module(file, file.parent))
+    for before, word in pairwise(["", *words]):
+        name = word.rpartition("=")[2]
+        if before == "-m":
+            for module in (word, f"{word}.__main__"):
+                with suppress(ArthoiError):  # It is no package, or belongs to another Python.
+                    found |= imported_by(module_of(f"{module}:", folder))
+        elif _is_script(file := folder / name):
+            if file.suffix == ".py":
+                found |= imported_by(script_at(name, folder))
+            else:
+                found[Path(name).as_posix()] = file
     return found
+
+
+def _is_script(file: Path) -> bool:
+    """A compiled program, or a virtual environment's launcher, differs from machine to machine."""
+    try:
+        if not file.is_file() or (file.parent.parent / "pyvenv.cfg").exists():
+            return False
+        with file.open("rb") as stream:
+            return b"\0" not in stream.read(1024)
+    except OSError:
+        return False
 
 
 def files_under(listed: str, place: Path) -> dict[str, Path]:

@@ -31,6 +31,8 @@ class State(Model):
     layout: str | None
     cases: str
     """Which cases and conditions there are, with their objects, splits and exclusions."""
+    private_cases: list[str]
+    """Those that have no visible row."""
     manifest: dict[str, str]
     """By method, as are `stored_verdicts`."""
     stored_verdicts: dict[str, str]
@@ -44,12 +46,14 @@ class State(Model):
         """Return the state as it is now. No private row's file is opened."""
         rows = project.rows
         cases = {(r.case, r.condition, r.object, r.split, bool(r.exclude)) for r in rows}
+        visible = {row.case for row in rows if row.split == "visible"}
         return cls(
             protocol=project.protocol.signature,
             settings=flattened(project.form.model_dump(exclude={"status"}, exclude_defaults=True)),
             checkpoint_rule=project.checkpoint_rule,
             layout=project.layout.signature if project.layout else None,
             cases=hash_of(sorted(cases)),
+            private_cases=sorted({row.case for row in project.private} - visible),
             manifest=_by_method((row, _cells(row)) for row in rows),
             stored_verdicts=_by_method(project.stored_verdicts()),
             evaluator=project.gate.evaluator.label,
@@ -77,6 +81,9 @@ class State(Model):
             yield f"the layout: it was {locked.layout or 'none'}, and is {self.layout or 'none'}"
         if self.cases != locked.cases:
             yield "the manifest: its cases, conditions, objects, splits or exclusions"
+        for case in sorted(set(self.private_cases) ^ set(locked.private_cases)):
+            since = "now" if case in self.private_cases else "no longer"
+            yield f"the manifest: {case} is {since} private"
         for method in locked.manifest:
             if self.manifest.get(method) != locked.manifest[method]:
                 yield f"the manifest: the rows of {method}"

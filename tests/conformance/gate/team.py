@@ -15,6 +15,7 @@ GATES = [f"G{number}" for number in range(1, 9)]
 MODULES = ("team_legacy", "team_production", "team_helpers")
 RULE = "The last checkpoint of each run."
 THRESHOLD = "success.success_b.human.max_error_m"
+UNSIGNED = "success.outcome.min_hold"
 STUDY = ("study", "manifest.csv", "--protocol", "lab.yaml", "--out", "results", "--jobs", 1)
 
 LEGACY = """\

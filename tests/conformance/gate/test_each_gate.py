@@ -121,6 +121,14 @@ def wrap_the_reconstruction():
     edit_gate({"audit.old": "team_legacy:score"})
 
 
+def keep_only_its_verdict():
+    body = "return {'success': evaluate(*given)['success']}"
+    Path("team_legacy.py").write_text(
+        f"from pytest_arthoi import evaluate\ndef score(*given): {body}"
+    )
+    edit_gate({"audit.old": "team_legacy:score"})
+
+
 def crash_always():
     Path("team_legacy.py").write_text("def score(path, protocol): raise KeyError('qpos')")
     edit_gate({"audit.old": "team_legacy:score"})
@@ -144,6 +152,7 @@ def accept_also(**entry):
         (lambda: publish("legacy_contact_actuation_v1"), "made by pytest-arthoi itself"),
         (lambda: publish(team.FINAL), "made by pytest-arthoi itself"),
         (wrap_the_reconstruction, "made by pytest-arthoi itself"),
+        (keep_only_its_verdict, "made by pytest-arthoi itself"),
         (audit_against_itself, "the new evaluator itself"),
         (crash_always, "old side judges no visible rollout"),
         (lambda: Path(rollout()).with_name("evaluation.json").unlink(), "no evaluation.json"),

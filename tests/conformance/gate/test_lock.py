@@ -9,9 +9,10 @@ import yaml
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.gate import gate_checks
 from pytest_arthoi.rollout.layout import load_layout
+from pytest_arthoi.study.lock import hashes, status_of
 from pytest_arthoi.study.lock import state as lock_state
-from pytest_arthoi.study.lock import status_of
 from pytest_arthoi.study.lock.hashes import hash_of_file
+from pytest_arthoi.study.lock.project import Project
 from pytest_arthoi.study.lock.sources import imported_by, module_of
 from tests.conformance.gate import team
 from tests.conformance.gate.team import (
@@ -41,7 +42,7 @@ def use_layout():
 
 
 CHANGES = {
-    "the protocol: completion.fall_drop_m": lambda: edit_protocol({"completion.fall_drop_m": 0.4}),
+    "the protocol: success.outcome.min_hold": lambda: edit_protocol({team.UNSIGNED: 0.8}),
     "the layout": use_layout,
     "the manifest: the rows of clumsy": lambda: replace("manifest.csv", rollout("clumsy"), "x/y"),
     "the manifest: its cases": lambda: replace("manifest.csv", ",locker,", ",sideboard,"),
@@ -104,6 +105,43 @@ def test_an_evaluators_own_imports_are_found(tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert set(imported_by(module_of("lab.eval.main:f", tmp_path))) == set(list(files)[:-1])
+
+
+@pytest.mark.parametrize(
+    ("evaluator", "files"),
+    [
+        ({"command": "python -m lab {rollout}"}, "lab/__init__.py lab/__main__.py lab/util.py"),
+        ({"command": "sh run.sh --config=limits.cfg {rollout}"}, "run.sh limits.cfg"),
+        ({"command": "env/bin/score ./compiled {rollout}"}, ""),
+        ({"sources": ["a/main.py", "b/main.py"]}, "a/main.py a/util.py b/main.py b/util.py"),
+    ],
+)
+def test_the_lock_covers_what_a_command_names_and_a_source_imports(tmp_path, evaluator, files):
+    texts = dict.fromkeys(("a/main.py", "b/main.py"), "import util") | {"compiled": "\0"}
+    texts["lab/__main__.py"] = "from . import util"
+    empty = "a/util.py b/util.py lab/__init__.py lab/util.py run.sh limits.cfg data"
+    for name in (*texts, *empty.split(), "env/pyvenv.cfg", "env/bin/score", "manifest.csv"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(texts.get(name, ""))
+    (tmp_path / "manifest.csv").write_text("method,case,seed,object,rollout\nm,c,0,o,r.npz")
+    gate = {"schema_version": 1, "manifest": "manifest.csv", "protocol": team.FINAL}
+    evaluator = evaluator | {"sources": ["data", *evaluator.get("sources", [])]}
+    gate |= {"audit": {"old": "stored"}, "evaluator": evaluator}
+    (tmp_path / "gate.yaml").write_text(yaml.safe_dump(gate))
+    assert set(Project(tmp_path / "gate.yaml").sources) == {"data", *files.split()}
+
+
+def test_the_engines_hash_covers_a_new_subpackage_and_no_page(tmp_path, monkeypatch):
+    def hash_with(*names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text("x = 1")
+        return hashes.hash_of_engine.__wrapped__()
+
+    monkeypatch.setattr(hashes, "PACKAGE", tmp_path)
+    first = hash_with("config.py", "evaluation.py", "metric.py")
+    assert hash_with("study/audit/run.py", "report/view.py") == first
+    assert hash_with("study/new/means.py") != first
 
 
 def test_final_is_for_the_locked_study_alone(locked):
@@ -221,13 +259,13 @@ def cut_the_unsealing():
     [
         lambda: Path("gate.lock").unlink(),
         cut_the_unsealing,
-        lambda: replace("gate.lock", 'fall_drop_m": 0.3', 'fall_drop_m": 0.4'),
+        lambda: replace("gate.lock", 'min_hold": 0.7', 'min_hold": 0.8'),
         lambda: replace("gate.lock", '"unseal"', '"lock"'),
         lambda: edit_gate({"unsealed": None}),
     ],
 )
 def test_one_file_cannot_hide_a_change_after_the_unsealing(unsealed, arthoi, hiding):
-    edit_protocol({"completion.fall_drop_m": 0.4})
+    edit_protocol({team.UNSIGNED: 0.8})
     hiding()
     assert arthoi("lock").status
     assert list(failures(QUICK)) == ["G7", "G8"]
@@ -247,3 +285,9 @@ def test_a_damaged_lock_is_an_error(locked, arthoi, content):
     assert all("is damaged" in failures([gate])[gate] for gate in ("G7", "G8"))
     assert arthoi("lock").status == arthoi(*STUDY).status == 2
     assert Path("gate.lock").read_text() == content
+
+
+def test_a_newer_lock_is_not_called_damaged(locked, arthoi):
+    Path("gate.lock").write_text('{"schema_version": 2}')
+    refused = arthoi("lock")
+    assert "needs a newer" in refused.err and "damaged" not in refused.err

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -96,8 +97,7 @@ def test_verdicts_that_change_at_half_the_rate_are_listed(study):
     # Frames 30 to 55 leave 12 whole pairs, 0.48 s; 30 to 57 leave 13, 0.52 s.
     save(study.manifest.parent / "run2/common_rollout.npz", grip_lost(30, 55))
     assert "is not the file that was rated" in study.rate(one=lenient).err
-    study.folder.joinpath("key.json").unlink()
-    study.folder.joinpath("one.csv").unlink()
+    shutil.rmtree(study.folder)
     clips, _ = write_rating_pages(study.manifest, study.folder)
     (ratings := study.folder / "one.csv").write_text(f"rater,clip,done\none,{clips[0].name},yes")
     (change,) = write_calibration(study.manifest, FINAL, study.folder, [ratings])["half_rate"]
@@ -169,3 +169,10 @@ def test_unclear_ratings_are_refused(tmp_path, rows, words):
     (tmp_path / "r.csv").write_text(f"rater,clip,done\n{rows}\n")
     with pytest.raises(ArthoiError, match=words):
         read_ratings([tmp_path / "r.csv"], {"c1"})
+
+
+def test_a_limit_that_changes_nothing_is_not_drawn_as_support(study):
+    study.rate(one=lenient)
+    drawn, flat = (study.folder / "calibration.html").read_text().split('id="flat"')
+    assert "longest contact gap" in drawn
+    assert "longest body excursion" in flat and "longest body excursion" not in drawn

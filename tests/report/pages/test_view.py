@@ -1,4 +1,5 @@
 import base64
+import sys
 
 import numpy as np
 import pytest
@@ -151,3 +152,16 @@ def test_rounding_never_makes_a_miss_look_like_its_limit():
     gate = {"signal": "contact.coverage", "reduce": None, "comparison": "at_least", "unit": ""}
     assert gate_cells(gate | {"value": 0.25, "limit": 0.5})[1:] == ("25 %", "≥ 50 %")
     assert gate_cells(gate | {"value": 0.49999, "limit": 0.5})[1:] == ("0.49999", "≥ 0.5")
+
+
+def test_a_page_replaces_nothing_but_a_page(arthoi, tmp_path):
+    path, other = (save(tmp_path / name, perfect()) for name in ("run.npz", "other.npz"))
+    content = other.read_bytes()
+    assert arthoi("view", path, "--protocol", FINAL, "--out", other).status == 2
+    assert other.read_bytes() == content
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_utf8_has_a_page(arthoi, tmp_path):
+    path = save(tmp_path / "caf\udce9.npz", perfect())
+    assert arthoi("view", path, "--protocol", FINAL, "--out", tmp_path / "page.html").status == 0

@@ -1,23 +1,17 @@
-"""Put each row before both sides of an audit, in this process or on workers."""
+"""What a worker does: put a row before both sides, and keep what they say."""
 
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.audit.sides import Function, Hearing, Outcome, Side
 from pytest_arthoi.study.audit.values import Paired, deciding_values, foreign_numbers
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.workers import WORTH_WORKERS_SECONDS
-
-_BATCH = 32
 
 
 class Viewer(NamedTuple):
@@ -85,8 +79,9 @@ class Bench:
                 self._viewer.show(index, row, rollout, outcomes)
         return Heard(tuple(map(_said, outcomes)), self._paired(outcomes), deciding)
 
-    def hear_batch(self, tasks: Sequence[Task]) -> list[Heard]:
-        return [self.hear(task) for task in tasks]
+    def hear_batch(self, tasks: Sequence[Task]) -> dict[int, Heard]:
+        """Return `hear` of each task, by its row's place."""
+        return {task[0]: self.hear(task) for task in tasks}
 
     def _paired(self, outcomes: Sequence[Outcome]) -> Paired | None:
         records = [each.record for each in outcomes if each.record is not None]
@@ -124,31 +119,3 @@ def _text(value: Any, *keys: str) -> str | None:
     for key in keys:
         value = value.get(key) if isinstance(value, Mapping) else None
     return value if isinstance(value, str) else None
-
-
-def hear_rows(bench: Bench, rows: Sequence[Row], jobs: int | None) -> Iterator[Heard]:
-    """Yield each row's result, in order. A team's function is only ever called in this process."""
-    tasks: list[Task] = [(index, row, {}) for index, row in enumerate(rows)]
-    alone, done, start = bench.in_process or jobs == 1, 0, time.perf_counter()
-    while done < len(tasks) and (alone or jobs is None):
-        yield bench.hear(tasks[done])
-        done += 1
-        elapsed = time.perf_counter() - start
-        if (
-            not alone
-            and elapsed > 0.25
-            and elapsed * (len(tasks) / done - 1) > WORTH_WORKERS_SECONDS
-        ):
-            break
-    if done < len(tasks):
-        from joblib import Parallel, delayed
-
-        batches = (tasks[first : first + _BATCH] for first in range(done, len(tasks), _BATCH))
-        parallel = Parallel(jobs or -1, return_as="generator", idle_worker_timeout=10)
-        try:
-            for batch in parallel(delayed(bench.hear_batch)(batch) for batch in batches):
-                yield from batch
-        except BrokenExecutor:
-            raise ArthoiError(
-                "a worker was killed, perhaps for lack of memory; audit again with fewer --jobs"
-            ) from None

@@ -1,0 +1,148 @@
+"""B1: how a protocol's verdicts compare with what people saw. The result names no method."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pytest_arthoi.errors import ProtocolError, RolloutError
+from pytest_arthoi.files import StrPath
+from pytest_arthoi.metric import Record, build_record, evaluate, measure
+from pytest_arthoi.metrics.success import judge
+from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
+from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds
+from pytest_arthoi.study.calibration.clips import Clip, read_key
+from pytest_arthoi.study.calibration.ratings import read_ratings
+
+CALIBRATION_VERSION = 1
+
+
+class _Judged(NamedTuple):
+    """One rollout, under the name of its first clip."""
+
+    clip: Clip
+    done: bool | None
+    """What most raters said."""
+    verdicts: Mapping[str, Mapping[str, Any]]
+    halved: Mapping[str, Mapping[str, Any]]
+    candidates: list[dict[float, bool | None]]
+    """For each threshold, the verdict at each of its values; empty if it is for another type."""
+
+
+def calibrate(
+    manifest: StrPath,
+    protocol: ProtocolSource,
+    key: StrPath,
+    ratings: Iterable[StrPath],
+    *,
+    layout: Any = None,
+) -> dict[str, Any]:
+    """Return the content of `calibration.json`. A rater's first answer on a rollout counts."""
+    loaded = load_protocol(protocol)
+    if loaded.primary is None:
+        raise ProtocolError(f"{loaded.name} gives no verdict, so there is nothing to calibrate")
+    clips = read_key(Path(key), manifest)
+    marks = read_ratings(ratings, {clip.name for clip in clips})
+    showings: dict[tuple[str, ...], list[Clip]] = defaultdict(list)
+    for clip in clips:
+        showings[clip.row.key].append(clip)
+    answers = {
+        rater: [[own[c.name] for c in shown if c.name in own] for shown in showings.values()]
+        for rater, own in marks.items()
+    }
+    firsts = [[each[0] for each in unit if each] for unit in zip(*answers.values(), strict=True)]
+    limits = list(thresholds(loaded))
+    judged = [
+        _judge(shown[0], majority(unit), loaded, limits, layout)
+        for shown, unit in zip(showings.values(), firsts, strict=True)
+    ]
+    return {
+        "schema_version": CALIBRATION_VERSION,
+        "protocol": {
+            key: getattr(loaded, key) for key in ("name", "signature", "status", "primary")
+        },
+        "rollouts": len(judged),
+        "done": sum(each.done is True for each in judged),
+        "not_done": sum(each.done is False for each in judged),
+        "between_raters": krippendorff(firsts),
+        "rater_pairs": [
+            {"raters": [one, other]}
+            | cohen(
+                (a[0], b[0]) for a, b in zip(answers[one], answers[other], strict=True) if a and b
+            )
+            for one, other in combinations(answers, 2)
+        ],
+        "within_raters": [
+            {"rater": rater} | cohen((each[0], each[1]) for each in own if len(each) > 1)
+            for rater, own in answers.items()
+        ],
+        "verdicts": [
+            {"verdict": name} | _against((j.verdicts[name]["passed"], j.done) for j in judged)
+            for name in loaded.verdicts
+        ],
+        "thresholds": list(_swept(limits, judged)),
+        "disagreements": [
+            _named(each.clip) | {"done": each.done, **each.verdicts[loaded.primary]}
+            for each in judged
+            if {each.done, each.verdicts[loaded.primary]["passed"]} == {True, False}
+        ],
+        "half_rate": [
+            _named(each.clip) | {"verdict": name, "full": full, "half": each.halved[name]}
+            for each in judged
+            for name, full in each.verdicts.items()
+            if full["passed"] != each.halved[name]["passed"]
+        ],
+    }
+
+
+@np.errstate(all="ignore")  # A diverging rollout may overflow.
+def _judge(
+    clip: Clip, done: bool | None, protocol: Protocol, limits: Sequence[Threshold], layout: Any
+) -> _Judged:
+    rollout = read_rollout(clip.row.path, layout=layout)
+    with naming(clip.row.path):
+        measurements = measure(rollout, protocol)
+        verdicts = _verdicts(build_record(measurements, protocol))
+    try:
+        halved = _verdicts(evaluate(at_half_rate(rollout), protocol))
+    except RolloutError:  # Too few frames are left for a phase or a contact.
+        halved = {name: {"passed": None, "failure_reason": "invalid"} for name in verdicts}
+    candidates = [
+        {value: judge(gates, measurements).passed for value, gates in limit.candidates.items()}
+        if limit.motion_type in (None, measurements.motion_type)
+        else {}
+        for limit in limits
+    ]
+    return _Judged(clip, done, verdicts, halved, candidates)
+
+
+def _verdicts(record: Record) -> dict[str, Mapping[str, Any]]:
+    return dict(record["metrics"]["success"])
+
+
+def _named(clip: Clip) -> dict[str, Any]:
+    return {"clip": clip.name, "case": clip.row.case}
+
+
+def _against(pairs: Iterable[tuple[bool | None, bool | None]]) -> dict[str, Any]:
+    """Compare (passed, done) where both are known."""
+    known = [(passed, done) for passed, done in pairs if passed is not None and done is not None]
+    return cohen(known) | {
+        "passed_not_done": known.count((True, False)),
+        "failed_but_done": known.count((False, True)),
+    }
+
+
+def _swept(limits: Sequence[Threshold], judged: Sequence[_Judged]) -> Iterator[dict[str, Any]]:
+    for place, limit in enumerate(limits):
+        rows = [
+            {"value": value} | _against((j.candidates[place].get(value), j.done) for j in judged)
+            for value in limit.candidates
+        ]
+        if any(row["rollouts"] for row in rows):
+            yield limit.about | {"candidates": rows}
