@@ -22,6 +22,7 @@ COLUMNS = (
 )
 MAX_BYTES = 1 << 30
 _TITLE_LINES = 20
+_SURROGATE = re.compile("[\ud800-\udfff]")  # Python writes these for a name that is not UTF-8.
 _IDENTITY = (*REQUIRED, "condition", "split")
 
 Cells: TypeAlias = Iterator[tuple[int, dict[str, str]]]
@@ -128,6 +129,8 @@ def _json_cells(lines: Iterable[str]) -> Cells:
             raise ValueError(f"line {line}: {error}") from None
         cells = {}
         for column, (_, value) in zip(columns, pairs, strict=True):
+            if _SURROGATE.search(f"{column}{value}"):
+                raise ValueError(f"line {line}: {column!a}: is not Unicode text; rename it")
             if not isinstance(value, tuple | list):
                 cells[column] = "" if value is None else str(value).strip()
             elif column in COLUMNS:

@@ -51,6 +51,8 @@ def plan(
 
 def _seed_names(seeds: Iterable[object], manifest: Sequence[Row]) -> list[str]:
     """`0-4`, `[0` or `1` beside `01` would be a seed without rows, and fail in every case."""
+    if not isinstance(seeds, Iterable):
+        raise ArthoiError(f"seeds: found {seeds!r}; name each seed, as in [0, 1, 2]")
     names = re.findall(r"[^\s,，]+", seeds) if isinstance(seeds, str) else list(map(str, seeds))
     listed = {row.seed for row in manifest}
     by_number = {_unpadded(seed): seed for seed in sorted(listed)}

@@ -86,3 +86,10 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
 def test_a_faulty_manifest_is_refused_with_its_line_and_cause(read, content, message):
     with pytest.raises(ArthoiError, match=f"manifest.csv: .*{message}"):
         read(content)
+
+
+def test_a_name_that_no_output_could_hold_is_refused(tmp_path):
+    file = tmp_path / "manifest.jsonl"
+    file.write_text(r'{"method":"m","case":"a","seed":0,"object":"o","rollout":"\udcc3.npz"}')
+    with pytest.raises(ArthoiError, match="line 1: 'rollout': is not Unicode"):
+        read_manifest(file)

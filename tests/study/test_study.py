@@ -205,7 +205,12 @@ def test_planned_seeds_exclusions_categories_and_costs(arthoi, tmp_path):
 
 @pytest.mark.parametrize(
     ("seeds", "message"),
-    [("0-2", "name each seed"), ("[1,2]", "name each seed"), ([1, 2], "writes as '01'")],
+    [
+        ("0-2", "name each seed"),
+        ("[1,2]", "name each"),
+        (2, "name each"),
+        ([1, 2], "writes as '01'"),
+    ],
 )
 def test_seeds_that_would_fail_every_case_by_a_slip_are_refused(tmp_path, seeds, message):
     manifest = save_study(tmp_path, [row("m", "a", "01"), row("m", "a", "02")])
