@@ -2,6 +2,7 @@
 
 import tempfile
 import tracemalloc
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,24 @@ def rollout(
     }
 
 
+def untuned(frames: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield rollouts unlike the usual one, each in one respect."""
+    usual, time = rollout(frames), np.arange(frames)[:, np.newaxis]
+
+    def with_joint(angles: Any) -> dict[str, Any]:
+        return usual | {"object_joint_pos": angles + 0.01, "ref_object_joint_pos": angles}
+
+    yield "float64", rollout(frames, dtype="float64")
+    yield "15 bodies", rollout(frames, bodies=15)
+    yield "20 active joints", rollout(frames, joints=20)
+    yield "50 links", rollout(frames, links=50)
+    yield f"{frames // 15} phases", with_joint(np.cos(np.pi * time / 15))
+    jitter = np.random.default_rng(0).normal(0, 0.02, time.shape)
+    yield "a noisy reference", with_joint(usual["ref_object_joint_pos"] + jitter)
+    away = np.array([100, 0, 0], dtype=np.float32)
+    yield "100 m away", usual | {name: usual[name] + away for name in ("body_pos", "ref_body_pos")}
+
+
 def two_mpjpes(a: Any, b: Any) -> None:
     """What a user would write for the global and the root-aligned MPJPE."""
     np.linalg.norm(a - b, axis=-1).mean()
@@ -81,9 +100,13 @@ def main() -> None:
             arrays = rollout(frames)
             from_memory(f"{frames:,} frames", arrays, 0.8 if frames == 300 else 0.4)
             from_files(f"{frames:,} frames", arrays, Path(folder, "common_rollout.npz"))
-    from_memory("3,000 frames, float64", rollout(3_000, dtype="float64"), 0.4)
-    from_memory("3,000 frames, 15 bodies", rollout(3_000, bodies=15), None)
-    from_memory("3,000 frames, 20 active joints, 21 links", rollout(3_000, 52, 20, 21), None)
+    for label, arrays in untuned(3_000):
+        from_memory(f"3,000 frames, {label}", arrays, 0.4 if label == "float64" else None)
+    lists = {name: array.tolist() for name, array in rollout(300).items()}
+    ours, theirs = best_seconds(
+        partial(evaluate, lists, PROTOCOL), lambda: [np.array(each) for each in lists.values()]
+    )
+    show("300 frames, lists: record / np.array of each", ours / theirs)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ from pytest_arthoi.metrics.utils.reduce import blocks, mean, scaled
 from pytest_arthoi.metrics.utils.rotations import matrices
 
 _QUATERNIONS = ("link_quat", "ref_link_quat")
+_I, _J = np.triu_indices(4)
+_TIMES = np.where(_I == _J, 1, 2)
+"""A symmetric form is its upper triangle, with each entry off the diagonal counted twice."""
 
 
 class LinkTracking(Metric):
@@ -34,18 +37,13 @@ class LinkTracking(Metric):
         homogeneous = np.ones((links, points, 4))
         homogeneous[..., :3] = self.rollout["link_points"]
         # |D p|² = Σ p_i p_j (DᵀD)_ij for the difference D of two poses: one product for all points.
-        products = (homogeneous[..., np.newaxis] * homogeneous[:, :, np.newaxis]).reshape(
-            -1, points, 16
-        )
+        products = homogeneous[..., _I] * homogeneous[..., _J] * _TIMES
         result, weights = np.empty((links, self.frames)), np.full(points, 1 / points)
         for rows in blocks(self.frames, links * max(points, 32), 1 << 15):
-            simulated, reference = (
-                matrices(self.prefix(q)[rows].swapaxes(0, 1)) for q in _QUATERNIONS
-            )
-            poses = np.empty((3, 4, *simulated.shape[:2]))
-            poses[:, :3] = (simulated - reference).transpose(2, 3, 0, 1)
-            poses[:, 3] = self._offsets_m[rows].T
-            squared = products @ np.einsum("kiln,kjln->lijn", poses, poses).reshape(links, 16, -1)
+            simulated, reference = (matrices(self.prefix(q)[rows]).T for q in _QUATERNIONS)
+            columns = np.concatenate((simulated - reference, [self._offsets_m[rows].T]))  # of D
+            gram = np.einsum("pkln,pkln->pln", columns.take(_I, 0), columns.take(_J, 0))
+            squared = products @ gram.swapaxes(0, 1)
             result[:, rows] = weights @ np.sqrt(np.abs(squared, out=squared), out=squared)
         return result
 

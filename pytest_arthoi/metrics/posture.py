@@ -3,17 +3,16 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pytest_arthoi.config import Model
 from pytest_arthoi.metrics.base import Metric, signal
 from pytest_arthoi.metrics.body_groups import FINGER_WORDS
-from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import blocks
 from pytest_arthoi.metrics.utils.rotations import headings
-from pytest_arthoi.metrics.utils.runs import first_true
+from pytest_arthoi.metrics.utils.runs import first_true, runs
 
 _QUATERNIONS = ("body_quat", "ref_body_quat")
 
@@ -44,11 +43,18 @@ class Posture(Metric):
         return self.rollout.root_body if found is None else found
 
     @cached_property
-    def _watched(self) -> NDArray[np.intp]:
-        """The root, and then the other bodies that are watched."""
-        others = ~matching(self._names, self.settings.unwatched)
-        others[self.rollout.root_body] = False
-        return np.concatenate(([self.rollout.root_body], others.nonzero()[0]))
+    def _watched(self) -> Flags:
+        watched = ~matching(self._names, self.settings.unwatched)
+        watched[self.rollout.root_body] = True
+        return watched
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        return [slice(first, last + 1) for first, last in runs(self._watched)]
+
+    @cached_property
+    def _blocks(self) -> list[slice]:
+        return blocks(self.frames, int(np.count_nonzero(self._watched)))
 
     @cached_property
     def _turn_rad(self) -> Floats:
@@ -59,7 +65,9 @@ class Posture(Metric):
 
     def _components(self, array: str, rows: slice) -> Floats:
         """(components, watched bodies, rows), so that each operation runs along the frames."""
-        return self.prefix(array)[rows].take(self._watched, axis=1).T.astype(np.float64, order="C")
+        stored = self.prefix(array)[rows].T
+        result = np.empty((len(stored), np.count_nonzero(self._watched), stored.shape[2]))
+        return np.concatenate([stored[:, span] for span in self._spans], axis=1, out=result)
 
     @signal("m")
     def root_height_m(self) -> Floats:
@@ -83,13 +91,14 @@ class Posture(Metric):
         up = self.rollout.up_axis
         i, j = (up + 1) % 3, (up + 2) % 3
         cos, sin, worst = np.cos(self._turn_rad), np.sin(self._turn_rad), np.empty(self.frames)
-        for rows in blocks(self.frames, len(self._watched)):
+        root = np.count_nonzero(self._watched[: self.rollout.root_body])
+        for rows in self._blocks:
             a, b = (self._components(name, rows) for name in self.needs)
-            for side in (a[i], a[j], b[i], b[j]):
-                side -= side[0].copy()
             a[i] -= cos[rows] * b[i] - sin[rows] * b[j]
             a[j] -= sin[rows] * b[i] + cos[rows] * b[j]
             a[up] -= b[up]
+            for across in (a[i], a[j]):  # (a − a₀) − R (b − b₀) = (a − R b) − (a₀ − R b₀)
+                across -= across[root].copy()
             worst[rows] = np.einsum("kbn,kbn->bn", a, a).max(axis=0)
         return np.sqrt(worst)
 
@@ -100,7 +109,7 @@ class Posture(Metric):
         i, j, k = 1 + (up + 1) % 3, 1 + (up + 2) % 3, 1 + up
         cos, sin = np.cos(self._turn_rad / 2), np.sin(self._turn_rad / 2)
         least = np.empty(self.frames)
-        for rows in blocks(self.frames, len(self._watched)):
+        for rows in self._blocks:
             a, b = (self._components(name, rows) for name in _QUATERNIONS)
             # a · (turn ⊗ b) = cos (a · b) + sin (a · (up ⊗ b))
             quarter = a[k] * b[0] - a[0] * b[k] + a[j] * b[i] - a[i] * b[j]

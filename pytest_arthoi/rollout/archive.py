@@ -1,11 +1,13 @@
 """Read an `.npz` one array at a time: headers before data, and never a pickle (R7, R8)."""
 
+import io
 import math
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, NamedTuple, Self
@@ -18,6 +20,7 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.files import StrPath
 
 _CHUNK_BYTES = 1 << 18
+_MAX_HEADER_BYTES = 1 << 16
 _NO_PICKLE = "and nothing is ever unpickled (R7)"
 _HOW_TO_SAVE = "write it with `np.savez(path, **arrays)`"
 _DAMAGE = (
@@ -45,6 +48,22 @@ class Header(NamedTuple):
     def nbytes(self) -> int:
         """The array's size once decoded."""
         return math.prod(self.shape) * self.dtype.itemsize
+
+
+def _read_header(stream: IO[bytes]) -> Header:
+    major, _ = npy.read_magic(stream)
+    length = stream.read(2 if major == 1 else 4)
+    text = stream.read(min(int.from_bytes(length, "little"), _MAX_HEADER_BYTES))
+    return _parsed_header(major, length + text)
+
+
+@lru_cache(maxsize=256)  # Parsing costs more than reading a small array, and headers repeat.
+def _parsed_header(major: int, content: bytes) -> Header:
+    read = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
+    header = Header(*read(io.BytesIO(content)))
+    if min(header.shape, default=0) < 0:
+        raise ValueError(f"its shape is {header.shape}")
+    return header
 
 
 @contextmanager
@@ -76,12 +95,14 @@ class Archive:
     def __init__(self, path: StrPath) -> None:
         self._exits = ExitStack()
         self._begun: dict[str, tuple[Header, IO[bytes]]] = {}
+        """Streams read as far as their data. Each is dropped, with its inflater, once loaded."""
         try:
             self.names = self._list(path)
         except OSError as error:
             raise RolloutError(f"cannot be read: {error.strerror}; expected an .npz file") from None
         except _DAMAGE:
             raise RolloutError(f"{_no_archive(path)}; {_HOW_TO_SAVE}") from None
+        self._exits.callback(self._close_begun)
         if len(set(self.names)) < len(self.names):
             self._exits.close()
             twice = Counter(self.names).most_common(1)[0][0]
@@ -103,17 +124,17 @@ class Archive:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
+    def _close_begun(self) -> None:
+        while self._begun:
+            self._begun.popitem()[1][1].close()
+
     def header(self, name: str) -> Header:
         """Return an array's shape and type without decoding it."""
         if name not in self._begun:
-            with _reading(name):
-                stream = self._exits.enter_context(self._open(name))
-                major, _ = npy.read_magic(stream)
-                read = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
-                header = Header(*read(stream))
-                if min(header.shape, default=0) < 0:
-                    raise ValueError(f"its shape is {header.shape}")
-            self._begun[name] = header, stream
+            with _reading(name), ExitStack() as unless_read:
+                stream = unless_read.enter_context(self._open(name))
+                self._begun[name] = _read_header(stream), stream
+                unless_read.pop_all()
         return self._begun[name][0]
 
     def load(self, name: str) -> NDArray[Any]:

@@ -5,8 +5,23 @@ from typing import NamedTuple, TypeAlias
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.format import ARRAYS, MAX_FRAMES
+from pytest_arthoi.rollout.format.spec import Kind
+from pytest_arthoi.rollout.values import REAL_KINDS
 
 Shape: TypeAlias = tuple[int, ...]
+
+
+class Planned(NamedTuple):
+    """What its name and shape say about one array."""
+
+    name: str
+    reshape: Shape | None
+    """Its shape in the format, if it is stored in another."""
+    kind: Kind
+    screened: bool
+    """Whether it has rows of real numbers."""
+    simulated: bool
+    per_frame: bool
 
 
 class Shapes(NamedTuple):
@@ -15,6 +30,7 @@ class Shapes(NamedTuple):
     arrays: dict[str, Shape]
     """Each array's shape in the format's own terms."""
     present: frozenset[str]
+    plan: list[Planned]
 
 
 def _as_meant(shape: Shape, sizes: tuple[str | int, ...]) -> Shape:
@@ -62,4 +78,17 @@ def check_shapes(stored: tuple[tuple[str, Shape], ...]) -> Shapes:
             f"{simulated_in} has {simulated} frames, more than the {scheduled} of {scheduled_in}; "
             "both sides need the same frame rate, and no simulated frame past the reference's end"
         )
-    return Shapes(simulated, scheduled, arrays, frozenset(arrays))
+    plan = [_planned(name, found, arrays[name]) for name, found in stored]
+    return Shapes(simulated, scheduled, arrays, frozenset(arrays), plan)
+
+
+def _planned(name: str, found: Shape, meant: Shape) -> Planned:
+    kind, sizes = ARRAYS[name]
+    return Planned(
+        name,
+        reshape=None if found == meant else meant,
+        kind=kind,
+        screened=bool(sizes) and kind in REAL_KINDS,
+        simulated=sizes[:1] == ("S",),
+        per_frame=sizes[:1] in (("S",), ("T",)),
+    )

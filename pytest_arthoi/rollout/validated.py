@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import PickledError
-from pytest_arthoi.rollout.format import ARRAYS, JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
+from pytest_arthoi.rollout.format import JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
 from pytest_arthoi.rollout.shapes import Shape, check_shapes
-from pytest_arthoi.rollout.values import REAL_KINDS, first_bad_row, normalise
+from pytest_arthoi.rollout.values import first_bad_row, normalise
 
 _VERSION = np.array(SCHEMA_VERSION)
 _VERSION.flags.writeable = False
@@ -50,10 +50,23 @@ class Rollout:
         """The number of rows before the first in which a simulated array is not finite."""
         self.present, self._in_order = shapes.present, shapes.arrays
         self._pickled: set[str] = set()
-        self._arrays: dict[str, NDArray[Any]] = {"schema_version": _VERSION}
-        for name, shape in shapes.arrays.items():
-            if name != "schema_version":
-                self._admit(name, shape, load, kept=keep is None or name in keep)
+        self._arrays: dict[str, NDArray[Any]] = {}
+        for name, reshape, kind, screened, simulated, per_frame in shapes.plan:
+            try:
+                array = load(name) if name != "schema_version" else _VERSION
+            except PickledError:
+                if simulated:  # F1 needs every simulated array.
+                    raise
+                self._pickled.add(name)
+                continue
+            array = normalise(name, array if reshape is None else array.reshape(reshape), kind)
+            row = first_bad_row(array, kind, any_infinity=not simulated) if screened else None
+            if row is not None:
+                self._break_down(name, array, row, simulated=simulated)
+            if not per_frame or keep is None or name in keep:
+                self._arrays[name] = array
+            del array  # One that is not kept goes before the next is decoded.
+        self._arrays["schema_version"] = _VERSION
         self._read_facts()
 
     @staticmethod
@@ -66,31 +79,14 @@ class Rollout:
                 "a newer file needs a newer pytest-arthoi"
             )
 
-    def _admit(
-        self, name: str, shape: Shape, load: Callable[[str], NDArray[Any]], *, kept: bool
-    ) -> None:
-        kind, sizes = ARRAYS[name]
-        rows = sizes[0] if sizes else None
-        try:
-            array = load(name)
-        except PickledError:
-            if rows == "S":  # F1 needs every simulated array.
-                raise
-            self._pickled.add(name)
-            return
-        array = normalise(name, array if array.shape == shape else array.reshape(shape), kind)
-        if sizes and kind in REAL_KINDS:
-            row = first_bad_row(array, kind, any_infinity=rows != "S")
-            if row is not None and rows != "S":
-                what = "a zero quaternion" if np.isfinite(array[row]).all() else "NaN or infinity"
-                raise RolloutError(
-                    f"{name} holds {what} in row {row}, expected finite values throughout: "
-                    "only a simulated array may break down"
-                )
-            if row is not None:
-                self.finite_frames = min(self.finite_frames, row)
-        if kept or rows not in ("S", "T"):
-            self._arrays[name] = array
+    def _break_down(self, name: str, array: NDArray[Any], row: int, *, simulated: bool) -> None:
+        if not simulated:
+            what = "a zero quaternion" if np.isfinite(array[row]).all() else "NaN or infinity"
+            raise RolloutError(
+                f"{name} holds {what} in row {row}, expected finite values throughout: "
+                "only a simulated array may break down"
+            )
+        self.finite_frames = min(self.finite_frames, row)
 
     def _read_facts(self) -> None:
         self.fps = float(self["fps"])

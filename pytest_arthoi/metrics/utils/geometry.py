@@ -7,11 +7,12 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
 
-_BLOCK_POINTS = 16384
+_BLOCK_POINTS = 8192
 """Points handled at once: the work stays in the processor's cache, and memory stays flat."""
 
 # A product with ones sums a short last axis several times faster than `sum` or `einsum` does.
-_ONES, _FOUR_ONES = np.ones(3), np.ones(4)
+_ones = lru_cache(maxsize=32)(np.ones)
+_ONES, _FOUR_ONES = _ones(3), _ones(4)
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -27,9 +28,9 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _along_a_row(points: int) -> tuple[Floats, Floats]:
-    """Products with these repeat a point along its row, and sum the row, faster than ufuncs do."""
-    return np.tile(np.eye(3), points), np.ones(points)
+def _repeater(points: int) -> Floats:
+    """A product with this repeats a point along its row, far faster than broadcasting does."""
+    return np.tile(np.eye(3), points)
 
 
 class CloudDistances(NamedTuple):
@@ -49,9 +50,9 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
     """Measure two (rows, points, 3) clouds in one pass, `anchor` being one of the points."""
     rows, points, _ = a.shape
     a, b = a.reshape(rows, points * 3), b.reshape(rows, points * 3)
-    repeat, each_point = _along_a_row(points)
+    repeat, each_point = _repeater(points), _ones(points)
     step = max(1, _BLOCK_POINTS // points)
-    work = np.empty((2, min(step, rows), points * 3))
+    work, each_row = np.empty((2, min(step, rows), points * 3)), _ones(step)
     sums, anchors, totals = np.empty((2, rows)), np.empty(rows), np.zeros(points)
     for start in range(0, rows, step):
         block, count = slice(start, start + step), min(step, rows - start)
@@ -62,7 +63,7 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
         sums[1, block] = _lengths_in_place(anchored).dot(each_point)
         apart = _lengths_in_place(offsets)
         sums[0, block], anchors[block] = apart.dot(each_point), apart[:, anchor]
-        totals += apart.sum(axis=0)
+        totals += each_row[:count].dot(apart)
     sums /= points
     return CloudDistances(sums[0], sums[1], anchors, totals)
 
@@ -72,9 +73,15 @@ def _lengths_in_place(rows: Floats) -> Floats:
     return np.sqrt(squared, out=squared).reshape(len(rows), -1)
 
 
+def _dots(a: Floats, b: Floats) -> Floats:
+    products = a * b
+    result: Floats = products.reshape(-1, 4).dot(_FOUR_ONES).reshape(products.shape[:-1])
+    return result
+
+
 def geodesic_angles(a: Floats, b: Floats) -> Floats:
     """Return 2 acos(|a·b| / |a||b|), the angle in [0, π] between quaternions of any length."""
     a, b = a.astype(np.float64), b.astype(np.float64)
-    cosine = np.abs((a * b) @ _FOUR_ONES) / np.sqrt(((a * a) @ _FOUR_ONES) * ((b * b) @ _FOUR_ONES))
+    cosine = np.abs(_dots(a, b)) / np.sqrt(_dots(a, a) * _dots(b, b))
     result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
     return result

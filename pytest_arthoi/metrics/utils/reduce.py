@@ -8,11 +8,16 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Flags, Floats
 
+_ONES = np.ones(4096)
+"""A product with these sums a short array at a third of the fixed cost of `sum`."""
+
 
 def mean(values: Floats) -> float | None:
     """Return the mean of all values."""
     if not values.size:
         return None
+    if values.size <= len(_ONES):
+        return float(values.ravel().dot(_ONES[: values.size])) / values.size
     return float(np.add.reduce(values, None, np.float64)) / values.size
 
 

@@ -23,10 +23,10 @@ _ENTRIES = _entries()
 
 def matrices(quat: Floats) -> Floats:
     """Return the (…, 3, 3) rotation matrices of (…, 4) quaternions."""
-    q = quat.reshape(-1, 4).T.astype(np.float64, order="C")
+    q = quat.T.astype(np.float64, order="C").reshape(4, -1)
     entries = _ENTRIES.T @ (q[:, np.newaxis] * q).reshape(16, -1)
-    result: Floats = (entries[:9] / entries[9]).T.reshape(*quat.shape[:-1], 3, 3)
-    return result
+    result: Floats = (entries[:9] / entries[9]).reshape(3, 3, *quat.T.shape[1:])
+    return result.swapaxes(0, 1).T
 
 
 def headings(quat: Floats, up_axis: int) -> Floats:
