@@ -5,6 +5,7 @@ import pytest
 from pytest_arthoi import run_study
 from pytest_arthoi.report.tables import write_study
 from pytest_arthoi.study import scoring
+from pytest_arthoi.study.ledger import ledger_row
 from tests.study.rollouts import FINAL, one, records_in, row, save_study
 
 
@@ -156,3 +157,10 @@ def test_humanscore_is_a_cached_column(manifest, tmp_path, monkeypatch):
     gain = one(summary["comparisons"], metric="humanscore")
     assert -100 <= gain["low"] < gain["high"] <= 100
     assert [record["humanscore"] for record in records_in(tmp_path)][-3:] == [30, None, 50]
+
+
+def test_rounding_is_no_gap():
+    keys = ("split", "method", "motion_type", "metric", "unit", "low", "high", "reason")
+    honest = dict.fromkeys((*keys, "rollouts", "coverage")) | {"value": 0.3}
+    gaps = [ledger_row("", "", paper, 2, 2, honest)["gap"] for paper in (0.1 + 0.2, 0.3001)]
+    assert gaps == [0, pytest.approx(0.0001)]

@@ -10,7 +10,7 @@ import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol, run_study
 from pytest_arthoi.report.tables import write_study
-from pytest_arthoi.study import scoring, workers
+from pytest_arthoi.study import batches, scoring, workers
 from tests.study.rollouts import FINAL, outputs_in, save_study, varied_rows
 
 ROWS = 120
@@ -37,21 +37,21 @@ def test_workers_change_no_output(manifest, expected, tmp_path, monkeypatch):
 
 def test_a_slow_study_hands_the_rest_to_workers(manifest, monkeypatch):
     clock, handed = iter(range(99)), []
-    monkeypatch.setattr(workers, "perf_counter", lambda: next(clock))
-    monkeypatch.setattr(workers, "_on_joblib", lambda _, paths, jobs: handed.extend(paths) or ())
+    monkeypatch.setattr(batches, "perf_counter", lambda: next(clock))
+    monkeypatch.setattr(batches, "_on_joblib", lambda _, paths, jobs: handed.extend(paths) or ())
     paths = [str(path) for path in manifest.parent.glob("runs/*")]
-    batches = workers.run_job(scoring.Job([load_protocol(FINAL)], None), paths, None, None)
-    assert ([batch for batch, _ in batches], handed) == ([paths[:1]], paths[1:])
+    done = workers.run_job(scoring.Job([load_protocol(FINAL)], None), paths, None, None)
+    assert ([batch for batch, _ in done], handed) == ([paths[:1]], paths[1:])
 
 
 def test_a_study_goes_on_alone_if_its_workers_load_edited_source(
     manifest, expected, tmp_path, monkeypatch
 ):
-    def on_joblib(job, paths, jobs):
-        yield paths[5:9], scoring.score_files(job, paths[5:9])
-        scoring.score_files(job._replace(engine=b"edited"), paths)
+    def on_joblib(work, paths, jobs):
+        yield work(paths[5:9])
+        scoring.score_files(scoring.Job([], None, engine=b"edited"), paths)
 
-    monkeypatch.setattr(workers, "_on_joblib", on_joblib)
+    monkeypatch.setattr(batches, "_on_joblib", on_joblib)
     write_study(manifest, FINAL, tmp_path, jobs=2)
     assert outputs_in(tmp_path) == expected
 
