@@ -208,6 +208,23 @@ def test_a_padded_crash_under_a_foreign_key_is_a_crash(flags, entries, frames):
     assert (record["success"], *ending(record)) == (False, "crash", frames)
 
 
+@pytest.mark.parametrize(
+    ("name", "unit", "factor"), [("body_pos", "mm", 1000), ("object_joint_pos", "deg", 180 / np.pi)]
+)
+def test_a_unit_that_both_sides_have_and_only_the_reference_states_is_refused(name, unit, factor):
+    arrays = door() | {f"ref_{name}": factor * door()[name]}
+    half = layout({f"ref_{name}": {"unit": unit}})
+    assert score(arrays, layout=half)["success"] is True
+    assert score(arrays | {name: 1e9 * door()[name]}, layout=half)["success"] is False
+    arrays[name] = 0.8 * factor * door()[name]
+    assert f"`{name}: {{unit: {unit}}}`" in refusal(arrays, layout=half)
+
+
+def test_steps_that_are_taken_for_environments_are_refused():
+    arrays = door() | {name: np.stack([door()[name]] * 2) for name in SIMULATED}
+    assert "`axis: 0`" in refusal(arrays, layout=layout(environments={"axis": 1, "index": 0}))
+
+
 def test_a_value_or_a_second_flag_that_the_layout_does_not_know_is_refused():
     table = layout({"termination": {"key": "code", "values": {0: "completed"}}})
     assert "unknown value 3; valid: 0" in refusal(door() | {"code": 3}, layout=table)

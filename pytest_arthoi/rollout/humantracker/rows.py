@@ -10,6 +10,7 @@ Run: TypeAlias = tuple[str, str]
 """A method and a seed."""
 
 _run_of = itemgetter("method", "seed")
+_file_of = itemgetter("method", "seed", "case")
 _order = itemgetter("method", "case", "seed", "rollout")
 
 
@@ -42,7 +43,7 @@ def plan_rows(earlier: list[Row], runs: set[Run], categories: Mapping[str, str])
     """Put in `runs`, given each motion's category. Added columns keep their values."""
     kept = [row for row in earlier if _run_of(row) not in runs]
     before = {_order(row): row for row in earlier if _run_of(row) in runs}
-    trackers = [row for row in kept if row["rollout"] == rollout_file(*_run_of(row), row["case"])]
+    trackers = [row for row in kept if row["rollout"] == rollout_file(*_file_of(row))]
     known = {row["case"]: row["category"] for row in trackers}
     own = _rows(runs, known | dict(categories))
     new = {motion: category for motion, category in categories.items() if motion not in known}

@@ -17,6 +17,7 @@ from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
 from pytest_arthoi.rollout.layout.files import Place
+from pytest_arthoi.rollout.layout.one_sided import check_both_converted
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.layout.timing import Clock
 from pytest_arthoi.rollout.shapes import check_shapes
@@ -47,6 +48,13 @@ class Mapped:
         self._clock = Clock(places, float(fps[0]))
         self._stored_frames = self.batch.rows("T")
         self.steps = self.batch.rows("S") or 0
+        if (batched := places.form.environments) and (
+            0 < self.steps < self.batch.size == self._stored_frames
+        ):
+            raise RolloutError(
+                f"would hold {self.batch.size} environments of {self.steps} steps, for a reference "
+                f"of {self._stored_frames} frames; write `axis: {1 - batched.axis}`"
+            )
         self.has_both_sides = {"S", "T"} <= set(self._rows.values())
         if "ref_phases" in self._fixed and self._stored_frames:
             phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
@@ -151,6 +159,7 @@ class Mapped:
         )
         entries = self.places.form.arrays.items()
         check_units(rollout, {(n, UNITS[unit][0]) for n, e in entries for unit in e.unit or ()})
+        check_both_converted(self.places.form, arrays)
         return rollout
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
