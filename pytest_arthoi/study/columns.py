@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -118,6 +118,7 @@ def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
     if scores.protocol.aggregation is None:
         return {}
     grids = scores.protocol.aggregation.sweeps
+    sweeps: list[tuple[str, str, Any, str | None, list[float]]]
     sweeps = [("hold", "progress.hold", at_least, None, grids.hold)]
     for kind in JOINT_UNITS:
         for name, compare in ("displacement", at_least), ("endpoint_error", at_most):

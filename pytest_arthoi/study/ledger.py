@@ -44,7 +44,7 @@ def paper_ledger(
     """Yield the ledger's rows for one split. `values` holds each figure by intention to treat."""
 
     def column(path: str | None, default: float) -> list[float]:
-        found = values[path].tolist() if path in values else [default] * len(rows)
+        found = values[path].tolist() if path and path in values else [default] * len(rows)
         return [default if isnan(value) else value for value in found]
 
     passed, seconds = [value == 1 for value in column("success", 0)], column(paper.duration, 0)

@@ -62,8 +62,9 @@ def _on_dask(job: Job, paths: Sequence[str], scheduler: str) -> Iterator[Batch]:
 
 def _through(client: Any, job: Job, paths: Sequence[str]) -> Iterator[Batch]:
     """Keep a few batches per thread under way. Dask reruns those of a worker that dies."""
-    from distributed import wait
+    import distributed
 
+    wait: Any = distributed.wait
     client.wait_for_workers(1, timeout=NO_WORKER_SECONDS)
     threads = max(1, sum(client.nthreads().values()))
     batches = iter(batches_of(paths, threads))
