@@ -26,7 +26,7 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "The object's joint is {} off on average",
     ),
     ("object_motion.idle_ratio", None): (
-        "joint error relative to an idle object",
+        "joint error against an idle object's",
         "The joint's error is {} of that of an object that never moves",
     ),
     ("object_root.error_m", "mean"): ("mean base error", "The object's base is {} off on average"),

@@ -90,7 +90,7 @@ def _sweeps(rows: Sequence[Flat]) -> Iterator[Chart]:
         yield {
             "kind": "sweep",
             "title": f"{metric.replace('_', ' ').capitalize()} sweep",
-            "note": f"{'' if kind == 'all' else kind} rates, with intervals".lstrip(),
+            "note": "" if kind == "all" else kind,
             "axis": f"completed, and {_SWEEPS.get(metric, metric)}{unit}",
             "curves": list(methods.items()),
         }

@@ -46,7 +46,8 @@ def test_the_lock_opens_whole_and_its_hashes_mean_the_same(tmp_path):
 def test_the_lock_can_still_grow(tmp_path):
     for name in ("gate.yaml", "gate.lock"):
         shutil.copyfile(V1 / name, tmp_path / name)
-    before = read_history(project := Project(tmp_path / "gate.yaml"))
+    project = Project(tmp_path / "gate.yaml")
+    before = read_history(project.lock_file)
     record(project, before, new_entry("recheck", [], before[-1].state, {}))
-    *kept, added = read_history(project)
+    *kept, added = read_history(project.lock_file)
     assert (kept, added.event) == (before, "recheck")

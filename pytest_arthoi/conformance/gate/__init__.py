@@ -38,7 +38,7 @@ def run_check(project: Project, name: str) -> str:
         return CHECKS[name](project)
     except GateFailed:
         raise
-    except ArthoiError as error:
+    except (ArthoiError, OSError) as error:  # G4 and G5 write copies, and a disk can be full.
         raise GateFailed(str(error), f"mend that, and run {name} again") from None
 
 

@@ -140,6 +140,6 @@ def _coverage(split: str, sizes: Sequence[int], settings: Settings) -> str:
         raise GateFailed(
             f"On {objects} with {', '.join(map(str, sizes[:20]))} cases, the paired interval "
             f"covers the truth in {covered:.1%} of simulated studies, expected {least:.0%}.",
-            "add objects, or spread the cases more evenly over them",
+            "add objects, spread the cases more evenly over them, or set `interval: jackknife`",
         )
     return f"covers {covered:.1%} on {objects}"

@@ -75,7 +75,7 @@ def _audit(project: Project) -> Audit:
         old = Function(call, given, stated.old)
     elif stated.old == STORED:
         # A method that is added after the switch has only ever had the new protocol's verdicts.
-        history = read_history(project)
+        history = read_history(project.lock_file)
         first = history[0].state.manifest if history else {row.method for row in visible}
         for row, record in project.stored_verdicts():
             if (name := _made_by_engine(record, project)) == RECONSTRUCTION or row.method in first:

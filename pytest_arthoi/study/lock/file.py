@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import Field
@@ -41,13 +42,13 @@ class LockFile(Model):
     history: Annotated[list[Entry], Field(min_length=1)]
 
 
-def read_history(project: Project) -> list[Entry]:
+def read_history(file: Path) -> list[Entry]:
     """Return the entries, or none if there is no lock. A damaged file raises `ArthoiError`."""
-    if not project.lock_file.exists():
+    if not file.exists():
         return []
-    name, previous, data = from_here(project.lock_file), "", None
+    name, previous, data = from_here(file), "", None
     try:
-        data = json.loads(project.lock_file.read_bytes())
+        data = json.loads(file.read_bytes())
         history = validate(LockFile, data, "its content").history
         for number, entry in enumerate(history, 1):
             if entry.hash != entry.hash_after(previous):
@@ -96,7 +97,7 @@ def _witness(history: list[Entry]) -> dict[str, str] | None:
 
 
 def _append(project: Project, history: list[Entry], entry: Entry | None) -> None:
-    if [each.hash for each in read_history(project)] != [each.hash for each in history]:
+    if [each.hash for each in read_history(project.lock_file)] != [each.hash for each in history]:
         raise ArthoiError(f"{project.lock_file}: another command has changed it; run this again")
     if entry:
         sealed = entry.hash_after(history[-1].hash if history else "")

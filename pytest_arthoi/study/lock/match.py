@@ -6,6 +6,7 @@ matches in every part shows that the gate passes.
 
 from functools import cached_property
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import StrPath
 from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.layout import Layout
@@ -20,7 +21,7 @@ class Lock:
     """A project's lock, held against its files as they are now. Raises if the lock is damaged."""
 
     def __init__(self, project: Project) -> None:
-        self.project, self.history = project, read_history(project)
+        self.project, self.history = project, read_history(project.lock_file)
         self.unsealed = since_unsealing(self.history)
         self._name, self._locking = from_here(project.lock_file), project.command("lock")
 
@@ -31,6 +32,21 @@ class Lock:
     @cached_property
     def evidence(self) -> dict[str, str]:
         return evidence_of(self.project)
+
+    @cached_property
+    def binding(self) -> list[Entry]:
+        """The entries since the unsealing, also of a gate beside this one on the same cases."""
+        entries, own = list(self.unsealed), self.project.lock_file
+        for file in sorted(set(own.parent.glob("*.lock")) - {own}):
+            if not any(file.with_suffix(suffix).exists() for suffix in (".yaml", ".yml")):
+                continue
+            try:
+                theirs = since_unsealing(read_history(file))
+            except ArthoiError:  # It is another program's lock.
+                continue
+            if theirs and set(theirs[0].state.private_cases) & set(self.state.private_cases):
+                entries += theirs
+        return entries
 
     def stale_evidence(self) -> list[str]:
         """Name what G3 to G6 read, and has changed since they were last seen to pass."""
@@ -47,10 +63,10 @@ class Lock:
                 f"but {self._name} {fault}.",
                 f"restore the latest {self._name} from version control; no new lock can replace it",
             )
-        changes = [change for entry in self.unsealed for change in self.state.changes(entry.state)]
+        changes = [change for entry in self.binding for change in self.state.changes(entry.state)]
         if changes:
             raise GateFailed(
-                f"Changed after the private rows were unsealed on {self.unsealed[0].date}:"
+                f"Changed after the private rows were unsealed on {self.binding[0].date}:"
                 f"{listing(dict.fromkeys(changes))}\n"
                 "This fails for good: no signature and no new lock can make it final.",
                 "go back to what was locked. To keep the change, report its results as "

@@ -39,7 +39,7 @@ def unseal(
     lock.require_final(manifest, protocol, layout)
     if not project.private:
         raise ArthoiError(f"{manifest}: has no private row; run the study without --unseal")
-    seen = {name: was for entry in lock.unsealed for name, was in entry.private.items()}
+    seen = {name: was for entry in lock.binding for name, was in entry.private.items()}
     now = _private_files(project)
     if changed := [name for name in seen if now.get(name) != seen[name]]:
         raise GateFailed(
@@ -49,8 +49,8 @@ def unseal(
         )
     if not now:
         raise ArthoiError(f"{manifest}: no private row's file is here, so nothing was unsealed")
-    entry = None
-    if new := {name: content for name, content in now.items() if name not in seen}:
+    entry, own = None, {name for each in lock.unsealed for name in each.private}
+    if new := {name: content for name, content in now.items() if name not in own}:
         rows = [row for row in project.private if row.rollout in new]
         require_references(project, rows, "unsealed")
         notes = [f"first scored: {len(rows):,} of {counted(len(project.private), 'private row')}"]

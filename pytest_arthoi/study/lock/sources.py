@@ -31,8 +31,8 @@ def module_of(function: str, folder: Path) -> Module:
     """Return the file of `module:function` or `file.py:function`: in `folder`, or installed."""
     name = function.rpartition(":")[0]
     if name.endswith(".py"):
-        if (folder / name).is_file():
-            return script_at(name, folder)
+        if (script := script_at(name, folder)).file.is_file():
+            return script
     elif all(part.isidentifier() for part in name.split(".")):
         for root in _roots(name.partition(".")[0], folder):
             for file in _files_of(root, name.split(".")):

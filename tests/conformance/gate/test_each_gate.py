@@ -1,5 +1,6 @@
 """Break each gate alone, and then in each other way that it must notice."""
 
+import errno
 import json
 import shutil
 import sys
@@ -8,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pytest_arthoi import evaluate
+from pytest_arthoi import ArthoiError, evaluate
 from pytest_arthoi.conformance.gate import clusters, gate_checks, production
 from pytest_arthoi.study import columns, means, run
+from pytest_arthoi.study.estimates import Settings
 from tests.conformance.gate import team
 from tests.conformance.gate.team import edit_gate, edit_protocol, edit_rollout, failures, rollout
 
@@ -197,6 +199,14 @@ def test_g5_and_g6_count_rows_that_are_missing_or_invalid(locked):
     assert "revolute and prismatic tabled apart" in checks["G6"]()
 
 
+def test_a_full_disk_fails_a_gate_with_one_message(locked, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    assert "No space left" in failures(["G5"])["G5"]
+
+
 def test_no_gate_passes_on_a_study_without_files(locked):
     for method in ("precise", "clumsy"):
         shutil.rmtree(method)
@@ -222,6 +232,13 @@ def test_g6_measures_coverage(locked, monkeypatch):
     narrow = lambda *sides, **options: honest(*sides, **options | {"confidence": 0.85})  # noqa: E731
     monkeypatch.setattr(clusters, "intervals", narrow)
     assert "2, 2, 2, 2, 1, 1, 1, 1 cases" in failures(["G6"])["G6"]
+
+
+def test_g6_refuses_the_bootstrap_on_very_uneven_objects():
+    sizes = [20, 10, 5, 1, 1, 1, 1]
+    assert "covers 9" in clusters._coverage("visible", sizes, Settings("jackknife", 0.95))
+    with pytest.raises(ArthoiError, match="expected 93%"):
+        clusters._coverage("visible", sizes, Settings("bootstrap", 0.95))
 
 
 def test_g6_notices_an_interval_that_is_not_paired(locked, monkeypatch):

@@ -25,6 +25,16 @@ def test_a_second_try_at_a_private_rollout_is_refused(unsealed, arthoi, fault):
     assert events() == ["lock", "unseal"]
 
 
+def test_a_second_gate_beside_it_is_bound_by_the_unsealing(unsealed, arthoi):
+    team.edit_protocol({team.UNSIGNED: 0.8})
+    shutil.copy("gate.yaml", "again.yaml")
+    replace("again.yaml", "unsealed: {", "# {")
+    for name in ("Chart.yaml", "Chart.lock"):
+        Path(name).write_text("another: program's")
+    assert "fails for good" in arthoi("lock", "--gate", "again.yaml").err
+    assert not Path("again.lock").exists()
+
+
 def test_a_private_rollout_may_arrive_late_if_its_reference_is_accepted(locked, arthoi):
     sound = Path(OTHER).read_bytes()
     Path(OTHER).unlink()
