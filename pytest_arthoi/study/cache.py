@@ -18,6 +18,7 @@ import numpy as np
 from pytest_arthoi import IMPORTED_NS
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import PACKAGE, StrPath
+from pytest_arthoi.locks import alone_in
 
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13
@@ -133,8 +134,7 @@ def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
         try:
             if folder is not None:
                 file = Path(folder, ".cache", "results.sqlite")
-                file.parent.mkdir(parents=True, exist_ok=True)
-                exits.enter_context(_alone_in(Path(folder)))
+                exits.enter_context(alone_in(Path(folder), wait_s=WAIT_SECONDS, name=".cache/lock"))
                 if not file.with_name(".gitignore").exists():
                     file.with_name(".gitignore").write_text("*\n")
             cache = exits.enter_context(closing(Cache(file)))
@@ -148,21 +148,3 @@ def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
                 f"{file or 'the cache'}: cannot be used: {error}; make room on its disk, and run "
                 "the same command again"
             ) from None
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """SQLite's lock on an empty database is the standard library's portable file lock."""
-    file = folder / ".cache" / "lock"
-    if file.exists() and file.stat().st_size:
-        os.truncate(file, 0)
-    with closing(sqlite3.connect(file, timeout=WAIT_SECONDS)) as lock:
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise ArthoiError(
-                f"{folder}: another run is writing there; wait for it, or choose another folder"
-            ) from None
-        yield

@@ -41,6 +41,9 @@ def plan(
     sealed = len(included) - len(rows)
     methods = {row.method for row in manifest if unsealed or row.split == "visible"}
     rows += _owed(rows, methods, {row.key for row in included}, _seed_names(seeds, manifest))
+    categories = {row.case: row.category for row in rows if row.category}
+    if categories:  # A category belongs to the case, so an added row counts in its denominator.
+        rows = [row._replace(category=categories.get(row.case)) for row in rows]
     # By length first, so that seed 10 follows seed 9.
     rows.sort(
         key=lambda r: (r.split == "private", r.method, r.case, r.condition, len(r.seed), r.seed)

@@ -1,7 +1,8 @@
 import pytest
 
 from pytest_arthoi import ArthoiError
-from pytest_arthoi.study.manifest import read_manifest
+from pytest_arthoi.study.manifest import Row, read_manifest
+from pytest_arthoi.study.schedule import plan
 
 HEADER = "method,case,seed,object,rollout"
 CLEAN = (
@@ -93,3 +94,9 @@ def test_a_name_that_no_output_could_hold_is_refused(tmp_path):
     file.write_text(r'{"method":"m","case":"a","seed":0,"object":"o","rollout":"\udcc3.npz"}')
     with pytest.raises(ArthoiError, match="line 1: 'rollout': is not Unicode"):
         read_manifest(file)
+
+
+def test_a_row_that_the_schedule_adds_has_its_cases_category():
+    listed = [Row("a", "walk", "0", "o", "a.npz", category="Daily"), Row("b", "sit", "0", "o", "b")]
+    found = {(row.method, row.case): row.category for row in plan(listed).rows}
+    assert (found["b", "walk"], found["a", "sit"]) == ("Daily", None)
