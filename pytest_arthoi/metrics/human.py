@@ -16,7 +16,8 @@ class Human(Metric):
 
     def prepare(self) -> None:
         self._root = self.rollout.root_body
-        self.bodies = cloud_distances(*map(self.prefix, self.needs), anchor=self._root)
+        simulated, reference = self.prefix("body_pos"), self.prefix("ref_body_pos")
+        self.bodies = cloud_distances(simulated, reference, anchor=self._root)
         """The distances between simulated and reference bodies, in m."""
 
     @figure("mm")

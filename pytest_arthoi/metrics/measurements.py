@@ -39,10 +39,16 @@ class Measurements:
         self.applied: dict[Rule, dict[str, Any]] = {}
         """The gates that were applied so far, with their results."""
         self.frames = -1  # Completion decides n, so no n is part of its key.
+        completion = self.completion
+        self.frames = completion.frames
+        shared[configured[Completion].key, self.frames] = completion
+
+    @property
+    def completion(self) -> Completion:
+        """Looked up, like every metric, so that emptying `shared` leaves no reference cycle."""
         completion = self.get(Completion)
         assert completion is not None, "the caller checks that the required arrays are there"
-        self.completion, self.frames = completion, completion.frames
-        shared[configured[Completion].key, self.frames] = completion
+        return completion
 
     def get(self, metric: type[M]) -> M | None:
         """Return a metric's result, or None if the protocol leaves it out or an array is absent."""

@@ -14,6 +14,7 @@ from pytest_arthoi.metrics.utils.reduce import blocks
 from pytest_arthoi.metrics.utils.rotations import headings
 from pytest_arthoi.metrics.utils.runs import first_true, runs
 
+_BLOCK_BODIES = 16384
 _QUATERNIONS = ("body_quat", "ref_body_quat")
 
 
@@ -54,7 +55,7 @@ class Posture(Metric):
 
     @cached_property
     def _blocks(self) -> list[slice]:
-        return blocks(self.frames, int(np.count_nonzero(self._watched)))
+        return blocks(self.frames, int(np.count_nonzero(self._watched)), _BLOCK_BODIES)
 
     @cached_property
     def _turn_rad(self) -> Floats:

@@ -44,6 +44,8 @@ class Progress(Metric):
 
     def prepare(self) -> None:
         self._phases = [(a.joint, phase) for a in self.of(Phases).active for phase in a.phases]
+        frames = self.settings.hold_seconds * self.rollout.fps
+        self._hold_frames = max(1, math.floor(min(frames + 0.5 + TOLERANCE, LONGEST_WINDOW)))
 
     def final_window(self, phase: Phase) -> slice:
         """[b − w, b + w]."""
@@ -52,9 +54,7 @@ class Progress(Metric):
 
     def hold_window(self, phase: Phase) -> slice:
         """The last `hold_seconds` before the joint moves again, never before the phase's end."""
-        frames = self.settings.hold_seconds * self.rollout.fps
-        length = max(1, math.floor(min(frames + 0.5 + TOLERANCE, LONGEST_WINDOW)))
-        return slice(max(phase.end, phase.rest_end - length + 1), phase.rest_end + 1)
+        return slice(max(phase.end, phase.rest_end - self._hold_frames + 1), phase.rest_end + 1)
 
     def _reached(self, joint: Joint, phase: Phase) -> float:
         window = joint.q[self.final_window(phase)].tolist()

@@ -32,8 +32,8 @@ def decide(rules: Iterable[Rule], measurements: Measurements) -> Verdict:
             reason = result["name"]
     if undecided:
         return Verdict(None, None, results)
-    if not measurements.completion.completed:
-        return Verdict(False, measurements.completion.termination, results)
+    if not (completion := measurements.completion).completed:
+        return Verdict(False, completion.termination, results)
     return Verdict(reason is None, reason, results)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
 
-_BLOCK_POINTS = 8192
-"""Points handled at once: the work stays in the processor's cache, and memory stays flat."""
+_BLOCK_POINTS = 8192, 32768
+"""Points handled at once: a quarter of all, within these bounds. Fewer spend the time on calls,
+and more leave the processor's cache or take more memory than the points themselves."""
 
 # A product with ones sums a short last axis several times faster than `sum` or `einsum` does.
 _ones = lru_cache(maxsize=32)(np.ones)
@@ -51,13 +52,15 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
     rows, points, _ = a.shape
     a, b = a.reshape(rows, points * 3), b.reshape(rows, points * 3)
     repeat, each_point = _repeater(points), _ones(points)
-    step = max(1, _BLOCK_POINTS // points)
-    work, each_row = np.empty((2, min(step, rows), points * 3)), _ones(step)
+    fewest, most = _BLOCK_POINTS
+    step = max(1, min(max(fewest, rows * points // 4), most) // points)
+    work, each_row = np.empty((2, min(step, rows), points * 3)), np.ones(step)
     sums, anchors, totals = np.empty((2, rows)), np.empty(rows), np.zeros(points)
     for start in range(0, rows, step):
         block, count = slice(start, start + step), min(step, rows - start)
         offsets, anchored = work[0, :count], work[1, :count]
-        np.subtract(a[block], b[block], out=offsets, dtype=np.float64)
+        offsets[:], anchored[:] = a[block], b[block]  # Casting in the subtraction is slower.
+        offsets -= anchored
         np.matmul(offsets[:, 3 * anchor : 3 * anchor + 3], repeat, out=anchored)
         anchored -= offsets
         sums[1, block] = _lengths_in_place(anchored).dot(each_point)
@@ -69,8 +72,9 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
 
 
 def _lengths_in_place(rows: Floats) -> Floats:
-    squared = np.square(rows, out=rows).reshape(-1, 3).dot(_ONES)
-    return np.sqrt(squared, out=squared).reshape(len(rows), -1)
+    squared: Floats = np.square(rows, out=rows).reshape(-1, 3).dot(_ONES)
+    np.sqrt(squared, out=squared)
+    return squared.reshape(len(rows), -1)
 
 
 def _dots(a: Floats, b: Floats) -> Floats:
