@@ -69,7 +69,7 @@ def call_function(function: Callable[[], object], limit_s: float) -> object:
 
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
-    if not wait([outcome], limit_s).done:
+    if not wait([outcome], min(limit_s, threading.TIMEOUT_MAX)).done:
         # Ends a busy loop, which would otherwise slow every later check.
         stop = ctypes.py_object(SystemExit)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), stop)

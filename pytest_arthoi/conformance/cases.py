@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import MANY_FAILURES, Check, CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.conformance.evaluators import Config
 
@@ -87,6 +87,11 @@ class Case:
             given = (self.rollout, self.config)
             inputs = given if self.expect is None else trial.given(*given)
             remark = f"case: {self.name}" + f" ({self.variant})" * bool(self.variant)
+            failed, clause = trial.failed_cases, failure.clauses[0]
+            failed[clause] += 1
+            if failed.total() > MANY_FAILURES and failed[clause] > 1:
+                detail = f"{failure.detail}\n{remark}\nits input is saved when it is run alone"
+                raise CheckFailed(failure.clauses, detail, trial.protocol) from None
             raise saved(trial, failure, self.test_name, inputs, remark) from None
 
 
@@ -96,7 +101,13 @@ def checks_of(cases: Iterable[Case]) -> list[Check]:
     for case in cases:
         by_name.setdefault(case.test_name, []).append(case)
     return [
-        Check(name, tuple(variants[0].clauses.split()), partial(_run_all, variants), "case")
+        Check(
+            name,
+            tuple(variants[0].clauses.split()),
+            partial(_run_all, variants),
+            "case",
+            built_in_only=all(case.built_in_only for case in variants),
+        )
         for name, variants in by_name.items()
     ]
 

@@ -1,9 +1,10 @@
 """A check, and the trial of one evaluator that it runs in. Neither knows of pytest."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.reader import RolloutSource
 
 _FIELDS_SHOWN = 4
+MANY_FAILURES = 25
+"""Beyond this many, only a clause's first failure is shown and saved."""
 
 
 class CheckFailed(Exception):
@@ -54,6 +57,8 @@ class Trial:
     seed: int = 0
     failures_dir: Path = Path("arthoi-failures")
     """Where a failure's rollout and protocol are saved. It is created only then."""
+    failed_cases: Counter[str] = field(default_factory=Counter)
+    """The worked cases that have failed so far, by clause. The trials of one run share it."""
     notes: list[str] = field(default_factory=list)
     """Differences on † rules, which the profile reports without failing."""
 
@@ -162,10 +167,22 @@ def arrays_of(rollout: RolloutSource) -> Mapping[str, Any]:
         return dict(archive)
 
 
-class Check(NamedTuple):
-    """`run` returns, or raises `CheckFailed` or `CheckSkipped`."""
+@dataclass(frozen=True)
+class Check:
+    """One worked case, law or search."""
 
     name: str
     clauses: tuple[str, ...]
-    run: Callable[[Trial], None]
+    test: Callable[[Trial], None]
     stage: Literal["case", "law", "search"]
+    built_in_only: bool = False
+
+    def applies_to(self, evaluator: Evaluator) -> bool:
+        """Return whether it is a check of this evaluator. A search compares with the engine."""
+        return self.stage != "search" if evaluator.built_in else not self.built_in_only
+
+    def run(self, trial: Trial) -> None:
+        """Return, or raise `CheckFailed` or `CheckSkipped`."""
+        if not self.applies_to(trial.evaluator):
+            raise CheckSkipped("this is no check of this evaluator")
+        self.test(trial)

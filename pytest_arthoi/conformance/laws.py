@@ -13,6 +13,9 @@ from pytest_arthoi.conformance.evaluators import Hung
 
 T = TypeVar("T")
 
+SEEDS = st.integers(0, 1 << 32)
+"""For a law whose rollouts come from NumPy's generator."""
+
 
 class Depth(NamedTuple):
     """How many examples are tried by default. Starting a program costs as much as fifty calls."""

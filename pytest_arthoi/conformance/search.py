@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any
 
-from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
 from pytest_arthoi.conformance.differences import Difference, differences
 from pytest_arthoi.conformance.fields import (
@@ -46,8 +46,6 @@ def _twists(recipe: Recipe) -> str:
 
 def search(trial: Trial) -> None:
     """Fail on a generated example that the evaluator and the engine treat differently."""
-    if trial.evaluator.built_in:
-        raise CheckSkipped("the built-in engine agrees with itself")
 
     def test(recipe: Recipe) -> None:
         drawn = _example(trial, recipe)

@@ -7,7 +7,8 @@ def test_stricter_numbers_show_what_they_change_and_get_goldens(pytester, suite,
     select = ("-k", "door_peak_then_fall_back or orphans")
     strict = {"success.success_b.object_joint.max_error.revolute": 0.1}  # It ends 0.26 rad short.
     first = suite(*select, protocol=own_numbers(strict))
-    first.assert_outcomes(passed=3, skipped=1)
+    first.assert_outcomes(passed=4)
+    first.stdout.fnmatch_lines(["*drift was not checked: *own_lab has no goldens yet*"])
     first.stdout.fnmatch_lines(["*change: door_peak_then_fall_back: pass → fail (object_joint)"])
 
     suite(*select, "--snapshot-update", protocol="lab.yaml").assert_outcomes(passed=4)

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from pytest_arthoi import load_protocol
+from pytest_arthoi.conformance.check import MANY_FAILURES
 
 
 def test_without_an_option_the_plugin_is_inert(pytester):
@@ -106,6 +107,34 @@ def test_a_wrong_evaluator_is_told_the_clause_and_how_to_repeat_it(pytester, sui
     narrowed = suite(*select, "--arthoi-sections=progress,contact")
     narrowed.assert_outcomes(passed=2)
     narrowed.stdout.fnmatch_lines(["*narrowed to these sections: contact, progress"])
+
+
+def test_a_printed_id_runs_its_test(pytester, suite):
+    pytester.makepyfile(test_mine="def test_mine(): pass")
+    ids = [
+        "final_metrics_v1::case[F5-half-the-way]",
+        "scenarios/door/door_open.yaml::golden[final_metrics_v1-door_open]",
+    ]
+    suite(*ids, "test_mine.py").assert_outcomes(passed=3)
+    unknown = suite("final_metrics_v1::case[F5-all-the-way]")
+    unknown.assert_outcomes(errors=1)
+    unknown.stdout.fnmatch_lines(["*not found: final_metrics_v1::case?F5-all-the-way?*"])
+
+
+def test_a_check_of_other_evaluators_is_left_out_and_not_skipped(suite):
+    suite("-k", "search or C4").assert_outcomes(passed=1)
+
+
+def test_an_evaluator_that_is_wrong_everywhere_leaves_a_short_report(pytester, suite):
+    pytester.makepyfile(mine="def score(path, protocol): raise KeyError('qpos')")
+    select = ("-k", "case[F1- or case[F7- or C4", "--arthoi-timeout=inf")
+    result = suite("--arthoi-evaluator=mine:score", *select)
+    outcomes = result.parseoutcomes()
+    assert outcomes["failed"] > 40
+    assert "skipped" not in outcomes
+    assert result.stdout.str().count("reproduce: ") == result.stdout.str().count("saved: ") == 2
+    result.stdout.fnmatch_lines([f"and {outcomes['failed'] - 2} more failures of the same*"])
+    assert len(list(pytester.path.glob("arthoi-failures/*/*"))) == MANY_FAILURES + 1
 
 
 def test_a_protocol_outside_the_project_never_hides_its_scenarios(pytester, own_scenario, tmp_path):

@@ -4,21 +4,20 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeAlias
 
-import hypothesis
 import numpy as np
-from hypothesis import strategies
 
 from pytest_arthoi.conformance.cases import edited
-from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.conformance.differences import differences
 from pytest_arthoi.conformance.humantracker.replay import Arrays, Y, Z, cut, replay, simulated, turn
+from pytest_arthoi.conformance.laws import SEEDS, Depth, explore
 from pytest_arthoi.metric import Record
 
 Random: TypeAlias = np.random.Generator
 Law: TypeAlias = Callable[[Trial, Arrays, Random], None]
 
-_EXAMPLES = 12
+_PER_LAW, _PER_SEARCH = Depth(12, 12, 4), Depth(0, 60, 20)
 _ENDING = (("success",), ("failure_reason",), ("metrics", "tracking", "termination_step"))
 
 
@@ -111,31 +110,18 @@ def _loosening(section: str, trial: Trial, arrays: Arrays, random: Random) -> No
 
 
 def _agreement(trial: Trial, arrays: Arrays, random: Random) -> None:
-    if trial.evaluator.built_in:
-        raise CheckSkipped("the built-in engine is what the search compares with")
     agree(trial, arrays)
 
 
 def _run(name: str, law: Law, trial: Trial) -> None:
-    @hypothesis.seed(trial.seed)
-    @hypothesis.settings(
-        max_examples=trial.examples or _EXAMPLES,
-        phases=[hypothesis.Phase.generate],  # a smaller seed is no simpler rollout
-        database=None,
-        deadline=None,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategies.integers(0, 1 << 32))
-    def holds(seed: int) -> None:
+    def drawn(seed: int) -> tuple[Arrays, Random]:
         random = np.random.default_rng(seed)
-        arrays = wandering(random)
-        try:
-            law(trial, arrays, random)
-        except CheckFailed as failure:
-            raise saved(trial, failure, name, trial.given(arrays), f"law: {name}") from None
+        return wandering(random), random
 
-    holds()
+    depth = _PER_SEARCH if law is _agreement else _PER_LAW
+    if found := explore(trial, name, SEEDS, lambda seed: law(trial, *drawn(seed)), depth):
+        seed, failure = found
+        raise saved(trial, failure, name, trial.given(drawn(seed)[0]), f"law: {name}")
 
 
 def laws(section: str, clause: str) -> Iterator[Check]:

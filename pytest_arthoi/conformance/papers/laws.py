@@ -6,11 +6,10 @@ from importlib.util import find_spec
 from typing import TypeAlias
 
 import numpy as np
-from hypothesis import strategies
 
-from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
-from pytest_arthoi.conformance.laws import Depth, explore
+from pytest_arthoi.conformance.laws import SEEDS, Depth, explore
 from pytest_arthoi.conformance.papers import changes
 from pytest_arthoi.conformance.papers.changes import Random, cut
 from pytest_arthoi.conformance.papers.replay import FRAMES, Replay
@@ -20,7 +19,6 @@ Law: TypeAlias = Callable[[Trial, Replay, Random], None]
 
 HAS_MESH_EXTRA = all(map(find_spec, ("igl", "manifold3d")))
 _PER_LAW, _PER_SEARCH = Depth(6, 6, 2), Depth(0, 60, 20)
-_SEEDS = strategies.integers(0, 1 << 32)
 _LOOSER = {"at_most": 2.0, "below": 2.0, "at_least": 0.5, "above": 0.5}
 
 
@@ -61,8 +59,6 @@ def _agreement(trial: Trial, rollout: Replay, random: Random) -> None:
 
 
 def _run(name: str, law: Law, trial: Trial) -> None:
-    if law is _agreement and trial.evaluator.built_in:
-        raise CheckSkipped("the built-in engine is what the search compares with")
     meshes = HAS_MESH_EXTRA and "mesh_points" in trial.protocol.arrays
 
     def drawn(seed: int) -> tuple[Replay, Random]:
@@ -72,7 +68,7 @@ def _run(name: str, law: Law, trial: Trial) -> None:
         return cut(rollout, int(random.integers(FRAMES))) if stops_early else rollout, random
 
     depth = _PER_SEARCH if law is _agreement else _PER_LAW
-    if found := explore(trial, name, _SEEDS, lambda seed: law(trial, *drawn(seed)), depth):
+    if found := explore(trial, name, SEEDS, lambda seed: law(trial, *drawn(seed)), depth):
         seed, failure = found
         raise saved(trial, failure, name, trial.given(drawn(seed)[0]), f"law: {name}")
 

@@ -1,6 +1,6 @@
 """The hooks that are registered once an `--arthoi-*` option is given (P2)."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from pytest_arthoi.conformance.check import Check
-from pytest_arthoi.conformance.runner.nodes import GateItem, Group, SuiteItem, step_items
+from pytest_arthoi.conformance.runner.nodes import GateItem, Group, Items, SuiteItem, step_items
 from pytest_arthoi.conformance.runner.options import Options, library_of
-from pytest_arthoi.conformance.runner.summary import Summary
+from pytest_arthoi.conformance.runner.selection import Selection
+from pytest_arthoi.conformance.runner.summary import Summary, without_repeats
 from pytest_arthoi.conformance.scenarios import per_scenario, whole_set
 from pytest_arthoi.conformance.scenarios.bench import STAGES, Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
@@ -32,10 +33,9 @@ class Runner:
         except ArthoiError as error:
             raise pytest.UsageError(str(error)) from None
         self._summary = Summary(self._options)
-        self._alone = not config.option.file_or_dir
+        self._selection = Selection(config, [s.label for s in self._options.subjects])
         self._problem: str | None = None
-        if self._alone:
-            config.args = []
+        config.args = self._selection.paths
 
     def pytest_report_header(self) -> list[str]:
         options = self._options
@@ -53,31 +53,32 @@ class Runner:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session):
-            report.result.extend(self._groups(collector))
+            for name, items in self._selection.chosen(self._groups()):
+                report.result.append(
+                    Group.from_parent(collector, name=name, nodeid=name, items=items)
+                )
         return report
 
-    def _groups(self, session: pytest.Session) -> Iterator[Group]:
-        def group(name: str, items: Callable[[pytest.Collector], Iterable[SuiteItem]]) -> Group:
-            return Group.from_parent(session, name=name, nodeid=name, items=items)
-
+    def _groups(self) -> Iterator[tuple[str, Items]]:
         options = self._options
         if options.gate is not None:
-            yield group("gate", partial(self._gate_items, options.gate))
-        if not self._alone or not options.subjects:
+            yield "gate", partial(self._gate_items, options.gate)
+        if not options.subjects:
             return
         for subject in options.subjects:
-            yield group(subject.label, partial(self._protocol_items, subject))
+            yield subject.label, partial(self._protocol_items, subject)
         for entry in self._library.entries.values():
-            name = f"{entry.path.parent.name}/{entry.path.name}"
-            yield group(f"scenarios/{name}", partial(self._scenario_items, entry))
+            name = f"scenarios/{entry.path.parent.name}/{entry.path.name}"
+            yield name, partial(self._scenario_items, entry)
         own_legacy = not options.legacy.built_in
         tables = whole_set.table_steps(options.subjects, self._library, own_legacy=own_legacy)
-        yield group("golden", partial(step_items, list(tables), options))
+        yield "golden", partial(step_items, list(tables), options)
 
     def _protocol_items(self, subject: Subject, parent: pytest.Collector) -> list[SuiteItem]:
         steps = [
             Step(f"{c.stage}[{c.name}]", c.stage, subject, c.clauses, partial(_run_check, c))
             for c in checks_for(subject.protocol)
+            if c.applies_to(self._options.evaluator)
         ]
         return step_items([*steps, *whole_set.steps_of(subject)], self._options, parent)
 
@@ -138,6 +139,23 @@ class Runner:
                 write_json(path, self._summary.report(), inputs=self._options.inputs)
             except ArthoiError as error:
                 self._problem, session.exitstatus = str(error), pytest.ExitCode.USAGE_ERROR
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_terminal_summary")
+    def pytest_terminal_summary_without_repeats(
+        self, terminalreporter: "pytest.TerminalReporter"
+    ) -> Generator[None]:
+        """One mistake can fail hundreds of tests. Counts, --lf and JUnit files keep them all."""
+        failed = terminalreporter.stats.get("failed", [])
+        shown = without_repeats(failed)
+        if terminalreporter.verbosity > 0 or len(shown) == len(failed):
+            return (yield)
+        terminalreporter.stats["failed"] = shown
+        try:
+            return (yield)
+        finally:
+            terminalreporter.stats["failed"] = failed
+            hidden = len(failed) - len(shown)
+            terminalreporter.line(f"and {hidden} more failures of the same clauses; -v shows them")
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         if lines := [*self._summary.lines(), *filter(None, [self._problem])]:

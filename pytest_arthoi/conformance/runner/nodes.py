@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pytest
 from syrupy.assertion import SnapshotAssertion
@@ -95,6 +95,7 @@ class StepItem(SuiteItem):
         notes = [("differences on † rules, not failed", note) for note in bench.trial.notes]
         return {
             "subject": self.step.subject.label,
+            "stage": self.stage,
             "cites": list(self.step.clauses),
             "broken": list(self._broken),
             "remarks": [list(remark) for remark in bench.remarks + notes],
@@ -115,12 +116,14 @@ class GateItem(SuiteItem):
         return {"gate": self.name, "line": self._passed_with}
 
 
+Items: TypeAlias = Callable[[pytest.Collector], Iterable[SuiteItem]]
+"""Makes a group's tests."""
+
+
 class Group(pytest.Collector):
     """The tests of one scenario file, of one protocol, or of the gate."""
 
-    def __init__(
-        self, *, items: Callable[[pytest.Collector], Iterable[SuiteItem]], **arguments: Any
-    ) -> None:
+    def __init__(self, *, items: Items, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._items = items
 

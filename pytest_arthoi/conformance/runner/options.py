@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import replace
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -87,12 +87,20 @@ class Options:
         self.report = None if given.arthoi_report is None else Path(given.arthoi_report).absolute()
         self.inputs = [Path(p).absolute() for p in (*(given.arthoi_protocol or ()), self.gate) if p]
         self._failures_dir = config.invocation_params.dir / "arthoi-failures"
+        self._failed_cases: Counter[str] = Counter()
 
     def trial(self, protocol: Protocol) -> Trial:
         """Return a fresh trial of the evaluator."""
-        trial = Trial(protocol, self.evaluator, self.sections, self.profile)
-        examples, seed = self._given.arthoi_examples, self._given.arthoi_seed or 0
-        return replace(trial, examples=examples, seed=seed, failures_dir=self._failures_dir)
+        return Trial(
+            protocol,
+            self.evaluator,
+            self.sections,
+            self.profile,
+            examples=self._given.arthoi_examples,
+            seed=self._given.arthoi_seed or 0,
+            failures_dir=self._failures_dir,
+            failed_cases=self._failed_cases,
+        )
 
     def command_for(self, test: str, paths: list[str]) -> str:
         """Return the command that runs one test again."""

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import pytest
+
+from pytest_arthoi.conformance.check import MANY_FAILURES
 from pytest_arthoi.conformance.clauses import clauses_of, sentence
 from pytest_arthoi.conformance.runner.options import Options
 from pytest_arthoi.conformance.scenarios.bench import Subject
@@ -106,6 +109,20 @@ class Summary:
             yield f"live rollouts: {fresh} simulated, {len(self._simulated) - fresh} from the cache"
         for name, line in sorted(self._gates.items()):
             yield f"{name} FAIL" if line is None else f"{name} pass: {line}"
+
+
+def without_repeats(failed: list[pytest.TestReport]) -> list[pytest.TestReport]:
+    """Of many failures, return each stage's first of each clause, and any of a user's own test."""
+    if len(failed) <= MANY_FAILURES:
+        return failed
+    first: dict[object, pytest.TestReport] = {}
+    for report in failed:
+        findings = getattr(report, "arthoi", None) or {}
+        kind: object = id(report)
+        if broken := findings.get("broken"):
+            kind = findings["subject"], findings["stage"], broken[0]
+        first.setdefault(kind, report)
+    return list(first.values())
 
 
 def _cell(row: dict[str, Any]) -> str:

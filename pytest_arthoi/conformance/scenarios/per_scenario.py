@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
-from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped
+from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.diagnosis import agree
 from pytest_arthoi.conformance.differences import shown
 from pytest_arthoi.conformance.fields import clause_of_field, unit_of_field
@@ -38,9 +38,7 @@ def steps_of(entry: Entry, subjects: Sequence[Subject]) -> Iterator[Step]:
             twin is None or spoken_of or entry.speaks_of(subject.label)
         ):
             run = partial(_own_numbers, entry, subject)
-            yield Step(
-                f"golden[{subject.label}-{entry.name}]", "golden", subject, ("P3", "P7"), run
-            )
+            yield Step(f"golden[{subject.label}-{entry.name}]", "golden", subject, ("P3",), run)
             concerned.append(subject)
     if concerned:
         run = partial(_physics, entry, list(twins.values()) or [concerned[0].protocol])
@@ -77,9 +75,11 @@ def _own_numbers(entry: Entry, subject: Subject, bench: Bench) -> None:
     if judged.record is not None and not bench.trial.evaluator.built_in:
         agree(bench.trial, frozen)
     folder = bench.library.own_golden / subject.label
-    if not folder.exists() and not bench.updating:
-        raise CheckSkipped(f"{folder} has no goldens yet; write them with --snapshot-update")
-    _compare(bench, folder / f"{entry.name}.json", judged, protocol)
+    if folder.exists() or bench.updating:
+        _compare(bench, folder / f"{entry.name}.json", judged, protocol)
+    else:
+        advice = f"{folder} has no goldens yet; write them with --snapshot-update"
+        bench.remarks.append(("drift was not checked", advice))
 
 
 def _compare(bench: Bench, path: Path, judged: Judged, protocol: Protocol) -> None:

@@ -1,6 +1,7 @@
 """The suites of the thirteen published protocols: worked cases around each limit, and laws."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.check import Check, CheckSkipped, Trial
@@ -40,7 +41,7 @@ def checks(protocol: Protocol) -> Iterator[Check]:
 
     for case in cases(protocol.name):
         runnable = HAS_MESH_EXTRA or "mesh_points" not in case.rollout
-        yield case.check() if runnable else case.check()._replace(run=_skip_meshes)
+        yield case.check() if runnable else replace(case.check(), test=_skip_meshes)
     yield from laws(protocol)
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 
 from pytest_arthoi.conformance.cases import Case, checks_of
-from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.clauses import FINAL
 from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.protocol import Protocol
@@ -23,9 +23,7 @@ def worked_cases() -> list[Case]:
 
 
 def _agrees_on_every_field(trial: Trial) -> None:
-    """A function's answers are remembered, so this costs it no call."""
-    if trial.evaluator.built_in or trial.evaluator.is_command:
-        raise CheckSkipped("for a function only")
+    """An evaluator's answers are remembered, so after the cases this costs it no call."""
     for case in worked_cases():
         if case.expect and not case.built_in_only:
             try:

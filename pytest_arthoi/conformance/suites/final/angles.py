@@ -26,6 +26,8 @@ def cases() -> Iterator[Case]:
             yield case("F2", "angles are unwrapped", sketch(stored_r, stored_q, types=kind), behind)
     frozen = sketch(_wrapped(r), q, ref_phases=[[0, 1, 5]])
     yield case("F2", "angles are unwrapped under ref_phases", frozen, behind)
+    whole_turn = sketch(_wrapped(TURN * door), types="continuous", ref_phases=[[0, 1, 5]])
+    yield case("F2 F4", "the travel of ref_phases is unwrapped", whole_turn, {"progress.value": 1})
     yield case("F2", "angles are unwrapped backwards", sketch(_wrapped(-r), _wrapped(-q)), behind)
     for turns in (1, -1, 3):
         yield case("F2", "q is put on the reference's turn", sketch(r, q + turns * TURN), behind)

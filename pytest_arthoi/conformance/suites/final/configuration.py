@@ -15,7 +15,7 @@ _TIMED_OUT = updated(_ROLLOUT, termination="timeout")
 _GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_joint", "contact")]
 _SWITCHES = ("max_idle_ratio", "success_b.contact.max_missing_ratio", "enabled", *_GATES)
 _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_motion.tracking")
-"""No figure depends on these keys, so only the built-in engine has to insist on them."""
+"""They must be there and not null. Whether `false` switches one off shows in no figure."""
 _OF_OPEN_RULES = (
     "fall_drop_m", "hold_seconds", "smooth_seconds", "max_gap_seconds", "min_speed", "min_travel",
     "max_idle_ratio", "success_b.contact.max_missing_ratio",
@@ -34,7 +34,7 @@ def _bad(what: str, path: str, value: Any) -> Case:
         edited(BASE, {path: value}),
         f"{path} is {'left out' if value is ABSENT else repr(value)}",
         sections="progress" if "phase_progress" in path else section,
-        built_in_only=path in _SETS_NOTHING,
+        built_in_only=path in _SETS_NOTHING and value is False,
         open_rule=any(key in path for key in _OF_OPEN_RULES),
     )
 
@@ -72,6 +72,8 @@ def _values() -> Iterator[Case]:
             yield _bad("null", path, None)
         if isinstance(value, float):
             yield _bad("a negative threshold", path, -0.125)
+            yield _bad("a threshold that is no finite number", path, math.inf)
+            yield _bad("a threshold that is no finite number", path, math.nan)
         if not path.endswith(_SWITCHES) and (isinstance(value, float) or path.count(".") == 1):
             yield _bad("false on what has no switch", path, False)
         if "min_speed." in path or "min_travel." in path:
@@ -82,7 +84,7 @@ def _values() -> Iterator[Case]:
         "success.success_a.object_joint.max_mean.prismatic",
         "success.success_b.object_joint.max_idle_ratio",
     ):
-        for value in (math.inf, math.nan, True, "high"):
+        for value in (True, "high"):
             yield _bad("a threshold that is no finite number", path, value)
     window = "object_motion.phase_progress.final_window_frames"
     for value in (4, 0, -1, 3.5, True):

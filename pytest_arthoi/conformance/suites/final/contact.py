@@ -61,7 +61,7 @@ def _shares() -> Iterator[Case]:
         yield _has("nothing required yet", short, BASE, required_frames=0, **none)
     resting = sketch(required="0*7 1")
     yield _has("nothing required while moving", resting, coverage=1, movement_coverage=None)
-    weak = sketch(force="2*3 1.999 9")
+    weak = sketch(force="2*3 1.9999998 9")
     yield _has("min_force_n is enough", weak, coverage=0.9)
     yield _has("min_force_n is enough", weak, settings(min_force_n=9), coverage=0.6)
     yield _has("min_force_n is enough", weak, settings(min_force_n=0.5), coverage=1)
@@ -104,7 +104,7 @@ def _pairs() -> Iterator[Case]:
 
 def _sources() -> Iterator[Case]:
     # Four of these ten distances are contacts. The forces and the annotation say otherwise.
-    distances = {"right door": ".03125 0 -.0078125 -.5 .0313 .0625 1 inf"}
+    distances = {"right door": ".03125 0 -.0078125 -.5 .0312501 .0625 1 inf"}
     near = sketch(distance=distances, ref_distance=distances, force="0*7 9")
     yield _has("met by distance", near, BY_DISTANCE, pairwise=False, coverage=0.4)
     wider = settings(simulation_source="distance", max_distance_m=0.0625)
@@ -116,7 +116,7 @@ def _sources() -> Iterator[Case]:
     wider = settings(reference_source="distance", max_distance_m=0.0625)
     yield _has("required by distance", updated(near, ref_contact=None), wider, required_frames=6)
     yield _has("the stated sources are read", near, required_frames=10, coverage=0.3)
-    pressing = updated(sketch(), part_force=[[0.0, 2.0]] * 3 + [[9.0, 1.999]] * 7)
+    pressing = updated(sketch(), part_force=[[0.0, 2.0]] * 3 + [[9.0, 1.9999998]] * 7)
     yield _has("met by the part's own force", pressing, PROXY, pairwise=False, coverage=0.3)
     yield _has("the proxy is read only when named", pressing, coverage=1)
     yield _has("the proxy is read only when named", sketch(part_force=None), coverage=1)

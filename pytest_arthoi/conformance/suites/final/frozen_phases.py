@@ -38,6 +38,10 @@ def _accepted() -> Iterator[Case]:
     rows = [[1, 0, 4], [0, 2, 5]]
     yield frozen("of two joints may overlap", _TWO, rows, phases((2, 5), lid=(0, 4)))
     yield frozen("yields to the marks", _TWO, rows, phases((2, 5)), joint_active=[True, False])
+    # 0.125 is travel enough in metres and too little in radians.
+    mixed = {"types": "revolute prismatic", "required": {"right drawer": 1}}
+    r, expect = {"lid": 0, "drawer": "0*6 .125*4"}, phases(drawer=(5, 6))
+    yield frozen("needs the travel of its own joint's type", r, [[1, 5, 6]], expect, **mixed)
     short = cut(sketch(ref_phases=[[0, 2, 9]]), 4)
     yield case("F4", "ref_phases may outlast the run", short, phases((2, 9)))
     for kind in ("revolute", "prismatic"):

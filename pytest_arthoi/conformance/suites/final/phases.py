@@ -29,6 +29,9 @@ def _speed() -> Iterator[Case]:
     # Every step has the speed 2.5, which halving at the ends would bring below 2.
     ramp, fast = sketch("0 .25 .5 .75 1"), settings({"min_speed.revolute": 2.0})
     yield case("F4", "speed is one-sided at the ends", ramp, phases((0, 4)), fast)
+    # The first and last step have the speed 0.625. A difference over three frames gives −1.25.
+    eased = sketch("0 .0625 .5 .9375 1")
+    yield case("F4", "speed is one-sided at the ends", eased, phases((0, 4)))
     # Frames 1 and 5 have the speed fps / 8, and those between them fps / 4.
     whole, inner = phases((1, 5)), phases((2, 4))
     for sign, kind in _KINDS:
@@ -65,6 +68,8 @@ def _smoothing() -> Iterator[Case]:
     yield smoothed("smoothing repeats the ends", "0 1*7", 0.4, 1.9, (0, 2))
     yield smoothed("smoothing repeats the ends", "0*7 1", 0.4, 1.9, (5, 7))
     yield smoothed("a window longer than the reference", "0 0 1 1", 1.0, 0.9, (0, 3))
+    # With h = 10 every step is 1/21, a speed of 0.476.
+    yield smoothed("a window longer than the reference", DOOR, 2.0, 0.45, (0, 9))
 
 
 def _joining() -> Iterator[Case]:

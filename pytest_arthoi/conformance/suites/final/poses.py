@@ -59,6 +59,8 @@ def _positions() -> Iterator[Case]:
     yield case(
         "F9", "only the root's orientation counts", other, {"human.root_orientation_deg": 30}
     )
+    following = poked(other, "ref_body_quat", np.s_[:, 2], _turn(20))
+    yield case("F9", "against the reference's root", following, {"human.root_orientation_deg": 10})
 
     # 1250 frames of 24 bodies, in which one body is off by 3 m for one frame.
     crowd = np.zeros((1250, 24, 3))

@@ -17,7 +17,7 @@ from pytest_arthoi.conformance.suites.final.contact import (
     TWO_JOINTS,
 )
 
-_PRESS = "9 2 9 1.999 0 0 9*3 0"
+_PRESS = "9 2 9 1.9999998 0 0 9*3 0"
 """At least 2 N on two of the five movement frames, and on frames 7 and 8."""
 _SHARES = ("wrong_hand", "wrong_link", "environment_contact")
 
