@@ -1,4 +1,4 @@
-"""Mutation testing: do the worked cases notice every small change to the core metrics?
+"""Mutation testing: do the worked cases notice every small change to the core engine?
 
     python -m benchmarks.mutation [MODULE ...]
 
@@ -23,18 +23,28 @@ from mutmut.mutation.mutators import mutation_operators
 
 from pytest_arthoi.conformance.differences import close
 from pytest_arthoi.conformance.fields import as_field, reach
-from pytest_arthoi.conformance.suites import final, legacy
+from pytest_arthoi.conformance.humantracker import released_cases, sonic_cases
+from pytest_arthoi.conformance.suites import final, legacy, papers
 from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocol import load_protocol, loading
 from pytest_arthoi.rollout.reader import read_rollout
+from tests.conformance import test_gate_entries
 
 MODULES = (
     "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
-    "contact", "shortcuts", "utils.compare", "utils.series",
+    "contact", "shortcuts", "success", "rules", "final_form", "utils.compare", "utils.series",
+    "utils.runs", "utils.reduce", "utils.geometry",
 )  # fmt: skip
-READ_WHILE_LOADING = ("needed_arrays", "_odd")
-"""Functions that run when a protocol is loaded, which is otherwise done once beforehand."""
+READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final_form")
+"""What runs when a protocol is loaded, which is otherwise done once beforehand."""
+VERDICTS = {"F12", "F13", "F14", "F15"}
+TESTS = [test for name, test in vars(test_gate_entries).items() if name.startswith("test_")]
+
+
+def imported(module):
+    package = "protocol" if module == "final_form" else "metrics"
+    return import_module(f"pytest_arthoi.{package}.{module}")
 
 
 def descendants(node):
@@ -56,7 +66,7 @@ def functions(body, prefix=""):
 
 def mutants(module):
     """Yield each mutant's description, the live function and the code that replaces its own."""
-    path = import_module(f"pytest_arthoi.metrics.{module}").__file__
+    path = imported(module).__file__
     tree = cst.parse_module(Path(path).read_text(encoding="utf-8"))
     live = {
         each.__qualname__: each
@@ -107,11 +117,17 @@ def survives(function, code, prepared):
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, 20)
             function.__code__ = code
-            if function.__name__ in READ_WHILE_LOADING:
+            for each in function.__globals__.values():
+                if hasattr(each, "cache_clear"):
+                    each.cache_clear()
+            names = function.__module__, function.__qualname__
+            if any(name.endswith(READ_WHILE_LOADING) for name in names):
                 loading._from_json.cache_clear()
                 prepared = [(case, rollout, None) for case, rollout, _ in prepared]
             else:
                 prepared = [entry for entry in prepared if entry[2]]
+            for test in TESTS:
+                test()
             status = int(not all(passes(*entry) for entry in prepared))
         finally:
             os._exit(status)
@@ -127,16 +143,27 @@ def prepare(cases):
             yield case, read_rollout(case.rollout), protocol
 
 
+def worked_cases():
+    """Other protocols come last: they reach the reducers that the final one does not use."""
+    yield from final.worked_cases()
+    yield from legacy.own_cases()
+    yield from released_cases.cases(load_protocol("humantracker_v1").config)
+    yield from sonic_cases.cases(load_protocol("sonic_v1").config)
+    for name in papers.SHEETS:
+        yield from (case for case in papers.cases(name) if "mesh_points" not in case.rollout)
+
+
 def main():
     equivalent = yaml.safe_load(Path(__file__).with_name("equivalent_mutants.yaml").read_bytes())
     explained = {mutant for listed in equivalent.values() for mutant in listed}
-    prepared = list(prepare([*final.worked_cases(), *legacy.own_cases()]))
-    assert all(passes(*entry) for entry in prepared), "the engine fails without any mutant"
+    prepared = list(prepare(worked_cases()))
+    unchanged = imported("final_form").FinalForm.as_gates
+    assert survives(unchanged, unchanged.__code__, prepared), "the engine fails without a mutant"
     total = Counter()
     for module in sys.argv[1:] or MODULES:
-        own = vars(import_module(f"pytest_arthoi.metrics.{module}")).values()
+        own = vars(imported(module)).values()
         defined = (each for each in own if getattr(each, "name", None) == module)
-        clauses = {clause for metric in defined for clause in metric.clauses}
+        clauses = {clause for metric in defined for clause in metric.clauses} or VERDICTS
         prepared.sort(key=lambda entry: entry[0].clauses.split()[0] not in clauses)
         count = Counter()
         for description, function, code in list(mutants(module)):

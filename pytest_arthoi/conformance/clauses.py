@@ -1,14 +1,9 @@
-"""What each clause says, in one sentence, and which clause governs each field of a record."""
+"""What each clause says, in one sentence, and which clauses a protocol has."""
 
-from pytest_arthoi.conformance.fields import clause_of_field, unit_of_field
 from pytest_arthoi.protocol import Protocol
-from pytest_arthoi.protocol.final_form import NAME as FINAL
+from pytest_arthoi.protocol.final_form import NAME
 
-__all__ = [
-    "FINAL", "LEGACY", "OPEN_RULES", "SENTENCES", "clause_of_field", "clauses_of", "sentence",
-    "unit_of_field",
-]  # fmt: skip
-
+FINAL = NAME
 LEGACY = "legacy_contact_actuation_v1"
 
 SENTENCES = {

@@ -10,8 +10,9 @@ from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.conformance.differences import differences
-from pytest_arthoi.conformance.humantracker.replay import Arrays, Y, Z, cut, replay, simulated, turn
+from pytest_arthoi.conformance.humantracker.replay import Y, Z, replay, turn
 from pytest_arthoi.conformance.laws import SEEDS, Depth, explore
+from pytest_arthoi.conformance.sketch import Arrays, cut, simulated
 from pytest_arthoi.metric import Record
 
 Random: TypeAlias = np.random.Generator

@@ -15,17 +15,16 @@ from pytest_arthoi.conformance.humantracker.replay import (
     TORSO,
     WATCHED,
     WRIST,
-    Arrays,
     X,
     Y,
     Z,
-    cut,
     outcome,
     quaternion,
     replay,
     spoiled,
     turn,
-)  # fmt: skip
+)
+from pytest_arthoi.conformance.sketch import Arrays, cut
 from pytest_arthoi.rollout.humantracker.blocks import KEYPOINTS
 
 _SIM, _REF = "ht_keypoint_pose", "ref_ht_keypoint_pose"

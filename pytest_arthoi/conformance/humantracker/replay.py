@@ -1,14 +1,12 @@
 """A perfect replay of a G1 that stands still, for cases to spoil in one place."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.humantracker.blocks import JOINTS, KEYPOINTS
-
-Arrays: TypeAlias = dict[str, Any]
 
 FRAMES = 10
 PELVIS, KNEE, ANKLE, TORSO, WRIST = 0, 2, 3, 7, 10
@@ -45,16 +43,6 @@ def spoiled(*changes: tuple[str, Any, Any], frames: int = FRAMES) -> Arrays:
     for name, index, value in changes:
         arrays[name][index] = value
     return arrays
-
-
-def simulated(arrays: Arrays) -> list[str]:
-    """Return the names of the arrays that have one row per simulated frame."""
-    return [name for name in arrays if ARRAYS[name].sizes[:1] == ("S",)]
-
-
-def cut(arrays: Arrays, frames: int) -> Arrays:
-    """Return the rollout with only its first simulated frames."""
-    return arrays | {name: arrays[name][:frames] for name in simulated(arrays)}
 
 
 def turn(axis: int, angle: float) -> Floats:

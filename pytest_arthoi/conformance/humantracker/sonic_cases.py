@@ -15,12 +15,12 @@ from pytest_arthoi.conformance.humantracker.replay import (
     X,
     Y,
     Z,
-    cut,
     outcome,
     quaternion,
     replay,
     spoiled,
-)  # fmt: skip
+)
+from pytest_arthoi.conformance.sketch import cut
 from pytest_arthoi.rollout.humantracker.blocks import KEYPOINTS
 
 

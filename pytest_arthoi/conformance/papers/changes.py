@@ -45,16 +45,6 @@ def wandering(random: Random, *, meshes: bool) -> Replay:
     )
 
 
-def simulated(rollout: Replay) -> list[str]:
-    """Return the names of the arrays with S rows."""
-    return [name for name in rollout if ARRAYS[name].sizes[:1] == ("S",)]
-
-
-def cut(rollout: Replay, frames: int) -> Replay:
-    """Return the rollout as a backend writes it that stops after so many frames."""
-    return rollout.having(**{name: rollout[name][:frames] for name in simulated(rollout)})
-
-
 def reordered(rollout: Replay, random: Random) -> Replay:
     """Bodies, parts and links in another order."""
     arrays = dict(rollout)

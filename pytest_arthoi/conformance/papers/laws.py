@@ -11,8 +11,9 @@ from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.diagnosis import agree, saved
 from pytest_arthoi.conformance.laws import SEEDS, Depth, explore
 from pytest_arthoi.conformance.papers import changes
-from pytest_arthoi.conformance.papers.changes import Random, cut
+from pytest_arthoi.conformance.papers.changes import Random
 from pytest_arthoi.conformance.papers.replay import FRAMES, Replay
+from pytest_arthoi.conformance.sketch import cut, simulated
 from pytest_arthoi.protocol import Protocol
 
 Law: TypeAlias = Callable[[Trial, Replay, Random], None]
@@ -31,7 +32,7 @@ def _unchanged(
 def _padding(trial: Trial, rollout: Replay, random: Random) -> None:
     frames = int(random.integers(FRAMES))
     padded = rollout.having(valid_frames=frames)
-    for name in changes.simulated(rollout):
+    for name in simulated(rollout):
         padded = padded.set(name, random.choice([np.nan, 0, 7]), np.s_[frames:])
     trial.compare(trial.record(cut(rollout, frames)), trial.record(padded))
 
@@ -65,7 +66,9 @@ def _run(name: str, law: Law, trial: Trial) -> None:
         random = np.random.default_rng(seed)
         rollout = changes.wandering(random, meshes=meshes)
         stops_early = law is _agreement and random.random() < 0.3
-        return cut(rollout, int(random.integers(FRAMES))) if stops_early else rollout, random
+        if stops_early:
+            rollout = Replay(cut(rollout, int(random.integers(FRAMES))))
+        return rollout, random
 
     depth = _PER_SEARCH if law is _agreement else _PER_LAW
     if found := explore(trial, name, SEEDS, lambda seed: law(trial, *drawn(seed)), depth):

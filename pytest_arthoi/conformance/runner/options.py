@@ -84,7 +84,7 @@ class Options:
             self.legacy = evaluators.load_function(given.arthoi_legacy_evaluator, limit_s)
         self.sections = _sections(given.arthoi_sections, self.subjects)
         self.profile, self.freeze = given.arthoi_profile, bool(given.arthoi_freeze)
-        self.report = None if given.arthoi_report is None else Path(given.arthoi_report).absolute()
+        self.report = _report(given.arthoi_report, library_of(config))
         self.inputs = [Path(p).absolute() for p in (*(given.arthoi_protocol or ()), self.gate) if p]
         self._failures_dir = config.invocation_params.dir / "arthoi-failures"
         self._failed_cases: Counter[str] = Counter()
@@ -121,6 +121,17 @@ def _subjects(sources: list[str]) -> list[Subject]:
             if subjects.setdefault(subject.label, subject).protocol.signature != protocol.signature:
                 raise ArthoiError(f"{source}: another protocol file has this name; rename one")
     return list(subjects.values())
+
+
+def _report(stated: str | None, library: Library) -> Path | None:
+    """Without its value, the option takes the test path that follows it."""
+    if stated is None:
+        return None
+    path = Path(stated).resolve()
+    is_golden = any(map(path.is_relative_to, (library.shipped_golden, library.own_golden)))
+    if path.exists() and (path.suffix.lower() != ".json" or is_golden):
+        raise ArthoiError(f"--arthoi-report would overwrite {stated}; give a FILE.json of its own")
+    return path
 
 
 def _sections(stated: str | None, subjects: list[Subject]) -> frozenset[str] | None:
