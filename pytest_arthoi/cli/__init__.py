@@ -45,6 +45,6 @@ def main(arguments: list[str] | None = None) -> None:
         import_module(f"{commands.__name__}.{module.name}").register(app)
     try:
         app(arguments, prog_name="arthoi")
-    except ArthoiError as error:
+    except (ArthoiError, OSError) as error:
         print(f"arthoi: {error}", file=sys.stderr)
         sys.exit(2)

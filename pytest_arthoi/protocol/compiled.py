@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pytest_arthoi.config import Model, validate
@@ -96,6 +96,12 @@ class Protocol:
         if self.diagnostics:
             return self
         return Protocol(self._stated, self.config, self._source, diagnostics=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Reach a worker as plain data: pydantic's generic models do not pickle by name."""
+        from pytest_arthoi.protocol.loading import load_protocol
+
+        return partial(load_protocol, diagnostics=self.diagnostics), (self.config,)
 
     def __repr__(self) -> str:
         return f"<Protocol {self.name} {self.signature} ({self.status})>"

@@ -1,7 +1,6 @@
 """Unknown keys whose *names* say that ignoring them could change a result (R2 against R9)."""
 
 import re
-from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -73,13 +72,12 @@ def says_nothing(source: Source, key: str, rows: int | None) -> bool:
     return not _word(key).startswith("pad") and bool((values == 1).all())
 
 
-def refuse_lookalikes(unread: Iterable[str], settled: Collection[str]) -> None:
-    """Refuse a key that seems to say something for which the default would otherwise be taken."""
-    for key in unread:
-        if (meaning := meaning_of(key)) and meaning not in settled:
-            line = _ADVICE.get(meaning, f"arrays: {{{{{meaning}: {{key}}}}}}").format(key=key)
-            raise RolloutError(
-                f"the key {key!r} looks like `{meaning}`, and nothing reads it, so the record "
-                f"could be wrong. Map it in a layout, as in `{line}`, or list it there as "
-                f"`ignore: [{key}]`; `arthoi inspect` drafts one"
-            )
+def refusal_of(key: str) -> RolloutError:
+    """Return the error for a key that seems to say something other than the default."""
+    meaning = str(meaning_of(key))
+    line = _ADVICE.get(meaning, f"arrays: {{{{{meaning}: {{key}}}}}}").format(key=key)
+    return RolloutError(
+        f"the key {key!r} looks like `{meaning}`, and nothing reads it, so the record could be "
+        f"wrong. Map it in a layout, as in `{line}`, or list it there as `ignore: [{key}]`; "
+        "`arthoi inspect` drafts one"
+    )

@@ -10,7 +10,7 @@ from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
-from pytest_arthoi.rollout.lookalikes import refuse_lookalikes
+from pytest_arthoi.rollout.lookalikes import meaning_of
 from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
 from pytest_arthoi.rollout.sources import as_array, check_size, label_of
 from pytest_arthoi.rollout.units import check_units
@@ -56,7 +56,9 @@ def read_rollout(
     from pytest_arthoi.rollout.layout.reading import open_mapped
 
     with open_mapped(source, layout, urdf) as mapped:
-        return mapped.rollout(keep)
+        rollout = mapped.rollout(keep)
+        mapped.refuse_unflagged_restart(rollout)
+        return rollout
 
 
 def read_reference(
@@ -92,6 +94,7 @@ def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout |
 
 def _others_can_be_ignored(keys: Collection[Any], known: Collection[str]) -> bool:
     if "fps" in known:  # Without it the file is foreign altogether, and is told so.
-        unknown = [key for key in keys if key not in known and isinstance(key, str)]
-        refuse_lookalikes(unknown, {*known, "origins", *(["done"] * ("termination" in known))})
+        meanings = {meaning_of(key) for key in keys if key not in known and isinstance(key, str)}
+        if meanings - {None, *known, "origins", *(["done"] * ("termination" in known))}:
+            return False
     return OF_THE_REFERENCE.isdisjoint(keys)

@@ -45,6 +45,8 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
     if type(value) is np.ndarray and not value.dtype.hasobject:
         return value
     try:
+        if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+            raise ValueError("it is masked; fill it with NaN, or state valid_frames")
         if getattr(value, "requires_grad", False):
             value = value.detach()
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):

@@ -1,5 +1,6 @@
 """C1, C2, C4 and C5 on the file of final_metrics_v1."""
 
+import pickle
 import re
 from functools import reduce
 
@@ -140,3 +141,9 @@ def test_an_edited_file_is_read_again(tmp_path):
 def test_an_unknown_name_lists_the_shipped_ones():
     with pytest.raises(ProtocolError, match=r"'final_metric'.*final_metrics_v1.*legacy_contact"):
         load_protocol("final_metric")
+
+
+def test_a_protocol_can_be_sent_to_another_process():
+    own = load_protocol(changed({"contact.min_force_n": 2}), diagnostics=True)
+    received = pickle.loads(pickle.dumps(own))
+    assert (received.signature, received.diagnostics) == (own.signature, True)

@@ -7,7 +7,7 @@ from pytest_arthoi.rollout.restart import restart_row
 from tests.rollout.samples import door, layout, refusal, rows, save, score
 
 FROM_60 = np.arange(101) >= 60
-OPTIONS = [{"layout": layout()}]
+OPTIONS = [{}, {"layout": layout()}]
 
 
 @pytest.mark.parametrize("options", OPTIONS)
@@ -44,6 +44,12 @@ def test_a_restart_is_found_through_the_noise_of_a_reset(row):
     assert found(arrays) == row
 
 
+def test_a_log_that_restarts_with_no_flag_is_refused_until_its_length_is_stated():
+    arrays = rows(door(), np.r_[0:85, 0:16])
+    assert "first pose at row 85" in refusal(arrays, layout=layout())
+    assert score(arrays, layout=layout({"valid_frames": 85})) == score(rows(door(), np.s_[:85]))
+
+
 def test_jumps_that_are_no_restart():
     still = door()["body_pos"][[0] * 101]
     off = (~FROM_60 & (np.arange(101) > 30))[:, None, None]
@@ -63,3 +69,10 @@ def test_jumps_that_are_no_restart():
 def test_no_real_rollout_restarts(shared_data):
     paths = sorted((shared_data / "g1_door").rglob("*.npz"))
     assert [found(np.load(path)) for path in paths] == [None] * 36
+
+
+def test_masked_rows_are_never_scored_as_if_they_had_run():
+    masked = np.ma.masked_array(door()["object_joint_pos"])
+    assert score(door() | {"object_joint_pos": masked}) == score(door())
+    masked[60:] = np.ma.masked
+    assert "object_joint_pos cannot be read" in refusal(door() | {"object_joint_pos": masked})

@@ -77,6 +77,7 @@ def import_logs(
                         where += f"episode {number}, from row {episode.start}"
                         try:
                             rollout = mapped.validated(mapped.arrays(environment, episode))
+                            mapped.refuse_unflagged_restart(rollout)
                         except RolloutError as error:
                             if batched or number:
                                 raise RolloutError(f"{where}: {error}") from None

@@ -20,6 +20,7 @@ from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.one_sided import check_both_converted
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.layout.timing import Clock
+from pytest_arthoi.rollout.restart import restart_row
 from pytest_arthoi.rollout.shapes import check_shapes
 from pytest_arthoi.rollout.task import Task
 from pytest_arthoi.rollout.units import check_units
@@ -172,6 +173,20 @@ class Mapped:
         if keep is None or "mesh_points" in keep:
             arrays |= self._task_meshes(arrays)
         return self.validated(arrays, keep)
+
+    def refuse_unflagged_restart(self, rollout: Rollout) -> None:
+        """Refuse a log that the layout calls one whole episode, if it plainly holds a second."""
+        form, bodies = self.places.form, ("body_pos", "ref_body_pos")
+        length = form.arrays.get("valid_frames")
+        if form.done or length is None or not length.absent or not all(map(rollout.holds, bodies)):
+            return
+        ran = rollout["body_pos"][: min(rollout.valid_frames, rollout.finite_frames)]
+        if row := restart_row(ran, rollout["ref_body_pos"]):
+            raise RolloutError(
+                f"the human is put back to its first pose at row {row}, so a new episode begins "
+                "there. Map the flag that marks it, as in `done: {key: KEY, shows_next_episode: "
+                "true}`, or give the number of rows to score as `valid_frames` in the layout"
+            )
 
     def _task_meshes(self, arrays: Arrays) -> Arrays:
         """D2: the object's surface comes from the task file, if there is a skin to test on it."""

@@ -7,7 +7,7 @@ from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
 from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin, as_range
-from pytest_arthoi.rollout.lookalikes import meaning_of, refuse_lookalikes, says_nothing
+from pytest_arthoi.rollout.lookalikes import meaning_of, refusal_of, says_nothing
 from pytest_arthoi.rollout.values import normalise
 
 _UNLISTED = Entry()
@@ -139,4 +139,4 @@ class Places(dict[str, Place]):
                 stored = (at.file.header(at.key) for n, at in self.items() if _ROWS[n] == "S")
                 rows = next((h.shape[0] for h in stored if h.shape and not form.environments), None)
                 if not says_nothing(main.source, key, rows):
-                    refuse_lookalikes([key], settled)
+                    raise refusal_of(key)
