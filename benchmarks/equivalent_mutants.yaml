@@ -5,6 +5,9 @@ A joint's series has one axis, and np.unwrap leaves a step of exactly π alone:
 A phase of one frame has no travel, and the next test refuses it:
 - 'Phases._frozen: if not (0 <= column < len(joints) and 0 <= a <= b < scheduled):'
 Both lists are always equally long:
+- 'runs: return [(start, stop - 1) for start, stop in zip(edges[::2], edges[1::2], strict=None)]'
+- 'runs: return [(start, stop - 1) for start, stop in zip(edges[::2], edges[1::2], )]'
+- 'runs: return [(start, stop - 1) for start, stop in zip(edges[::2], edges[1::2], strict=False)]'
 - 'Progress._weighted_mean: return sum(w * value for w, value in zip(weights, values, strict=None)) / sum(weights)'
 - 'Progress._weighted_mean: return sum(w * value for w, value in zip(weights, values, )) / sum(weights)'
 - 'Progress._weighted_mean: return sum(w * value for w, value in zip(weights, values, strict=False)) / sum(weights)'
@@ -22,6 +25,9 @@ NumPy's default type is float64:
 Only the sign of a zero changes:
 - 'ObjectMotion._displacements: return median(map(abs, moved)), math.copysign(1, first.travel) * median(moved) - 0.0'
 Only the words of a refusal change:
+- 'FinalForm._contact_gates_have_real_contact: advice = None'
+- 'FinalForm._contact_gates_have_real_contact: advice = "XXset `contact: false` under both success.success_a and success.success_bXX"'
+- 'FinalForm._contact_gates_have_real_contact: advice = "SET `CONTACT: FALSE` UNDER BOTH SUCCESS.SUCCESS_A AND SUCCESS.SUCCESS_B"'
 - 'Phases._frozen: travel = None'
 - 'Phases._frozen: travel = f"{abs(joint.r[b] + joint.r[a]):.4g} {UNIT_OF[joint.motion_type]}"'
 - 'Phases._frozen: problem = "XXit overlaps the phase before it, and may share an end frame at mostXX"'
@@ -34,5 +40,29 @@ Only the words of a refusal change:
 That value is never read:
 - 'Phases._activate: for (a, b), (next_start, _) in pairwise([*spans, (self.rollout.scheduled_frames, 1)]):'
 The new value is false too:
+- 'Rule.__init__: self.by_type: dict[MotionType | None, Rule] = None'
 - 'Phases._frozen: problem = ""'
 - 'Shortcuts.prepare: self._stray.put(reference.ravel().nonzero()[0] % self._stray.size, None)'
+An empty table gives its default:
+- '_for_its_type: return rule.by_type.get(measurements.motion_type, rule) if (rule.by_type) or True else rule'
+Only the order of a record's keys changes:
+- 'FinalForm.as_gates: diagnostics.insert(1, "contact")  # With no settings it is null.'
+The limit moves by less than 1e-15:
+- '_coverage_gates: least = max(0.0, round(1 - max_missing_ratio, 16))'
+Floats of 0 and 1 change at the same places as flags:
+- '_edges: padded = np.zeros(len(flags) + 2, dtype=None)'
+- '_edges: padded = np.zeros(len(flags) + 2, )'
+NumPy takes any negative length for −1:
+- 'lengths: squares = np.square(vectors, dtype=np.float64).reshape(-2, 3)'
+- '_lengths_in_place: squared: Floats = np.square(rows, out=rows).reshape(-2, 3).dot(_ONES)'
+- '_lengths_in_place: return squared.reshape(len(rows), -2)'
+- '_dots: result: Floats = products.reshape(-2, 4).dot(_FOUR_ONES).reshape(products.shape[:-1])'
+Only the time or the memory taken changes:
+- 'mean: if values.size < len(_ONES):'
+- 'cloud_distances: step = max(2, min(max(fewest, rows * points // 4), most) // points)'
+- 'cloud_distances: step = max(1, min(max(fewest, rows / points // 4), most) // points)'
+- 'cloud_distances: step = max(1, min(max(fewest, rows * points // 5), most) // points)'
+- 'cloud_distances: work, each_row = np.empty((3, min(step, rows), points * 3)), np.ones(step)'
+- 'cloud_distances: sums, anchors, totals = np.empty((3, rows)), np.empty(rows), np.zeros(points)'
+- '_lengths_in_place: squared: Floats = np.square(rows, out=None).reshape(-1, 3).dot(_ONES)'
+- '_lengths_in_place: squared: Floats = np.square(rows, ).reshape(-1, 3).dot(_ONES)'

@@ -29,7 +29,7 @@ from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocol import load_protocol, loading
 from pytest_arthoi.rollout.reader import read_rollout
-from tests.conformance import test_gate_entries
+from tests.conformance import test_gate_entries, test_numerics
 
 MODULES = (
     "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
@@ -39,7 +39,11 @@ MODULES = (
 READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final_form")
 """What runs when a protocol is loaded, which is otherwise done once beforehand."""
 VERDICTS = {"F12", "F13", "F14", "F15"}
-TESTS = [test for name, test in vars(test_gate_entries).items() if name.startswith("test_")]
+TESTS = [
+    test
+    for name, test in (vars(test_gate_entries) | vars(test_numerics)).items()
+    if name.startswith("test_")
+]
 
 
 def imported(module):
@@ -159,7 +163,7 @@ def main():
     prepared = list(prepare(worked_cases()))
     unchanged = imported("final_form").FinalForm.as_gates
     assert survives(unchanged, unchanged.__code__, prepared), "the engine fails without a mutant"
-    total = Counter()
+    total, unneeded = Counter(), set(explained)
     for module in sys.argv[1:] or MODULES:
         own = vars(imported(module)).values()
         defined = (each for each in own if getattr(each, "name", None) == module)
@@ -170,11 +174,14 @@ def main():
             fate = "killed"
             if survives(function, code, prepared):
                 fate = "equivalent" if description in explained else "survived"
+                unneeded.discard(description)
             if fate == "survived":
                 print(f"  survived: {description}", flush=True)
             count[fate] += 1
         print(f"{module}: {dict(count)}", flush=True)
         total += count
+    for description in () if sys.argv[1:] else sorted(unneeded):
+        print(f"  listed as equivalent, but no survivor: {description}")
     print(f"{total.total()} mutants: {dict(total)}")
     return int(total["survived"] > 0)
 

@@ -1,10 +1,16 @@
 """What a record says of each gate, beyond the core fields. `benchmarks.mutation` runs these too."""
 
+import math
+
 from pytest import approx
 
-from pytest_arthoi import evaluate
+from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.sketch import sketch
 from pytest_arthoi.conformance.suites.final.common import BASE, settings
+from pytest_arthoi.metric import measure
+from pytest_arthoi.metrics.gates import Gate
+from pytest_arthoi.metrics.success import judge
+from pytest_arthoi.rollout.reader import read_rollout
 
 KEYS = "name clause signal reduce value comparison limit unit passed first_bad_frame"
 RUN = "longest_run_seconds"
@@ -12,6 +18,11 @@ RUN = "longest_run_seconds"
 
 def entry(*values):
     return approx(dict(zip(KEYS.split(), values, strict=True)))
+
+
+def one_gate(**gate):
+    header = {"schema_version": 1, "protocol": "near", "primary": "near", "report": ["human"]}
+    return {"metrics": header | {"verdicts": {"near": [{"name": "far", **gate}]}}}
 
 
 def test_each_gate_of_the_five_verdicts():
@@ -58,11 +69,47 @@ def test_gates_without_a_value():
 def test_a_share_of_frames_points_at_the_first_frame_that_counts_against_it():
     def gate(**limit):
         marks = {"signal": "human.error_m", "reduce": "share", "frames": {"at_most": 0.25}}
-        protocol = {"schema_version": 1, "protocol": "near", "primary": "near"}
-        protocol["report"] = ["human"]
-        protocol["verdicts"] = {"near": [{"name": "far", **marks, **limit}]}
-        (found,) = evaluate(sketch(human="0*6 .5"), {"metrics": protocol})["gates"]["near"]
+        (found,) = evaluate(sketch(human="0*6 .5"), one_gate(**marks, **limit))["gates"]["near"]
         return found["value"], found["unit"], found["first_bad_frame"]
 
     assert gate(at_least=0.5) == gate(above=0.5) == (0.6, "", 6)
     assert gate(at_most=0.5) == (0.6, "", 0)
+
+
+def test_the_final_run_is_not_the_longest():
+    gate = {"signal": "human.error_m", "reduce": "final_run_seconds", "frames": {"above": 0.25}}
+    record = evaluate(sketch(human=".5*5 0*3 .5"), one_gate(**gate, at_most=0.2))
+    assert (record["success"], record["gates"]["near"][0]["value"]) == (True, 0.2)
+
+
+def test_an_error_that_overflows_is_the_largest_number():
+    protocol = one_gate(signal="human.error_m", reduce="largest", at_most=1)
+    record = evaluate(sketch(human="0 1e200 0"), protocol)
+    assert record["success"] is False
+    assert 1e200 <= record["gates"]["near"][0]["value"] < math.inf
+
+
+def per_type(**more):
+    limit = {"revolute": 0.5, "prismatic": 0.125}
+    protocol = one_gate(signal="object_motion.error", reduce="largest", at_most=limit, **more)
+    legacy = load_protocol("legacy_contact_actuation_v1").config["metrics"]
+    protocol["metrics"] |= {"report": ["survival.seconds"], "settings": legacy["settings"]}
+    return protocol
+
+
+def test_a_limit_per_type_is_unknown_without_joints():
+    rigid = {name: array for name, array in sketch().items() if "joint" not in name}
+    del rigid["object_actuation"]
+    (gate,) = evaluate(rigid, per_type(if_null="skip"))["gates"]["near"]
+    assert (gate["limit"], gate["passed"]) == (None, None)
+
+
+def test_a_limit_per_type_ends_survival_at_its_frame():
+    rollout = sketch(error="0*3 .25*4 1", types="prismatic")
+    assert evaluate(rollout, per_type())["metrics"]["survival"]["seconds"] == 0.3
+
+
+def test_gates_can_be_judged_apart_from_their_protocol():
+    measured = measure(read_rollout(sketch(human=0.5)), load_protocol(BASE))
+    gate = Gate(name="far", signal="human.error_m", reduce="mean", at_most=0.25)
+    assert judge([gate], measured)[:2] == (False, "far")

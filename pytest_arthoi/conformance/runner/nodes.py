@@ -23,7 +23,8 @@ class _IdFromName(pytest.Item):
     """States the id as text: from pytest 9.2 on, `--lf` misses a `name[…]` otherwise."""
 
     def __init__(self, name: str, parent: pytest.Collector, **arguments: Any) -> None:
-        super().__init__(name, parent, **arguments | {"nodeid": f"{parent.nodeid}::{name}"})
+        arguments["nodeid"] = f"{parent.nodeid}::{name}"
+        super().__init__(name, parent, **arguments)
 
 
 class SuiteItem(pytest.Function, _IdFromName):
