@@ -27,3 +27,11 @@ def arthoi(capsys):
         return SimpleNamespace(status=stop.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    """Where CI is set, pytest repeats each failure in full in its summary. Inner runs do not."""
+    for name in ("CI", "BUILD_NUMBER"):
+        monkeypatch.delenv(name, raising=False)
+    return pytester
