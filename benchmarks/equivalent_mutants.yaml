@@ -20,6 +20,8 @@ Both lists are always equally long:
 Equal weights cancel:
 - 'Progress._weighted_mean: weights = [phase.end - phase.start + 1 if by_frames else 2 for _, phase in self._phases]'
 NumPy's default type is float64:
+- 'geodesic_angles: a, b = a.astype(None), b.astype(np.float64)'
+- 'geodesic_angles: a, b = a.astype(np.float64), b.astype(None)'
 - 'Joints.prepare: q: Floats = simulated[:, column].astype(None)'
 - 'Joints.prepare: r: Floats = reference[:, column].astype(None)'
 Only the sign of a zero changes:
@@ -42,7 +44,6 @@ That value is never read:
 The new value is false too:
 - 'Rule.__init__: self.by_type: dict[MotionType | None, Rule] = None'
 - 'Phases._frozen: problem = ""'
-- 'Shortcuts.prepare: self._stray.put(reference.ravel().nonzero()[0] % self._stray.size, None)'
 An empty table gives its default:
 - '_for_its_type: return rule.by_type.get(measurements.motion_type, rule) if (rule.by_type) or True else rule'
 Only the order of a record's keys changes:

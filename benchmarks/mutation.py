@@ -11,6 +11,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections import Counter
 from contextlib import suppress
 from importlib import import_module
@@ -120,6 +121,7 @@ def survives(function, code, prepared):
         status = 1
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, 20)
+            warnings.simplefilter("ignore")
             function.__code__ = code
             for each in function.__globals__.values():
                 if hasattr(each, "cache_clear"):

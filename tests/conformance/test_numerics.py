@@ -33,7 +33,7 @@ def test_blocks_hold_each_row_once():
 
 
 def test_float32_points_are_measured_in_float64():
-    a = np.random.default_rng(0).normal(size=(700, 30, 3)).astype(np.float32)
+    a = np.random.default_rng(0).normal(size=(1500, 30, 3)).astype(np.float32)
     b = a[::-1] / 7
     offsets = a.astype(float) - b.astype(float)
     apart = np.linalg.norm(offsets, axis=-1)
@@ -53,3 +53,8 @@ def test_float32_points_are_measured_in_float64():
 def test_angles_keep_the_leading_shape():
     unturned, half_turn = np.tile([1.0, 0, 0, 0], (2, 3, 1)), np.tile([0, 2.0, 0, 0], (2, 3, 1))
     assert geometry.geodesic_angles(unturned, half_turn).tolist() == [[np.pi] * 3] * 2
+
+
+def test_a_cosine_that_rounds_above_one_is_no_angle():
+    quaternions = np.random.default_rng(0).normal(size=(100, 4))
+    assert (geometry.geodesic_angles(quaternions, 3 * quaternions) < 1e-7).all()
