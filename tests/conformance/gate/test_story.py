@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,8 @@ from tests.conformance.gate.team import GATES, STUDY
 def run_pytest(*arguments):
     """Return the gates that pass, and the output."""
     command = [sys.executable, "-m", "pytest", "--arthoi-gate", "gate.yaml", *arguments]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    outside_ci = {k: v for k, v in os.environ.items() if k != "CI"}  # CI repeats each failure.
+    run = subprocess.run(command, capture_output=True, text=True, check=False, env=outside_ci)
     assert run.returncode == ("FAIL" in run.stdout)
     return [gate for gate in GATES if f"\n{gate} pass: " in run.stdout], run.stdout
 
