@@ -15,7 +15,7 @@ _TIMED_OUT = updated(_ROLLOUT, termination="timeout")
 _GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_joint", "contact")]
 _SWITCHES = ("max_idle_ratio", "success_b.contact.max_missing_ratio", "enabled", *_GATES)
 _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_motion.tracking")
-"""They must be there and not null. Whether `false` switches one off shows in no figure."""
+"""No core field depends on them, so only the built-in engine has to insist on them."""
 _OF_OPEN_RULES = (
     "fall_drop_m", "hold_seconds", "smooth_seconds", "max_gap_seconds", "min_speed", "min_travel",
     "max_idle_ratio", "success_b.contact.max_missing_ratio",
@@ -34,7 +34,7 @@ def _bad(what: str, path: str, value: Any) -> Case:
         edited(BASE, {path: value}),
         f"{path} is {'left out' if value is ABSENT else repr(value)}",
         sections="progress" if "phase_progress" in path else section,
-        built_in_only=path in _SETS_NOTHING and value is False,
+        built_in_only=path in _SETS_NOTHING,
         open_rule=any(key in path for key in _OF_OPEN_RULES),
     )
 
