@@ -1,0 +1,37 @@
+"""The README's examples run, and every link in the manual leads somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_examples_give_what_they_show(arthoi, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = re.search(r"```console\n(.*?)…\n```", README, re.DOTALL)[1].splitlines()
+    runs = [arthoi(*shlex.split(line)[2:]) for line in lines if line.startswith("$ ")]
+    assert [run.status for run in runs] == [0, 0]
+    shown = [line for line in lines if not line.startswith("$ ")]
+    printed = runs[-1].out.splitlines()
+    assert [line.partition(" is ")[0] for line in printed[:2]] == [
+        line.partition(" is ")[0] for line in shown
+    ]
+    exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], {})
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links():
+    broken = []
+    for page in [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]:
+        text = page.read_text(encoding="utf-8")
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#\s]*)#?([^)\s]*)\)", text):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
