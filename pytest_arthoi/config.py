@@ -106,6 +106,8 @@ def parse_yaml(content: bytes, source: object, error: type[ArthoiError] = Arthoi
     except yaml.MarkedYAMLError as cause:
         line = f"line {cause.problem_mark.line + 1}: " if cause.problem_mark else ""
         problem = ", ".join(filter(None, (cause.context, cause.problem)))
+        if b"\n\t" in content or "\N{NO-BREAK SPACE}".encode() in content:
+            problem += "; the file has tabs or no-break spaces, where YAML needs plain spaces"
         raise error(f"{source}: {line}{problem}") from None
     except yaml.reader.ReaderError as cause:
         raise error(f"{source}: is not UTF-8 text ({cause.reason}); save it as UTF-8") from None

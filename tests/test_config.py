@@ -47,6 +47,8 @@ NESTED = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in ran
     [
         ("a: 1\nb: {c: 1,\n  c: 2}", "line 3: duplicate key 'c'"),
         ("a: [1, 2", "line 2"),
+        ("a:\n\tb: 1", "line 2: .*tabs or no-break spaces"),
+        ("a:\n  b:\xa01\n  c: 2", "line 3: .*tabs or no-break spaces"),
         ("a: !!python/object/apply:len [[]]", "could not determine a constructor"),
         ("[" * 51 + "]" * 51, "limit of 50 levels"),
         ("[\n" * 200_000, "limit of 50 levels"),
@@ -54,7 +56,7 @@ NESTED = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in ran
         (LAUGHS, "limit of 1 MiB"),
         ("&a [*a]", "limit of 1 MiB"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_yaml_is_refused_by_name_and_cause(text, message):
     with pytest.raises(ArthoiError, match=f"file.yaml: .*{message}"):

@@ -11,7 +11,9 @@ SCHEMA_VERSION = 1
 
 
 def _known_version(version: Any) -> Any:
-    if type(version) is not int or version != SCHEMA_VERSION:
+    if type(version) is not int:
+        raise ValueError(f"found {version!r}, expected the number {SCHEMA_VERSION}, with no quotes")
+    if version != SCHEMA_VERSION:
         raise ValueError(
             f"found {version!r}, expected {SCHEMA_VERSION}; "
             "a newer file needs a newer pytest-arthoi"
