@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from pytest_arthoi.conformance import profile as sources
 from pytest_arthoi.conformance.clauses import OPEN_RULES, sentence
 from pytest_arthoi.conformance.differences import Difference, differences
@@ -21,6 +19,7 @@ from pytest_arthoi.conformance.evaluators import (
 from pytest_arthoi.conformance.fields import Field, core_fields, section_of
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.reader import RolloutSource
 
 _FIELDS_SHOWN = 4
@@ -161,10 +160,7 @@ def _touches(field: Field, wanted: Collection[Field]) -> bool:
 
 def arrays_of(rollout: RolloutSource) -> Mapping[str, Any]:
     """Return a rollout's arrays, as stored."""
-    if isinstance(rollout, Mapping):
-        return rollout
-    with np.load(rollout) as archive:
-        return dict(archive)
+    return rollout if isinstance(rollout, Mapping) else load_arrays(rollout)
 
 
 @dataclass(frozen=True)

@@ -167,3 +167,9 @@ class SingleArray(Archive):
 
     def _open(self, name: str) -> IO[bytes]:
         return self._path.open("rb")
+
+
+def load_arrays(path: StrPath) -> dict[str, NDArray[Any]]:
+    """Return every array of a file as it is stored."""
+    with Archive(path) as archive:
+        return {name: archive.load(name) for name in archive.names}

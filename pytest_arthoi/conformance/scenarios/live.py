@@ -15,13 +15,7 @@ from numpy.typing import NDArray
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.files import PACKAGE, whole_file
-from pytest_arthoi.rollout.archive import Archive
-
-
-def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    """Return every array of a file as it is stored."""
-    with Archive(path) as archive:
-        return {name: archive.load(name) for name in archive.names}
+from pytest_arthoi.rollout.archive import load_arrays
 
 
 @dataclass(frozen=True)
