@@ -24,11 +24,13 @@ from mutmut.mutation.mutators import mutation_operators
 
 from pytest_arthoi.conformance.differences import close
 from pytest_arthoi.conformance.fields import as_field, reach
-from pytest_arthoi.conformance.humantracker import released_cases, sonic_cases
-from pytest_arthoi.conformance.suites import final, legacy, papers
+from pytest_arthoi.engine import load_protocol, loading
 from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError
 from pytest_arthoi.metric import build_record, measure
-from pytest_arthoi.protocol import load_protocol, loading
+from pytest_arthoi.protocols.final import suite as final
+from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
+from pytest_arthoi.protocols.legacy import suite as legacy
+from pytest_arthoi.protocols.papers import suite as papers
 from pytest_arthoi.rollout.reader import read_rollout
 from tests.conformance import test_gate_entries, test_numerics
 
@@ -37,6 +39,11 @@ MODULES = (
     "contact", "shortcuts", "success", "rules", "final_form", "utils.compare", "utils.series",
     "utils.runs", "utils.reduce", "utils.geometry",
 )  # fmt: skip
+ELSEWHERE = {
+    "success": "engine.verdicts",
+    "rules": "engine.rules",
+    "final_form": "protocols.final.file",
+}
 READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final_form")
 """What runs when a protocol is loaded, which is otherwise done once beforehand."""
 VERDICTS = {"F12", "F13", "F14", "F15"}
@@ -48,8 +55,7 @@ TESTS = [
 
 
 def imported(module):
-    package = "protocol" if module == "final_form" else "metrics"
-    return import_module(f"pytest_arthoi.{package}.{module}")
+    return import_module(f"pytest_arthoi.{ELSEWHERE.get(module, f'metrics.{module}')}")
 
 
 def descendants(node):

@@ -12,8 +12,8 @@ import trimesh
 from benchmarks import engine
 from benchmarks.timing import best_seconds, show
 from pytest_arthoi import evaluate, load_protocol
+from pytest_arthoi.engine import load_protocols
 from pytest_arthoi.metric import evaluate_many
-from pytest_arthoi.protocol import load_protocols
 
 FRAMES, TRIMESH_FRAMES = 300, 3
 

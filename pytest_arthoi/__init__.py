@@ -11,13 +11,13 @@ __version__ = "0.1.0"
 IMPORTED_NS = time_ns()  # A study's cache distrusts source that was edited after this.
 
 if TYPE_CHECKING:
+    from pytest_arthoi.engine import load_protocol as load_protocol
     from pytest_arthoi.errors import ArthoiError as ArthoiError
     from pytest_arthoi.errors import ProtocolError as ProtocolError
     from pytest_arthoi.errors import RolloutError as RolloutError
     from pytest_arthoi.evaluation import evaluate_physics_rollout as evaluate_physics_rollout
     from pytest_arthoi.intervals import cluster_interval as cluster_interval
     from pytest_arthoi.metric import evaluate as evaluate
-    from pytest_arthoi.protocol import load_protocol as load_protocol
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
     from pytest_arthoi.study import run_study as run_study
 
@@ -29,7 +29,7 @@ _MODULE_OF = {
     "cluster_interval": "intervals",
     "evaluate": "metric",
     "evaluate_physics_rollout": "evaluation",
-    "load_protocol": "protocol",
+    "load_protocol": "engine",
     "run_study": "study",
 }
 __all__ = list(_MODULE_OF)

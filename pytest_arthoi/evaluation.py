@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.files import StrPath, whole_file
 from pytest_arthoi.metric import Record, evaluate
-from pytest_arthoi.protocol import ProtocolSource
 from pytest_arthoi.rollout.sources import RolloutSource, label_of
+from pytest_arthoi.storage.files import StrPath, whole_file
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_arthoi.engine import Protocol, load_protocol, load_protocols
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.metric import build_record, measure
-from pytest_arthoi.protocol import Protocol, load_protocol, load_protocols
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import ENDINGS, rows_of
 from pytest_arthoi.rollout.doubts import Doubt, doubts
@@ -21,6 +20,7 @@ from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.rollout.units import UnitError
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 
 @dataclass

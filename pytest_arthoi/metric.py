@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.verdicts import Verdict, decide
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.metrics.base import Metric
-from pytest_arthoi.metrics.measurements import Measurements
-from pytest_arthoi.metrics.success import Verdict, decide
-from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.reader import RolloutSource, named, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from pathlib import Path
 
-    from pytest_arthoi.protocol import Protocol
+    from pytest_arthoi.engine import Protocol
 
 _RUNNER = "arthoi-runner"
 

@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 
+from pytest_arthoi.engine.gate_form import GateFile
+from pytest_arthoi.engine.quantities import all_metrics
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.metric import RECORD_VERSION
-from pytest_arthoi.metrics.base import Metric
-from pytest_arthoi.metrics.catalogue import all_metrics
-from pytest_arthoi.protocol.final_form import FinalFile
-from pytest_arthoi.protocol.gate_form import GateFile
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.protocols.final.file import FinalFile
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.form import LayoutForm

@@ -15,9 +15,9 @@ from pytest_arthoi.conformance.generate.examples import Example, example, roundi
 from pytest_arthoi.conformance.generate.recipe import recipes
 from pytest_arthoi.conformance.generate.rollouts import rollout
 from pytest_arthoi.conformance.sketch import Arrays
+from pytest_arthoi.engine import ProtocolSource, load_protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record
-from pytest_arthoi.protocol import ProtocolSource, load_protocol
 
 __all__ = ["Example", "examples", "protocols", "rollouts"]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_arthoi.config import parse_yaml, read_yaml
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.storage.config import parse_yaml, read_yaml
 
 
 def parse(text):

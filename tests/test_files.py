@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import whole_file, write_text
+from pytest_arthoi.storage.files import whole_file, write_text
 
 
 @pytest.mark.parametrize(

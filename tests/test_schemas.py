@@ -6,11 +6,11 @@ from functools import cache
 import pytest
 from jsonschema import Draft202012Validator
 
-from pytest_arthoi.config import read_yaml
-from pytest_arthoi.files import shipped
+from pytest_arthoi.engine import load_protocols
 from pytest_arthoi.metric import evaluate_many
-from pytest_arthoi.protocol import load_protocols
 from pytest_arthoi.schemas import json_schema
+from pytest_arthoi.storage.config import read_yaml
+from pytest_arthoi.storage.files import shipped
 from tests.rollout.samples import door, layout, rows, score
 
 

@@ -17,8 +17,8 @@ from pytest_arthoi.conformance.evaluators import (
     Refused,
 )
 from pytest_arthoi.conformance.fields import Field, core_fields, section_of
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record, evaluate
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.reader import RolloutSource
 

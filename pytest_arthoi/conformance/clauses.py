@@ -1,7 +1,7 @@
 """What each clause says, in one sentence, and which clauses a protocol has."""
 
-from pytest_arthoi.protocol import Protocol
-from pytest_arthoi.protocol.final_form import NAME
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.protocols.final.file import NAME
 
 FINAL = NAME
 LEGACY = "legacy_contact_actuation_v1"

@@ -15,12 +15,12 @@ from pytest_arthoi.conformance.differences import close, differences
 from pytest_arthoi.conformance.evaluators import Config, Refused, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
+from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import whole_file, write_text
 from pytest_arthoi.metric import Record, measure
 from pytest_arthoi.metrics.joints import Joints
-from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
+from pytest_arthoi.storage.files import whole_file, write_text
 
 
 def agree(

@@ -12,8 +12,8 @@ from pytest_arthoi.conformance.fields import (
     section_of,
     unit_of_field,
 )
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record
-from pytest_arthoi.protocol import Protocol
 
 ABSOLUTE, RELATIVE, DEGREES = 1e-6, 1e-5, 0.05
 

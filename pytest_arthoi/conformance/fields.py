@@ -6,10 +6,10 @@ A field is a path of keys. As text it is dotted, and its leading `metrics.` may 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record
-from pytest_arthoi.metrics.base import Metric
-from pytest_arthoi.protocol import Protocol
-from pytest_arthoi.protocol.final_form import NAME as FINAL
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.protocols.final.file import NAME as FINAL
 
 Field: TypeAlias = tuple[str, ...]
 

@@ -9,11 +9,11 @@ import numpy as np
 from pytest_arthoi.conformance.clauses import FINAL, OPEN_RULES
 from pytest_arthoi.conformance.differences import Difference
 from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
-from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.rollout.reader import read_rollout
 
 NO_FALL_M = 1000.0

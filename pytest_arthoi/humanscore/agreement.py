@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.humanscore import analytic
 from pytest_arthoi.humanscore.clips import read_clips
 from pytest_arthoi.humanscore.model import RewardModel
@@ -21,6 +20,7 @@ from pytest_arthoi.humanscore.preferences import Pair
 from pytest_arthoi.humanscore.split import read_split
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens, join
 from pytest_arthoi.intervals import cluster_interval
+from pytest_arthoi.storage.files import StrPath
 
 MIN_FRAMES = 4
 _HELD_CLIPS = 256

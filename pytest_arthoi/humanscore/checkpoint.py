@@ -11,13 +11,13 @@ from typing import Any, Literal, Self
 import torch
 from pydantic import ConfigDict, Field, model_validator
 
-from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath, whole_file
 from pytest_arthoi.humanscore.model import RewardModel, choose_device
 from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, feature_dim
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS
+from pytest_arthoi.storage.config import Model, validate
+from pytest_arthoi.storage.files import StrPath, whole_file
 
 VERSION = 1
 """Of the `arthoi` section, which holds what HumanTracker's layout has no place for."""

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError, unknown_name
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.humanscore.checkpoint import load_model
 from pytest_arthoi.humanscore.model import RewardModel
 from pytest_arthoi.humanscore.scoring import Score, score_trajectories
@@ -15,6 +14,7 @@ from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS, TOKENS
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export, read_frames
 from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.storage.files import StrPath
 
 
 def entries_of(export: StrPath, tracker: str | None = None) -> list[Entry]:

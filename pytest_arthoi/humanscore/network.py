@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES
+from pytest_arthoi.storage.config import Model
 
 Pooling: TypeAlias = Literal["mean", "max", "cls"]
 

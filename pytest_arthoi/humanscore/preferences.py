@@ -9,10 +9,10 @@ import pyarrow
 import pyarrow.parquet
 from pydantic import ConfigDict, Field, model_validator
 
-from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES
+from pytest_arthoi.storage.config import Model, validate
+from pytest_arthoi.storage.files import StrPath
 
 _FILES = "hf_records_idx_*.parquet"
 _COLUMNS = ["record_idx", "record_id", "pair_id", "choice_type", "invalid", "annotation_json"]

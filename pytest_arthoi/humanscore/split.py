@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.humanscore.preferences import Pair, read_preferences
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES
+from pytest_arthoi.storage.files import StrPath
 
 TEST_SHARE = 0.2
 VALIDATION_SHARE = 0.1

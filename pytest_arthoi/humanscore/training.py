@@ -12,9 +12,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath, write_json
 from pytest_arthoi.humanscore.checkpoint import load_model, read_checkpoint, save_model
 from pytest_arthoi.humanscore.clips import ClipStore, read_clips
 from pytest_arthoi.humanscore.loss import bradley_terry_loss
@@ -24,7 +22,9 @@ from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.preferences import Pair
 from pytest_arthoi.humanscore.split import Split, read_split
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens, feature_dim, feature_keys
-from pytest_arthoi.locks import alone_in
+from pytest_arthoi.storage.config import Model
+from pytest_arthoi.storage.files import StrPath, write_json
+from pytest_arthoi.storage.folder_lock import alone_in
 
 _VALIDATION_BATCH = 64
 

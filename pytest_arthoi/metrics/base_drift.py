@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
 from pytest_arthoi.metrics.utils.reduce import largest, mean, scaled

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Arrays, Metric, figure
+from pytest_arthoi.metric_base import Arrays, Metric, figure
 from pytest_arthoi.metrics.human import Human
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
+from pytest_arthoi.storage.config import Model
 
 FINGER_WORDS = ("finger", "thumb", "index", "middle", "ring", "pinky")
 _HAND_WORDS = ("hand", "wrist", "palm", *FINGER_WORDS)

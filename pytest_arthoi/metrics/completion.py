@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
-from pytest_arthoi.metrics.settings import OrOff, Threshold
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import OrOff, Threshold
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.metrics.utils.runs import first_true
+from pytest_arthoi.storage.config import Model
 
 
 class CompletionSettings(Model):

@@ -4,14 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.phases import Phases
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.reduce import any_per_row, share
 from pytest_arthoi.metrics.utils.runs import longest_run
+from pytest_arthoi.storage.config import Model
 
 _REFERENCE_ARRAY = {"annotation": "ref_contact", "distance": "ref_contact_distance"}
 _SIMULATION_ARRAY = {

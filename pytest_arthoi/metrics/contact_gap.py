@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import below
 from pytest_arthoi.metrics.utils.reduce import mean, scaled, share
+from pytest_arthoi.storage.config import Model
 
 
 class ContactGapSettings(Model):

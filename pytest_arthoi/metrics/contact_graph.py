@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
 from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags, Floats

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, finite, signal
+from pytest_arthoi.metric_base import Metric, figure, finite, signal
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import above, at_least

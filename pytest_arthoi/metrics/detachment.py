@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.contact_gap import ContactGap
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.stroke import Stroke
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
+from pytest_arthoi.storage.config import Model
 
 
 class DetachmentSettings(Model):

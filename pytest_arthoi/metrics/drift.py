@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from pytest_arthoi.metrics.bad_frames import Limits, excess, termination_step
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.bad_frames import Limits, excess, termination_step
 from pytest_arthoi.metrics.keypoint_error import KeypointError
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.transforms import rotation_angles

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.body_groups import chosen_bodies
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils.compare import above, below
 from pytest_arthoi.metrics.utils.reduce import mean, scaled, share
+from pytest_arthoi.storage.config import Model
 
 
 class FeetSettings(Model):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, signal
+from pytest_arthoi.metric_base import Metric, signal
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.contact_gap import ContactGap
 from pytest_arthoi.metrics.contact_graph import ContactGraph
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import below
+from pytest_arthoi.storage.config import Model
 
 
 class GripSettings(Model):

@@ -2,7 +2,7 @@
 
 import math
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import cloud_distances, geodesic_angles
 from pytest_arthoi.metrics.utils.reduce import mean, scaled

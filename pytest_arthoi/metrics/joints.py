@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric
-from pytest_arthoi.metrics.settings import MotionType
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.metric_base.settings import MotionType
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.series import unwrap
 

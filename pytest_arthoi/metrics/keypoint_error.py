@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, signal
+from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.transforms import relative_poses, rotation_angles
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.metrics.base import Metric, figure, signal
-from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import below
 from pytest_arthoi.metrics.utils.reduce import blocks, largest, mean, scaled
 from pytest_arthoi.metrics.utils.rotations import matrices
+from pytest_arthoi.storage.config import Model
 
 if TYPE_CHECKING:
     from pytest_arthoi.metrics.utils.solids import Shape

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, finite, signal
+from pytest_arthoi.metric_base import Metric, figure, finite, signal
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.joints import Joint, Joints
 from pytest_arthoi.metrics.phases import ActiveJoint, Phases
 from pytest_arthoi.metrics.progress import Progress
-from pytest_arthoi.metrics.settings import UNIT_OF
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.reduce import largest, mean, mean_of_known, scaled
 from pytest_arthoi.metrics.utils.series import central_difference

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.object_root import ObjectRoot
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import lengths

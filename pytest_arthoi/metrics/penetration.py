@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.reduce import largest, mean, scaled
 

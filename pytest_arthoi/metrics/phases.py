@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.base import Metric
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.metric_base.settings import UNIT_OF, MotionType, PerType, Positive, Threshold
 from pytest_arthoi.metrics.joints import Joint, Joints
-from pytest_arthoi.metrics.settings import UNIT_OF, MotionType, PerType, Positive, Threshold
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import TOLERANCE, at_least, at_most
 from pytest_arthoi.metrics.utils.runs import runs
 from pytest_arthoi.metrics.utils.series import centred, smoothed_steps
+from pytest_arthoi.storage.config import Model
 
 LONGEST_WINDOW = 1e18
 """Frames. No rollout is that long; the cap keeps an absurd setting a whole number."""

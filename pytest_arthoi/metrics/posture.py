@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, signal
+from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metrics.body_groups import FINGER_WORDS
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
@@ -13,6 +12,7 @@ from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import blocks
 from pytest_arthoi.metrics.utils.rotations import headings
 from pytest_arthoi.metrics.utils.runs import first_true, runs
+from pytest_arthoi.storage.config import Model
 
 _BLOCK_BODIES = 16384
 _QUATERNIONS = ("body_quat", "ref_body_quat")

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.joints import Joint
 from pytest_arthoi.metrics.phases import LONGEST_WINDOW, Phase, Phases
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
+from pytest_arthoi.storage.config import Model
 
 
 def _odd(frames: int) -> int:

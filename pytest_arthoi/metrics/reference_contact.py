@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, signal
-from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.metric_base import Metric, signal
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.reduce import any_per_row
+from pytest_arthoi.storage.config import Model
 
 
 class ReferenceContactSettings(Model):

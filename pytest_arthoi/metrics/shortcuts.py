@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags

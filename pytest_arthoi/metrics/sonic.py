@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from pytest_arthoi.metrics.bad_frames import Limits, excess, termination_step
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.bad_frames import Limits, excess, termination_step
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import geodesic_angles
 from pytest_arthoi.metrics.utils.reduce import mean

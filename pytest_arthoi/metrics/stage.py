@@ -4,19 +4,19 @@ from typing import cast
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.verdicts import decide
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.base_drift import BaseDrift
 from pytest_arthoi.metrics.contact_gap import ContactGap
 from pytest_arthoi.metrics.contact_graph import ContactGraph
-from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.stroke import farthest_share
-from pytest_arthoi.metrics.success import decide
 from pytest_arthoi.metrics.task_joints import MIN_RANGE, TaskJoints
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.metrics.utils.geometry import distances
+from pytest_arthoi.storage.config import Model
 
 
 class StageSettings(Model):

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.joints import Joint, Joints
 from pytest_arthoi.metrics.task_joints import MIN_RANGE, TaskJoints
 from pytest_arthoi.metrics.utils import Floats

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
 
 
 class Substeps(Metric):

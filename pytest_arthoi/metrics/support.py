@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.reduce import any_per_row, share

@@ -5,12 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from pytest_arthoi.metrics.base import Metric, figure, signal
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.verdicts import violations
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.human import Human
 from pytest_arthoi.metrics.link_tracking import LinkTracking
-from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.object_root import ObjectRoot
-from pytest_arthoi.metrics.success import violations
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
 from pytest_arthoi.metrics.utils.runs import first_true, longest_run

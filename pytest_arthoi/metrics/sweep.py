@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
-from pytest_arthoi.metrics.settings import Grid
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Grid
 from pytest_arthoi.metrics.within import NumberSignal, shares_below
+from pytest_arthoi.storage.config import Model
 
 
 class SweepSettings(Model):

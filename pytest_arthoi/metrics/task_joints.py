@@ -1,7 +1,7 @@
 """The joints that a task is about, for rules that read no movement phases."""
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.base import Metric
+from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.metrics.joints import Joint, Joints
 
 MIN_RANGE = {"revolute": 0.15, "prismatic": 0.03}

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.object_root import ObjectRoot
-from pytest_arthoi.metrics.settings import Threshold
 from pytest_arthoi.metrics.task_joints import TaskJoints
+from pytest_arthoi.storage.config import Model
 
 
 class TaskRewardSettings(Model):

@@ -5,13 +5,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.metrics.base import Metric, figure, signal
-from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import any_per_row, share
+from pytest_arthoi.storage.config import Model
 
 
 class Pair(Model):

@@ -5,11 +5,11 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from pydantic import AfterValidator
 
-from pytest_arthoi.config import Model
-from pytest_arthoi.metrics.base import Context, Metric, figure
-from pytest_arthoi.metrics.catalogue import quantity_named
-from pytest_arthoi.metrics.settings import Threshold
+from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.metric_base import Context, Metric, figure
+from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils.compare import below
+from pytest_arthoi.storage.config import Model
 
 
 def _has_a_number_per_frame(path: str) -> str:

@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.protocol import Protocol, ProtocolSource
 from pytest_arthoi.report.page import render, write_assets
 from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
@@ -17,6 +16,7 @@ from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.audit import Audit, Flip, Function, run_audit
 from pytest_arthoi.study.audit.bench import Viewer
 from pytest_arthoi.study.audit.result import SIDES

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.protocol import ProtocolSource
 from pytest_arthoi.report.page import render, script_json
 from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object, scene_data
@@ -16,6 +15,7 @@ from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
 from pytest_arthoi.study.calibration.comparison import calibrate
 

@@ -7,10 +7,10 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.rollout.recorder import log_mujoco_warnings
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 _CORNERS = np.mgrid[-1:1:2j, -1:1:2j, -1:1:2j].reshape(3, -1).T
 

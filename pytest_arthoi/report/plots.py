@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.metrics.catalogue import quantity_named
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.engine.verdicts import judge
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.contact import Contact
-from pytest_arthoi.metrics.gates import Gate
-from pytest_arthoi.metrics.measurements import Measurements
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
-from pytest_arthoi.metrics.settings import UNIT_OF
-from pytest_arthoi.metrics.success import judge
 from pytest_arthoi.metrics.utils.runs import final_run, runs
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.report.plot import Plot
 from pytest_arthoi.report.scene import shown_frames
 from pytest_arthoi.report.wording import amount

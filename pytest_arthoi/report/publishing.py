@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.locks import alone_in
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.folder_lock import alone_in
 
 WAIT_S = 30.0
 _DRAFT = ".arthoi-draft-"

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.skeleton import infer_parents
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 _MOVING = (
     *("body_pos", "link_pos", "link_quat"),

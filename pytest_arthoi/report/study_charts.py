@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from pytest_arthoi.metrics.settings import UNIT_OF
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.report.tables.table import Figure, text_of
 from pytest_arthoi.report.tables.wording import heading, is_share
 

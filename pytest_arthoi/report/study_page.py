@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_arthoi.files import StrPath, write_text
 from pytest_arthoi.report.page import packed, render
 from pytest_arthoi.report.study_charts import ranking_charts, study_charts
 from pytest_arthoi.report.tables.formats import shortened
@@ -11,6 +10,7 @@ from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
 from pytest_arthoi.report.tables.wording import heading, is_share, source_of
+from pytest_arthoi.storage.files import StrPath, write_text
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath, write_text
 from pytest_arthoi.metric import build_record, measure
-from pytest_arthoi.metrics.measurements import Measurements
-from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.report.page import render
 from pytest_arthoi.report.plot import Plot
 from pytest_arthoi.report.plots import rollout_plots
@@ -21,6 +20,7 @@ from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.report.wording import describe_figures, gate_subject
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath, write_text
 
 
 class Judgement(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pytest_arthoi.metrics.catalogue import quantity_named
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.quantities import quantity_named
 
 SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
 _REDUCED = {

@@ -17,7 +17,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 
 _CHUNK_BYTES = 1 << 18
 _MAX_HEADER_BYTES = 1 << 16

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
@@ -15,6 +14,7 @@ from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
 from pytest_arthoi.rollout.sources import as_array, check_size, label_of
 from pytest_arthoi.rollout.units import check_units
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource

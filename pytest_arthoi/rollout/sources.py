@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Header
+from pytest_arthoi.storage.files import StrPath
 
 RolloutSource: TypeAlias = StrPath | Mapping[str, Any]
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.format import JOINT_TYPES
 from pytest_arthoi.rollout.values import normalise
+from pytest_arthoi.storage.files import StrPath
 
 _MAX_BYTES = 64 << 20
 

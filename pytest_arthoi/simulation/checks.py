@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import JsonValue, NonNegativeFloat, model_validator
 
-from pytest_arthoi.config import Model
+from pytest_arthoi.storage.config import Model
 
 
 def _is_number(value: object) -> bool:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from joblib import Parallel, delayed
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath, write_text
 from pytest_arthoi.rollout.recorder import write_rollout
 from pytest_arthoi.simulation.controllers import CONTROLLERS, END_S, LET_GO_S, START_S
 from pytest_arthoi.simulation.run import ROLLOUT_NAME, simulate
 from pytest_arthoi.simulation.scenario import Scenario
+from pytest_arthoi.storage.files import StrPath, write_text
 
 
 class Furniture(NamedTuple):

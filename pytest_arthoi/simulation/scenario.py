@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pytest_arthoi.config import Model, read_yaml, validate
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath, shipped
 from pytest_arthoi.simulation.checks import Claim
 from pytest_arthoi.simulation.checks import Expectation as Expectation
 from pytest_arthoi.simulation.scenes import Scene
 from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Reference, Script
+from pytest_arthoi.storage.config import Model, read_yaml, validate
+from pytest_arthoi.storage.files import StrPath, shipped
 
 SCHEMA_VERSION = 1
 Gate = Literal["completion", "human", "object_joint", "contact"]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Discriminator, Field, NonNegativeFloat, Tag
 
-from pytest_arthoi.config import Model
+from pytest_arthoi.storage.config import Model
 
 Factor: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 

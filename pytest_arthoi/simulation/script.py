@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
-from pytest_arthoi.config import Model
+from pytest_arthoi.storage.config import Model
 
 Keyframes: TypeAlias = Annotated[dict[NonNegativeFloat, float], Field(min_length=1)]
 """Values by time in seconds. Minimum-jerk moves join them, and the end values hold."""

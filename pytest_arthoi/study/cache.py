@@ -17,13 +17,14 @@ import numpy as np
 
 from pytest_arthoi import IMPORTED_NS
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import PACKAGE, StrPath
-from pytest_arthoi.locks import alone_in
+from pytest_arthoi.storage.files import PACKAGE, StrPath
+from pytest_arthoi.storage.folder_lock import alone_in
 
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13
 _SOURCES = (
-    *("*.py", "metrics/**/*.py", "protocol/**/*.py", "rollout/**/*.py", "humanscore/**/*.py"),
+    *("*.py", "metrics/**/*.py", "metric_base/*.py", "engine/*.py", "protocols/*/file*.py"),
+    *("storage/*.py", "rollout/**/*.py", "humanscore/**/*.py"),
     *("study/figures.py", "study/scoring.py"),
 )
 _THIS_PROCESS = os.urandom(16)

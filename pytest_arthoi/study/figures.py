@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
 
 LARGEST = 1e300
 """A diverging run's error is cut to this, so that sums stay finite."""

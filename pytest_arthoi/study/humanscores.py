@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import Cache, digest
 from pytest_arthoi.study.runner import Progress, Scores
 

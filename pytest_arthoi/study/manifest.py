@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest_text import COLUMNS, COSTS, REQUIRED, read_cells
 
 DEFAULT_CONDITION = "default"

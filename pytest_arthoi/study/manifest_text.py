@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 
 REQUIRED = ("method", "case", "seed", "object", "rollout")
 COSTS = ("wall_seconds", "gpu_hours", "transitions", "training_samples")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.study.columns import Figures
 from pytest_arthoi.study.records import record_lines
 from pytest_arthoi.study.runner import Scores

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from pytest_arthoi.engine import ProtocolSource, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.protocol import ProtocolSource, load_protocols
-from pytest_arthoi.study import lock
+from pytest_arthoi.migration import lock
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
 from pytest_arthoi.study.humanscores import HumanScores

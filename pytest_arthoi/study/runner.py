@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.study.cache import Cache, digest, fingerprint, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, evaluate_many
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Iterable, Sequence
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest import Row
 
 

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pytest_arthoi import __version__
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ProtocolError
-from pytest_arthoi.protocol import Protocol, final_form
+from pytest_arthoi.protocols.final import file as final_form
 from pytest_arthoi.study.columns import Figures
 from pytest_arthoi.study.estimates import Flat, Settings, summarise_split
 from pytest_arthoi.study.ledger import paper_ledger

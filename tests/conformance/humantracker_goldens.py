@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.humantracker_data import StandIn, robot_xml
 from benchmarks.humantracker_loop import frame_by_frame, sonic_frame_by_frame
-from pytest_arthoi.files import shipped, write_json
 from pytest_arthoi.rollout.humantracker.convert import SCORED_BLOCKS, to_rollout
 from pytest_arthoi.rollout.humantracker.robot import load_robot
+from pytest_arthoi.storage.files import shipped, write_json
 
 RAMP = np.linspace(0, 1, 20)
 # Column of the path (2 is height; 3 to 5 are the rotation vector), and what is added to it.

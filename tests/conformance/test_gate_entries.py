@@ -6,10 +6,10 @@ from pytest import approx
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.sketch import sketch
-from pytest_arthoi.conformance.suites.final.common import BASE, settings
+from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric import measure
-from pytest_arthoi.metrics.gates import Gate
-from pytest_arthoi.metrics.success import judge
+from pytest_arthoi.protocols.final.cases.common import BASE, settings
 from pytest_arthoi.rollout.reader import read_rollout
 
 KEYS = "name clause signal reduce value comparison limit unit passed first_bad_frame"

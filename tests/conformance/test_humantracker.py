@@ -10,10 +10,10 @@ from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.clauses import clauses_of
 from pytest_arthoi.conformance.evaluators import Evaluator
-from pytest_arthoi.conformance.humantracker import released_cases, sonic_cases
-from pytest_arthoi.conformance.humantracker.laws import wandering
-from pytest_arthoi.conformance.suites.humantracker import GOLDENS, checks
-from pytest_arthoi.files import shipped
+from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
+from pytest_arthoi.protocols.humantracker.laws import wandering
+from pytest_arthoi.protocols.humantracker.suite import GOLDENS, checks
+from pytest_arthoi.storage.files import shipped
 
 CASES = {"humantracker_v1": released_cases.cases, "sonic_v1": sonic_cases.cases}
 

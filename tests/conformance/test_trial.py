@@ -12,7 +12,7 @@ from pytest_arthoi.conformance.clauses import SENTENCES, clauses_of
 from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.fields import as_field, reach
 from pytest_arthoi.conformance.sketch import sketch
-from pytest_arthoi.conformance.suites.final.common import BASE
+from pytest_arthoi.protocols.final.cases.common import BASE
 from tests.conformance.trials import FINAL, LEGACY, checks_of, failures, named
 
 PROTOCOL = load_protocol(FINAL)

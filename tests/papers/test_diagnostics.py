@@ -8,10 +8,10 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from pytest_arthoi import ProtocolError, RolloutError, evaluate, load_protocol
-from pytest_arthoi.conformance.papers.replay import FOOT, FRAMES, REPLAY, Z, cube
+from pytest_arthoi.engine import load_protocols
+from pytest_arthoi.engine.diagnostics import DIAGNOSTICS
 from pytest_arthoi.metric import evaluate_many, measure
-from pytest_arthoi.protocol import load_protocols
-from pytest_arthoi.protocol.diagnostics import DIAGNOSTICS
+from pytest_arthoi.protocols.papers.replay import FOOT, FRAMES, REPLAY, Z, cube
 from pytest_arthoi.rollout.reader import read_rollout
 from tests.papers.rollouts import figures, protocol
 

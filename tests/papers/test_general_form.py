@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ProtocolError, RolloutError, evaluate, load_protocol
-from pytest_arthoi.conformance.papers.replay import REPLAY
 from pytest_arthoi.metric import evaluate_many
+from pytest_arthoi.protocols.papers.replay import REPLAY
 from tests.papers.rollouts import protocol
 
 ERROR = "object_root.error_m"

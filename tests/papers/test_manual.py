@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.conformance.papers.replay import REPLAY
-from pytest_arthoi.conformance.suites.papers import SHEETS
-from pytest_arthoi.metrics.catalogue import all_metrics
-from pytest_arthoi.protocol.diagnostics import DIAGNOSTICS
+from pytest_arthoi.engine.diagnostics import DIAGNOSTICS
+from pytest_arthoi.engine.quantities import all_metrics
+from pytest_arthoi.protocols.papers.replay import REPLAY
+from pytest_arthoi.protocols.papers.suite import SHEETS
 from pytest_arthoi.rollout.format import papers
 
 

@@ -8,8 +8,8 @@ import trimesh
 from pytest import approx
 
 from pytest_arthoi import RolloutError, evaluate
-from pytest_arthoi.conformance.papers.replay import CUBE_FACES, REPLAY, cube
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.protocols.papers.replay import CUBE_FACES, REPLAY, cube
 from tests.papers.rollouts import figures
 
 POKING = REPLAY.poking(0.02).having(valid_frames=2)

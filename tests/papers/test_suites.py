@@ -10,8 +10,8 @@ import pytest
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.clauses import clauses_of
-from pytest_arthoi.conformance.papers.replay import REPLAY
-from pytest_arthoi.conformance.suites.papers import SHEETS, cases, checks
+from pytest_arthoi.protocols.papers.replay import REPLAY
+from pytest_arthoi.protocols.papers.suite import SHEETS, cases, checks
 
 EACH = pytest.mark.parametrize("name", SHEETS)
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_arthoi import RolloutError, load_protocol
-from pytest_arthoi.files import shipped
 from pytest_arthoi.rollout.layout import load_layout
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.files import shipped
 from tests.rollout.samples import (
     BODIES,
     FINAL,

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.locks import alone_in
 from pytest_arthoi.rollout.importing import staging
 from pytest_arthoi.rollout.importing.folder import Destination, write_rollouts
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.folder_lock import alone_in
 from pytest_arthoi.study.manifest import read_manifest
 from tests.rollout.samples import door
 

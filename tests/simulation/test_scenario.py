@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from pytest_arthoi import ArthoiError
-from pytest_arthoi.files import shipped
 from pytest_arthoi.simulation.checks import Bound
 from pytest_arthoi.simulation.scenario import find_scenario, load_scenario, shipped_scenarios
+from pytest_arthoi.storage.files import shipped
 
 
 def test_the_shipped_set_is_whole():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from pytest_arthoi.study.lock import Lock
-from pytest_arthoi.study.lock.file import new_entry, read_history, record
-from pytest_arthoi.study.lock.hashes import hash_of_file
-from pytest_arthoi.study.lock.project import Project
-from pytest_arthoi.study.lock.signatures import check_signature
+from pytest_arthoi.migration.lock import Lock
+from pytest_arthoi.migration.lock.file import new_entry, read_history, record
+from pytest_arthoi.migration.lock.hashes import hash_of_file
+from pytest_arthoi.migration.lock.project import Project
+from pytest_arthoi.migration.lock.signatures import check_signature
 
 V1 = Path(__file__).with_name("v1")
 

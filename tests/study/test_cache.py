@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol, run_study
-from pytest_arthoi.files import PACKAGE
 from pytest_arthoi.report.tables import outputs, write_study
 from pytest_arthoi.report.tables.folder import LISTING
+from pytest_arthoi.storage.files import PACKAGE
 from pytest_arthoi.study import cache, runner, scoring
 from pytest_arthoi.study.manifest import read_manifest
 from tests.study.rollouts import FINAL, outputs_in, row, save_rollout, save_study, varied_rows

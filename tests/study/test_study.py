@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, ProtocolError, evaluate, load_protocol, run_study
+from pytest_arthoi.migration import lock
 from pytest_arthoi.report.tables import write_study
-from pytest_arthoi.study import lock
 from tests.study.rollouts import FINAL, one, outputs_in, records_in, row, save_study, varied_rows
 
 DRAWER = {"kind": "prismatic"}

@@ -31,7 +31,7 @@ def init(
     gate: GateOption = Path("gate.yaml"),
 ) -> None:
     """Write an unsigned gate.yaml."""
-    from pytest_arthoi.conformance.gate.init import init_gate
+    from pytest_arthoi.migration.conditions.init import init_gate
 
     project = init_gate(
         manifest, gate, protocol=protocol, layout=layout, old=old, function=evaluator,
@@ -52,10 +52,10 @@ def sign(
     G1: the primary verdict, the thresholds and the margin. G2: the final window, the phase
     settings, the aggregation and the checkpoint rule.
     """
-    from pytest_arthoi.conformance.gate.review import review
     from pytest_arthoi.errors import ArthoiError
-    from pytest_arthoi.study.lock.project import Project
-    from pytest_arthoi.study.lock.signatures import record_signature
+    from pytest_arthoi.migration.conditions.review import review
+    from pytest_arthoi.migration.lock.project import Project
+    from pytest_arthoi.migration.lock.signatures import record_signature
 
     if by is None and not show:
         raise ArthoiError('say who signs with --by "Your Name", or only look with --show')

@@ -73,9 +73,9 @@ def train(
     """Train a reward model. The same command resumes a run that was stopped."""
     options = dict(locals())
     from pytest_arthoi.cli.progress_bar import progress_bar
-    from pytest_arthoi.config import validate
     from pytest_arthoi.humanscore import training
     from pytest_arthoi.humanscore.network import Architecture
+    from pytest_arthoi.storage.config import validate
 
     options["architecture"] = {name: options[name] for name in Architecture.model_fields}
     options["context_frames"] = _frames(context)

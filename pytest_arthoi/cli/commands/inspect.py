@@ -19,8 +19,8 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON alone.")] = False,
 ) -> None:
     """List a file's arrays, the protocols that it can serve, and what looks wrong with it."""
-    from pytest_arthoi.files import write_text
     from pytest_arthoi.inspection import describe_inspection, inspect_rollout
+    from pytest_arthoi.storage.files import write_text
 
     if draft is not None and (layout is not None or draft.exists()):
         cause = "--layout is given" if layout else "it is already there, and may hold your edits"

@@ -14,8 +14,8 @@ def lock(gate: GateOption = Path("gate.yaml")) -> None:
     Run it again to record a new method's rows. Exit status 1 means that a check failed, and
     that nothing was written.
     """
-    from pytest_arthoi.conformance.gate.locking import write_lock
-    from pytest_arthoi.study.lock.gate_file import GateFailed
+    from pytest_arthoi.migration.conditions.locking import write_lock
+    from pytest_arthoi.migration.lock.gate_file import GateFailed
 
     try:
         write_lock(gate, lambda line: print(line, flush=True))

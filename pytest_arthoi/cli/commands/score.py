@@ -21,10 +21,10 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the record alone.")] = False,
 ) -> None:
     """Score one rollout under a protocol."""
+    from pytest_arthoi.engine import load_protocols
     from pytest_arthoi.errors import RolloutError
     from pytest_arthoi.evaluation import files_read, write_result
     from pytest_arthoi.metric import evaluate_many
-    from pytest_arthoi.protocol import load_protocols
     from pytest_arthoi.report.wording import describe_record
 
     protocols = load_protocols([protocol], diagnostics=diagnostics)

@@ -58,10 +58,10 @@ def _one(name: str, out: Path, video: bool) -> None:
     source = find_scenario(name)
     scenario = load_scenario(source)
 
-    from pytest_arthoi.files import whole_file
     from pytest_arthoi.rollout.recorder import write_rollout
     from pytest_arthoi.simulation import run
     from pytest_arthoi.simulation.video import encode_video
+    from pytest_arthoi.storage.files import whole_file
 
     run.check_replaceable(out, video=video)
     try:

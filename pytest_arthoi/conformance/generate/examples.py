@@ -12,11 +12,11 @@ from pytest_arthoi.conformance.generate.joints import METRES_PER_RADIAN
 from pytest_arthoi.conformance.generate.recipe import Recipe, pick
 from pytest_arthoi.conformance.generate.rollouts import DISTANCES_M, FORCES_N, GRID_M, rollout
 from pytest_arthoi.conformance.sketch import Arrays
+from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import measure
-from pytest_arthoi.metrics.measurements import Measurements
-from pytest_arthoi.metrics.success import judge
-from pytest_arthoi.protocol import load_protocol
 from pytest_arthoi.rollout.reader import read_rollout
 
 PHASES, A, B = "object_motion.phase_progress", "success.success_a", "success.success_b"

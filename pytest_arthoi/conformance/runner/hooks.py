@@ -17,7 +17,7 @@ from pytest_arthoi.conformance.scenarios.bench import STAGES, Bench, Step, Subje
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
 from pytest_arthoi.conformance.suites import checks_for
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import write_json
+from pytest_arthoi.storage.files import write_json
 
 
 def _run_check(check: Check, bench: Bench) -> None:
@@ -89,7 +89,7 @@ class Runner:
         return step_items(per_scenario.steps_of(entry, subjects), self._options, parent)
 
     def _gate_items(self, path: Path, parent: pytest.Collector) -> list[SuiteItem]:
-        from pytest_arthoi.conformance.gate import gate_checks
+        from pytest_arthoi.migration.conditions import gate_checks
 
         checks = gate_checks(path).items()
         return [GateItem.under(parent, name, self._options, check=run) for name, run in checks]

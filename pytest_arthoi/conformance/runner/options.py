@@ -14,8 +14,8 @@ from pytest_arthoi.conformance.scenarios.bench import Subject
 from pytest_arthoi.conformance.scenarios.library import Library
 from pytest_arthoi.conformance.scenarios.live import LiveRollouts
 from pytest_arthoi.conformance.scenarios.thresholds import is_shipped
+from pytest_arthoi.engine import Protocol, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.protocol import Protocol, load_protocols
 
 _LIBRARY = pytest.StashKey[Library]()
 _INI_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")

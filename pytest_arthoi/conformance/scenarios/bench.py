@@ -13,8 +13,8 @@ from pytest_arthoi.conformance.evaluators import Evaluator
 from pytest_arthoi.conformance.scenarios.library import Entry, Library
 from pytest_arthoi.conformance.scenarios.live import Live, LiveRollouts
 from pytest_arthoi.conformance.scenarios.snapshots import Change, compare_with_golden
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.reader import read_rollout
 

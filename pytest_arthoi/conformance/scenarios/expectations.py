@@ -7,9 +7,9 @@ from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.clauses import FINAL
 from pytest_arthoi.conformance.differences import MISSING, shown
 from pytest_arthoi.conformance.fields import as_field, reach, unit_of_field
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record, evaluate
-from pytest_arthoi.protocol import Protocol
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import INSTALLED, shipped
 from pytest_arthoi.simulation.scenario import Scenario, load_scenario, shipped_scenarios
+from pytest_arthoi.storage.files import INSTALLED, shipped
 
 SUFFIXES = (".yaml", ".yml")
 FROZEN_FOLDER = "rollouts"

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import PACKAGE, whole_file
 from pytest_arthoi.rollout.archive import load_arrays
+from pytest_arthoi.storage.files import PACKAGE, whole_file
 
 
 @dataclass(frozen=True)

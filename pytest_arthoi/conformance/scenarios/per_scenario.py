@@ -15,8 +15,8 @@ from pytest_arthoi.conformance.scenarios.expectations import Judged, cited, judg
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.conformance.scenarios.physics import check_drift, check_premises
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, shipped_twin
+from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.protocol import Protocol, load_protocol, shipped_protocols
 
 _FIELDS_SHOWN = 5
 

@@ -11,7 +11,7 @@ from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.conformance.scenarios.live import Live
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -12,7 +12,7 @@ from syrupy.extensions.json import JSONSnapshotExtension
 
 from pytest_arthoi.conformance.differences import MISSING
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import write_text
+from pytest_arthoi.storage.files import write_text
 
 GOLDEN_VERSION = 1
 

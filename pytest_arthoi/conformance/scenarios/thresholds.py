@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from pytest_arthoi.conformance.clauses import FINAL
 from pytest_arthoi.conformance.scenarios.expectations import catching
+from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
 from pytest_arthoi.metric import Record, evaluate_many
-from pytest_arthoi.protocol import Protocol, load_protocol, shipped_protocols
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
 

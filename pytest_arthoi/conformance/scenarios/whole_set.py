@@ -12,8 +12,8 @@ from pytest_arthoi.conformance.scenarios.bench import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.conformance.scenarios.legacy_table import describe_change, table_row
 from pytest_arthoi.conformance.scenarios.library import FROZEN_FOLDER, Entry, Library
+from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.metric import Record
-from pytest_arthoi.protocol import load_protocol
 
 
 def steps_of(subject: Subject) -> Iterator[Step]:

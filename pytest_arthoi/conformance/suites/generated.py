@@ -7,7 +7,7 @@ from pytest_arthoi.conformance.clauses import FINAL, LEGACY
 from pytest_arthoi.conformance.fields import CORE_METRICS
 from pytest_arthoi.conformance.properties import OF_ANY_PROTOCOL, OF_CORE_METRICS, OF_FINAL
 from pytest_arthoi.conformance.search import SEARCH, obeys, search
-from pytest_arthoi.protocol import Protocol, shipped_protocols
+from pytest_arthoi.engine import Protocol, shipped_protocols
 
 
 def checks(protocol: Protocol) -> list[Check]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 
 LISTING = ".arthoi-outputs"
 """Names the last run's files. It lies outside the cache, which may be deleted at any time."""

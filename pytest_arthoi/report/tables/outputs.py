@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.protocol import ProtocolSource
+from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.report.tables.folder import replacing
 from pytest_arthoi.report.tables.formats import as_csv, as_markdown, markdown_text
 from pytest_arthoi.report.tables.latex import as_latex, latex_document
 from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.wording import source_of
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.study.run import open_study
 

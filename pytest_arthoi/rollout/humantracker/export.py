@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, TypeAlias
 from numpy.typing import NDArray
 from pydantic import AfterValidator, ConfigDict, Field
 
-from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES, MAX_FRAMES
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS, STATE
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.values import normalise
+from pytest_arthoi.storage.config import Model, validate
+from pytest_arthoi.storage.files import StrPath
 
 Blocks: TypeAlias = dict[str, NDArray[Any]]
 

@@ -11,7 +11,6 @@ from typing import TypeAlias
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.humantracker.checks import check_robot, check_source
 from pytest_arthoi.rollout.humantracker.convert import to_rollout
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export
@@ -20,6 +19,7 @@ from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
 from pytest_arthoi.rollout.humantracker.rows import plan_rows, rollout_file
 from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows
 from pytest_arthoi.rollout.importing.staging import Change, importing_into
+from pytest_arthoi.storage.files import StrPath
 
 _Runs: TypeAlias = dict[str, dict[str, Entry]]
 """Entries by method, then by motion."""

@@ -9,12 +9,12 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import ConfigDict, model_validator
 
-from pytest_arthoi.config import Model, validate
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.humantracker.export import Blocks, Entry, locate, parse_json, read_frames
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.values import first_bad_row
+from pytest_arthoi.storage.config import Model, validate
 
 _LONGEST_ID = 180
 _QPOS_PARTS = {"root_pos": (3,), "root_rot": (4,), "dof_pos": (29,)}

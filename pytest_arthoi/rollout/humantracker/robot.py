@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.transforms import yaw_angles
 from pytest_arthoi.rollout.humantracker.blocks import JOINTS, KEYPOINTS, PHYSICS_STEP_S
+from pytest_arthoi.storage.files import StrPath
 
 _BLOCK_FRAMES = 2048
 """So many frames of every link stay in the CPU's cache."""

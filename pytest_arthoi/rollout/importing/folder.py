@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name, read_rows
 from pytest_arthoi.rollout.importing.staging import Change, importing_into
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
 
 _COLUMNS = (*COLUMNS, "condition", "scheduled_frames", "source")
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.config import read_yaml
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.task import load_task
+from pytest_arthoi.storage.config import read_yaml
+from pytest_arthoi.storage.files import StrPath
 
 _FORCES = ("contact_force", "contact_distance")
 

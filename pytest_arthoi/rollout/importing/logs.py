@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.config import validate
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath, whole_file
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
 from pytest_arthoi.rollout.importing.folder import (
     Destination,
@@ -23,6 +21,8 @@ from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.form import LayoutForm
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.config import validate
+from pytest_arthoi.storage.files import StrPath, whole_file
 
 
 def combined(

@@ -8,7 +8,6 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, named_axes
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout import Layout
@@ -19,6 +18,7 @@ from pytest_arthoi.rollout.recorder import log_mujoco_warnings
 from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.values import normalise
+from pytest_arthoi.storage.files import StrPath
 
 _OF_PARTS = ("part_names", "contact_distance")
 _OF_LINKS = ("link_names", "link_pos", "link_quat", "link_points")

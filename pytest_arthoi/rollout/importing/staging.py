@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.locks import alone_in
 from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows, write_rows
+from pytest_arthoi.storage.folder_lock import alone_in
 
 _WAIT_S = 600
 _DRAFT, _READY, _STALE = ".import-", ".imported", "stale.json"

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from pytest_arthoi.config import parse_yaml, read_bytes
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import Archive, Header, PickledError, SingleArray
 from pytest_arthoi.rollout.layout.loading import beside
 from pytest_arthoi.rollout.sources import Memory, RolloutSource, Source, check_size
+from pytest_arthoi.storage.config import parse_yaml, read_bytes
 
 
 class File:

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from pytest_arthoi.config import Model
 from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, UNITS, dimensions_of, named_axes, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.storage.config import Model
 
 ABSENT = "absent"
 

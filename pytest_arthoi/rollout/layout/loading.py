@@ -8,11 +8,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pytest_arthoi.config import parse_yaml, read_bytes, validate
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.storage.config import parse_yaml, read_bytes, validate
+from pytest_arthoi.storage.files import StrPath
 
 
 class Layout:

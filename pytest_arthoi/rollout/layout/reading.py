@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.form import LayoutForm
@@ -13,6 +12,7 @@ from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.sources import RolloutSource
 from pytest_arthoi.rollout.task import load_task
+from pytest_arthoi.storage.files import StrPath
 
 
 @contextmanager

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.files import StrPath, whole_file
 from pytest_arthoi.rollout.format import SCHEMA_VERSION, TERMINATIONS
 from pytest_arthoi.rollout.recorder.forces import Forces
 from pytest_arthoi.rollout.recorder.names import Array, Groups, Tree, find
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.reference import match_reference
+from pytest_arthoi.storage.files import StrPath, whole_file
 
 _BAD_NUMBERS = slice(
     mujoco.mjtWarning.mjWARN_BADQPOS.value, mujoco.mjtWarning.mjWARN_BADCTRL.value + 1

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.audit.sides import Function, Hearing, Outcome, Side
 from pytest_arthoi.study.audit.values import Paired, deciding_values, foreign_numbers

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from pytest_arthoi.engine.header import Aggregation
 from pytest_arthoi.intervals import cluster_interval
 from pytest_arthoi.metrics.utils.compare import above
-from pytest_arthoi.protocol.common import Aggregation
 from pytest_arthoi.study.manifest import Row
 
 

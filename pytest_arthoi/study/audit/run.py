@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.files import StrPath
-from pytest_arthoi.protocol import Protocol, ProtocolSource
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.audit.bench import Bench, Heard, Task, Viewer
 from pytest_arthoi.study.audit.rankings import rankings
 from pytest_arthoi.study.audit.result import SIDES, Audit, Flip

@@ -10,12 +10,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.metric import build_record, measure
-from pytest_arthoi.metrics.base import Metric
-from pytest_arthoi.metrics.measurements import Measurements
-from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.manifest import Row

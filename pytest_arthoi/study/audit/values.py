@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.metrics.settings import UNIT_OF
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.rollout.format import TERMINATIONS

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.metrics.catalogue import quantity_named
-from pytest_arthoi.metrics.gates import Condition, Gate
-from pytest_arthoi.metrics.settings import UNIT_OF, MotionType
-from pytest_arthoi.protocol import Protocol
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.gates import Condition, Gate
+from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.metric_base.settings import UNIT_OF, MotionType
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.validated import Rollout
 

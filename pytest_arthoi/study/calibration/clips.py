@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.schedule import plan
 from pytest_arthoi.study.sealed import Sealed

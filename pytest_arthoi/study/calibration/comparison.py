@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.errors import ProtocolError, RolloutError
-from pytest_arthoi.files import StrPath
 from pytest_arthoi.metric import Record, build_record, evaluate, measure
-from pytest_arthoi.metrics.success import judge
-from pytest_arthoi.protocol import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
 from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds
 from pytest_arthoi.study.calibration.clips import Clip, read_key

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.files import StrPath
+from pytest_arthoi.storage.files import StrPath
 
 COLUMNS = ("rater", "clip", "done")
 MAX_BYTES = 16 << 20

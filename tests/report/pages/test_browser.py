@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import RolloutError, run_study
-from pytest_arthoi.protocol import shipped_protocols
+from pytest_arthoi.engine import shipped_protocols
 from pytest_arthoi.report.audit_page import write_audit
 from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
 from pytest_arthoi.report.study_page import write_study_page

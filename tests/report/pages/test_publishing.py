@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_arthoi.locks import alone_in
 from pytest_arthoi.report import publishing
+from pytest_arthoi.storage.folder_lock import alone_in
 from tests.report.pages.rollouts import FINAL, LEGACY, two_methods
 
 

@@ -1,1 +1,0 @@
-"""The parts of the suites of `humantracker_v1` and `sonic_v1`."""

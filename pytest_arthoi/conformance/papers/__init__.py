@@ -1,1 +1,0 @@
-"""Worked cases and laws of the thirteen published protocols."""

@@ -1,0 +1,203 @@
+"""A protocol ready to run: which metrics, with which settings, on which arrays."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from pytest_arthoi.engine.diagnostics import DIAGNOSTICS, inherited_settings
+from pytest_arthoi.engine.gate_form import GateForm, Spelling
+from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.measurements import Configured
+from pytest_arthoi.engine.quantities import dependencies, metric_named, quantity_named
+from pytest_arthoi.engine.rules import Rule
+from pytest_arthoi.errors import ProtocolError
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.storage.config import Model, validate
+
+
+def _not_by_frame(gates: Sequence[Gate] | None) -> str | None:
+    if gates is None:
+        return "the protocol has none"
+    for gate in gates:
+        if not gate.fails_at_a_frame:
+            return f"its gate {gate.name!r} is neither a first nor a persistent violation"
+    return None
+
+
+class Protocol:
+    """What `load_protocol` returns. Treat it as read-only: equal sources share one."""
+
+    def __init__(
+        self,
+        stated: Spelling,
+        config: Any,
+        source: object,
+        *,
+        diagnostics: bool = False,
+    ) -> None:
+        form = stated.as_gates()
+        self.name, self.status, self.aggregation = form.protocol, form.status, form.aggregation
+        self.verdicts, self.primary, self.clauses = form.verdicts, form.primary, form.clauses
+        self.paper = form.paper
+        """How the protocol's own paper aggregates rollouts (D7), if the file says."""
+        self.diagnostics = diagnostics
+        """Whether the record also holds D1 to D6."""
+        self._stated = stated
+        self._config, self._source = json.dumps(config), source
+        self._sections = inherited_settings(form.settings)
+        self._settings: dict[type[Metric], Model] = {}
+        self.metrics: dict[type[Metric], Configured] = {}
+        self.required: dict[str, str] = {}
+        """Each array without which a rollout is refused, and what needs it."""
+        self.report: dict[type[Metric], list[str]] = {}
+        """The figures of the record, by metric."""
+
+        self.signature = self._sign(stated)
+        """Twelve hex digits of the configuration's meaning (C4), to quote beside a result."""
+        for name in form.settings:
+            self._settings_of(metric_named(name))
+        gates = [gate for gates in form.verdicts.values() for gate in gates or ()]
+        ready = {id(gate): Rule(gate) for gate in gates}  # Verdicts may share a gate.
+        self.rules = {
+            name: None if each is None else [ready[id(gate)] for gate in each]
+            for name, each in form.verdicts.items()
+        }
+        """The verdicts' gates, ready to apply."""
+        for entry in (
+            "completion",
+            *form.report,
+            *(g.signal for g in gates if g.if_null == "fail"),
+        ):
+            self._require(entry)
+        for entry in ("completion", *form.report, *form.diagnostics, *DIAGNOSTICS * diagnostics):
+            self._report(entry)
+        gated = [quantity_named(gate.signal)[0] for gate in gates]
+        asked = form.diagnostics if stated is form else []
+        for metric in [*gated, *(metric_named(entry.partition(".")[0]) for entry in asked)]:
+            self._needs(metric)  # Nothing is skipped or null because its settings were forgotten.
+        for metric in [*self.report, *gated]:
+            self._configure(metric)
+        self.arrays = frozenset(self._arrays())
+        """Every array that a metric of this protocol may read."""
+        self._check_what_is_reported(form)
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """A fresh copy of the file's content as plain data: `{"metrics": …}`."""
+        content: dict[str, Any] = json.loads(self._config)
+        return content
+
+    @cached_property
+    def with_diagnostics(self) -> "Protocol":
+        """The same protocol, signature and verdicts, with D1 to D6 added to the record."""
+        if self.diagnostics:
+            return self
+        return Protocol(self._stated, self.config, self._source, diagnostics=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Reach a worker as plain data: pydantic's generic models do not pickle by name."""
+        from pytest_arthoi.engine.loading import load_protocol
+
+        return partial(load_protocol, diagnostics=self.diagnostics), (self.config,)
+
+    def __repr__(self) -> str:
+        return f"<Protocol {self.name} {self.signature} ({self.status})>"
+
+    def _settings_of(self, metric: type[Metric]) -> Model:
+        if metric not in self._settings:
+            where = f"{self._source}: metrics.{self._stated.SETTINGS_KEY}.{metric.name}"
+            section = self._sections.get(metric.name, {})
+            self._settings[metric] = validate(metric.Settings, section, where, ProtocolError)
+        return self._settings[metric]
+
+    def _needs(self, metric: type[Metric]) -> dict[str, str]:
+        return {
+            array: f"{used.name} ({', '.join(used.clauses)})" if used.clauses else used.name
+            for used in dependencies(metric, optional=False)
+            for array in used.needed_arrays(self._settings_of(used))
+        }
+
+    def _named_signals(self, metric: type[Metric]) -> tuple[str, ...]:
+        return metric.named_signals(self._settings_of(metric))
+
+    def _require(self, entry: str) -> None:
+        metric = metric_named(entry.partition(".")[0])
+        for path in self._named_signals(metric):
+            self._require(path)
+        needs = self._needs(metric)
+        if "." in entry:
+            needs |= dict.fromkeys(quantity_named(entry)[1].needs, entry)
+        self.required |= {array: why for array, why in needs.items() if array not in self.required}
+
+    def _report(self, entry: str) -> None:
+        name, _, only = entry.partition(".")
+        metric = metric_named(name)
+        figures = [q.name for q in metric.quantities.values() if q.kind == "figure"]
+        listed = self.report.get(metric, []) + ([only] if only else figures)
+        self.report[metric] = list(dict.fromkeys(listed))
+
+    def _is_set_up(self, metric: type[Metric]) -> bool:
+        """A metric that has settings, or uses one that has, is null unless the file states them."""
+        return all(
+            used.name in self._sections
+            or not any(field.is_required() for field in used.Settings.model_fields.values())
+            for used in dependencies(metric, optional=False)
+        )
+
+    def _configure(self, metric: type[Metric]) -> None:
+        for each in filter(self._is_set_up, dependencies(metric, optional=True)):
+            inputs = filter(self._is_set_up, dependencies(each, optional=True))
+            key = " ".join(f"{m.name}{self._settings_of(m).model_dump_json()}" for m in inputs)
+            for path in self._named_signals(each):
+                self._configure(quantity_named(path)[0])
+            rules = self.rules.get(self.primary or "") if each.reads_verdict else None
+            if each.reads_verdict or self._named_signals(each):
+                key += self.signature  # What it reads is spread over the whole file.
+            needs = tuple(self._needs(each))
+            self.metrics[each] = Configured(self._settings_of(each), needs, key, rules)
+
+    def _check_what_is_reported(self, form: GateForm) -> None:
+        """Refuse a file whose record could never hold what it asks for."""
+        primary = self.verdicts.get(self.primary or "")
+        for metric in self.metrics:
+            if metric.reads_verdict == "frames" and (problem := _not_by_frame(primary)):
+                raise ProtocolError(
+                    f"{self._source}: metrics: {metric.name} reads the primary verdict frame by "
+                    f"frame, but {problem}"
+                )
+        for metric in self.report:
+            if (
+                metric.section == "success"
+                or sum(m.section == metric.section for m in self.report) > 1
+            ):
+                raise ProtocolError(
+                    f"{self._source}: metrics.report: two metrics write the record's section "
+                    f"{metric.section!r}; keep one"
+                )
+        units = {"success": ""} if self.primary else {}
+        units |= {f"success.{name}": "" for name in self.verdicts}
+        units |= {
+            f"{metric.section}.{name}": metric.quantities[name].unit
+            for metric, names in self.report.items()
+            for name in names
+            if metric.quantities[name].holds in ("number", "flag")
+        }
+        if form.paper and (problem := form.paper.mismatch(units)):
+            raise ProtocolError(f"{self._source}: metrics.paper: {problem}")
+
+    def _arrays(self) -> Iterable[str]:
+        for metric, configured in self.metrics.items():
+            yield from configured.needs + metric.reads
+            yield from (array for q in metric.quantities.values() for array in q.needs)
+
+    def _meant(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return these metrics' settings, whatever their spelling."""
+        settings = {name: self._settings_of(metric_named(name)) for name in names}
+        sections = {name: each.model_dump(exclude_defaults=True) for name, each in settings.items()}
+        return {name: section for name, section in sections.items() if section}
+
+    def _sign(self, stated: Spelling) -> str:
+        text = json.dumps(stated.meaning(self._meant), sort_keys=True, separators=(",", ":"))
+        return hashlib.sha256(text.encode()).hexdigest()[:12]

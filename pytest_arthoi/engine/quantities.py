@@ -1,0 +1,45 @@
+"""Find metrics and their quantities by the names that protocols use."""
+
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.metric_base import Metric, Quantity
+from pytest_arthoi.registry import METRICS
+
+
+def all_metrics() -> dict[str, type[Metric]]:
+    """Return every metric by its name."""
+    return {name: metric_named(name) for name in METRICS}
+
+
+@cache
+def metric_named(name: str) -> type[Metric]:
+    """Return a registered metric, importing no other."""
+    found = METRICS.load(name)
+    held = [found]
+    if isinstance(found, ModuleType):
+        held = [x for x in vars(found).values() if getattr(x, "__module__", "") == found.__name__]
+    metrics = [each for each in held if isinstance(each, type) and issubclass(each, Metric)]
+    if len(metrics) != 1:
+        raise ArthoiError(f"the metric {name!r}: {METRICS.place(name)} is not one `Metric` class")
+    metrics[0].call_it(name)
+    return metrics[0]
+
+
+@cache
+def quantity_named(path: str) -> tuple[type[Metric], Quantity[Any]]:
+    """Return the metric and the quantity that a path such as `human.error_m` names."""
+    name, _, quantity = path.partition(".")
+    metric = metric_named(name)
+    if quantity not in metric.quantities:
+        raise ValueError(unknown_name(f"quantity of {name}", quantity, metric.quantities))
+    return metric, metric.quantities[quantity]
+
+
+def dependencies(metric: type[Metric], *, optional: bool) -> list[type[Metric]]:
+    """Return the metric and all that it uses, with or without those that it can do without."""
+    direct = metric.uses + metric.may_use if optional else metric.uses
+    found = (used for each in direct for used in dependencies(each, optional=optional))
+    return list(dict.fromkeys([*found, metric]))

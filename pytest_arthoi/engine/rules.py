@@ -1,0 +1,85 @@
+"""A gate ready to apply: all that does not depend on the rollout is worked out once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pytest_arthoi.engine.gates import COMPARISONS, Gate
+from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.metric_base import finite
+from pytest_arthoi.metric_base.settings import MotionType, resolved
+from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils.reduce import largest, mean, share, smallest
+from pytest_arthoi.metrics.utils.runs import final_run, first_true, longest_run, run_lengths
+
+_REDUCERS: dict[str, Callable[[Floats], float | bool | None]] = {
+    "mean": mean,
+    "largest": largest,
+    "smallest": smallest,
+    "last": lambda values: values[-1].item() if len(values) else None,
+    "ever": lambda flags: bool(flags.any()) if len(flags) else None,
+    "always": lambda flags: bool(flags.all()) if len(flags) else None,
+}
+
+
+class Rule:
+    """One gate, with its limits and its unit for one motion type."""
+
+    def __init__(self, gate: Gate, motion_type: MotionType | None = None) -> None:
+        self.metric, quantity = quantity_named(gate.signal)
+        self.quantity, self.if_null, self._reduce = quantity.name, gate.if_null, gate.reduce
+        self.by_type: dict[MotionType | None, Rule] = {}
+        """The rules that replace this one, if a limit is in rad or m."""
+        if motion_type is None and (gate.frames or gate).per_type:
+            self.by_type = {each: Rule(gate, each) for each in ("revolute", "prismatic")}
+        self._holds, self._limit = COMPARISONS[gate.comparison], gate.limit(motion_type)
+        self._wants_many = gate.comparison in ("at_least", "above")
+        self._marks, unit = None, resolved(quantity.unit, motion_type)
+        if gate.frames:
+            self._marks = COMPARISONS[gate.frames.comparison]
+            self._frame_limit = gate.frames.limit(motion_type)
+            unit = "" if gate.reduce == "share" else "s"
+        self._without_a_value = {
+            "name": gate.name,
+            "clause": gate.clause,
+            "signal": gate.signal,
+            "reduce": gate.reduce,
+            "value": None,
+            "comparison": gate.comparison,
+            "limit": self._limit,
+            "unit": unit,
+            "passed": False if gate.if_null == "fail" else None,
+            "first_bad_frame": None,
+        }
+
+    def result(self, value: Any, fps: float) -> dict[str, Any]:
+        """Return the gate's entry in the record, given its figure or signal."""
+        result = self._without_a_value.copy()
+        if value is not None and self._reduce:
+            value, result["first_bad_frame"] = self._reduced(value, fps)
+        if value is not None:
+            result["value"], result["passed"] = value, bool(self._holds(value, self._limit))
+        return result
+
+    def violations(self, values: Floats, fps: float) -> Flags:
+        """Return the frames that violate a gate which `fails_at_a_frame`.
+
+        A persistent violation begins at the frame with which its run becomes too long.
+        """
+        if self._marks:
+            values = run_lengths(self._marks(values, self._frame_limit)) / fps
+        violated: Flags = ~self._holds(values, self._limit)
+        return violated
+
+    def _reduced(self, values: Floats, fps: float) -> tuple[float | None, int | None]:
+        """Return the gate's one number, and the first frame that counts against it."""
+        if self._marks is None:
+            value = _REDUCERS[str(self._reduce)](values)
+            bad = ~self._holds(values, self._limit)
+            return finite(value) if isinstance(value, float) else value, first_true(bad)
+        marked = self._marks(values, self._frame_limit)
+        if self._reduce == "share":
+            value = share(marked)
+        else:
+            run = longest_run if self._reduce == "longest_run_seconds" else final_run
+            value = run(marked) / fps
+        return value, first_true(~marked if self._wants_many else marked)

@@ -1,0 +1,181 @@
+"""What a metric is: declared arrays and settings, and quantities computed on request."""
+
+import sys
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Protocol,
+    Self,
+    TypeVar,
+    get_args,
+    overload,
+)
+
+from numpy.typing import NDArray
+
+from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.storage.config import Model
+
+T = TypeVar("T")
+M = TypeVar("M", bound="Metric")
+
+_LARGEST = sys.float_info.max
+
+
+class Arrays(Protocol):
+    """What a metric may know of a validated rollout."""
+
+    fps: float
+    scheduled_frames: int
+    valid_frames: int
+    finite_frames: int
+    termination: str
+    up_axis: int
+    present: frozenset[str]
+
+    def __contains__(self, name: str) -> bool: ...
+    def __getitem__(self, name: str) -> NDArray[Any]: ...
+    def names(self, name: str) -> list[str]: ...
+    def index(self, name: str, wanted: str, named_by: str) -> int: ...
+    @property
+    def root_body(self) -> int: ...
+
+
+class Context(Protocol):
+    """Where a metric finds the rollout and the other metrics."""
+
+    rollout: Arrays
+    frames: int
+
+    def get(self, metric: type[M]) -> M | None: ...
+    def value(self, path: str) -> Any: ...
+
+
+class Quantity(Generic[T]):
+    """A figure or signal of a metric. It is computed once, and is None without its arrays."""
+
+    def __init__(
+        self,
+        compute: Callable[[Any], T],
+        kind: Literal["figure", "signal"],
+        unit: str,
+        needs: tuple[str, ...],
+    ) -> None:
+        self.compute, self.kind, self.unit, self.needs = compute, kind, unit, needs
+        self.name = compute.__name__
+        self.__doc__ = compute.__doc__
+
+    @cached_property
+    def holds(self) -> Literal["number", "flag", "text", "table"]:
+        """What each value is, by the return annotation. Only numbers and flags can be gated."""
+        returned: Any = self.compute.__annotations__["return"]
+        if type(None) in get_args(returned):
+            returned = get_args(returned)[0]
+        if returned in (bool, Flags):
+            return "flag"
+        if returned is str:
+            return "text"
+        return "number" if self.kind == "signal" or returned in (int, float) else "table"
+
+    @overload
+    def __get__(self, metric: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, metric: "Metric", owner: type) -> T: ...
+    def __get__(self, metric: "Metric | None", owner: type) -> Any:
+        if metric is None:
+            return self
+        value: Any = None
+        if not self.needs or metric.rollout.present.issuperset(self.needs):
+            value = self.compute(metric)
+            if isinstance(value, float):
+                value = finite(value)
+        setattr(metric, self.name, value)
+        return value
+
+
+def finite(value: float) -> float:
+    """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
+    return float(value) if -_LARGEST <= value <= _LARGEST else _LARGEST
+
+
+def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
+    """Declare a plain JSON value for the record. The unit `joint` stands for rad or m."""
+    return lambda compute: Quantity(compute, "figure", unit, needs)
+
+
+def signal(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
+    """Declare an array with one value per valid frame, for gates and plots."""
+    return lambda compute: Quantity(compute, "signal", unit, needs)
+
+
+class NoSettings(Model):
+    """The settings of a metric that has none."""
+
+
+class Metric:
+    """Base of every metric. A protocol names one by its module: `human` is `metrics/human.py`."""
+
+    name: ClassVar[str]
+    quantities: ClassVar[Mapping[str, Quantity[Any]]]
+
+    section: ClassVar[str]
+    """Its key under the record's `metrics`; its name unless stated."""
+    _stated_section: ClassVar[str | None]
+    clauses: ClassVar[tuple[str, ...]] = ()
+    Settings: ClassVar[type[Model]] = NoSettings
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Arrays without which the whole metric is null."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """Arrays that it reads if they are there. An undeclared array is not kept in memory."""
+    uses: ClassVar[tuple[type["Metric"], ...]] = ()
+    """Metrics without which it is null."""
+    may_use: ClassVar[tuple[type["Metric"], ...]] = ()
+    """Metrics that it reads if they are there."""
+
+    reads_verdict: ClassVar[Literal["outcome", "frames"] | None] = None
+    """Set in a metric that explains the primary verdict: as a whole, or frame by frame."""
+
+    def __init_subclass__(cls) -> None:
+        cls._stated_section = vars(cls).get("section")
+        cls.call_it(cls.__module__.rpartition(".")[2])
+        members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
+        cls.quantities = {name: q for name, q in members.items() if isinstance(q, Quantity)}
+
+    @classmethod
+    def call_it(cls, name: str) -> None:
+        """Give the metric the name under which it is registered."""
+        cls.name, cls.section = name, cls._stated_section or name
+
+    def __init__(self, context: Context, settings: Any) -> None:
+        self.context, self.settings = context, settings
+        self.rollout = context.rollout
+        self.frames = context.frames
+        """n, the length of the valid prefix (F1)."""
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Do the work that all quantities share, and refuse a rollout that makes no sense."""
+
+    @classmethod
+    def needed_arrays(cls, settings: Any) -> tuple[str, ...]:
+        """Return `needs`. A metric whose settings choose its arrays overrides this."""
+        return cls.needs
+
+    @classmethod
+    def named_signals(cls, settings: Any) -> tuple[str, ...]:
+        """Return the signals that the settings name, which `context.value` then gives."""
+        return ()
+
+    def of(self, metric: type[M]) -> M:
+        """Return one of the metrics in `uses`."""
+        result = self.context.get(metric)
+        assert result is not None, f"{self.name} must list {metric.name} in `uses`"
+        return result
+
+    def prefix(self, name: str) -> Floats:
+        """Return the valid rows of a per-frame array. No metric reads a simulated row past them."""
+        return self.rollout[name][: self.frames]

@@ -1,0 +1,1 @@
+"""The migration gate: may a backend switch its default protocol?"""

@@ -1,0 +1,3 @@
+"""The reconstruction of the legacy evaluator."""
+
+NAMES = ("legacy_contact_actuation_v1",)

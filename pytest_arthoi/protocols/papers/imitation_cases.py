@@ -1,0 +1,138 @@
+"""Cases of the papers on rigid objects: RePHO, OmniGrasp, DeVI, PhysHOI and InterMimic."""
+
+import numpy as np
+
+from pytest_arthoi.protocols.papers.replay import FRAMES, HAND, PELVIS, REPLAY, Replay, Z, cube
+from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails, passed
+
+ONCE = np.s_[40:41]
+TIME = np.arange(FRAMES)
+
+
+def _human_once(metres: float) -> Replay:
+    return REPLAY.moved("body_pos", metres, ONCE)
+
+
+def _object_once(metres: float) -> Replay:
+    return REPLAY.moved("object_root_pos", metres, ONCE)
+
+
+def _object_always(metres: float) -> Replay:
+    return REPLAY.moved("object_root_pos", metres)
+
+
+def repho(sheet: Sheet) -> None:
+    sheet.verdict_basics("RP1", "body_pos")
+    sheet.error_limit("RP1", "human", 0.5, _human_once, may_equal=True)
+    sheet.error_limit("RP1", "object", 0.5, _object_once, may_equal=True)
+    stretch = {"survival.longest_share": 0.59, "survival.longest_seconds": 1.18}
+    sheet.add("RP2", "the stretch after a failure is the longer", _object_once(1), stretch)
+    cut = REPLAY.having(valid_frames=30)
+    sheet.add("RP2", "the length is the scheduled one", cut, {"survival.longest_share": 0.3})
+
+    near, far = ({"contact_gap.recall": share} for share in (1, 0))
+    sheet.limit("RP3", "distance", 0.01, REPLAY.apart, under=near, over=far, at="over")
+    late = REPLAY.set("ref_contact", False, np.s_[:50]).apart(0.04, np.s_[:75])
+    figures = {"contact_gap.recall": 0.5, "contact_gap.mean_mm": 20}
+    sheet.add("RP3", "required frames alone count", late, figures)
+
+    sunk = REPLAY.apart(-0.02, np.s_[:25])
+    depths = {"penetration.max_depth_mm": 20, "penetration.mean_depth_mm": 5}
+    sheet.add("RP4", "penetration is no gap", sunk, depths, {"contact_gap.mean_mm": 0})
+    in_air = REPLAY.having(object_free=True).set("environment_force", 0, np.s_[60:])
+    floats, held = ({"support.float_share": share} for share in (0.4, 0))
+    sheet.limit("RP4", "force", 1.0, in_air.pressing, under=floats, over=held, at="over")
+    fixed = in_air.without("object_free").pressing(0)
+    sheet.add("RP4", "a fixed object never floats", fixed, {"support.float_share": None})
+    cubic = REPLAY.moved("object_root_pos", (TIME / 50) ** 3)
+    sheet.add("RP4", "the jerk of t cubed", cubic, {"control.object_jerk": 6})
+    skin = REPLAY["body_pos"][:, :1] + cube(0.3)
+    grown = REPLAY.having(
+        ref_skin_points=skin, skin_points=skin + 1, link_pos=REPLAY["link_pos"] + 1
+    )
+    aligned = {"chamfer.human_mm": 0, "chamfer.object_mm": 0}
+    sheet.add("RP4", "alignment removes a common shift", grown, aligned)
+
+
+def omnigrasp(sheet: Sheet) -> None:
+    def off_the_table(frames: int) -> Replay:
+        return REPLAY.set("environment_force", 0, np.s_[20 : 20 + frames])
+
+    held, lost = passed("grasp", True), passed("grasp", False)
+    sheet.add("OG1", "held for 25 frames", off_the_table(25), held)
+    sheet.add("OG1", "held for 24 frames", off_the_table(24), lost)
+    sheet.add("OG1", "two short holds", off_the_table(41).pressing(0, ONCE), lost)
+    sheet.limit("OG1", "force", 1.0, off_the_table(30).pressing, under=lost, over=held, at="over")
+    sheet.add(
+        "OG1", "no forces", REPLAY.without("environment_force"), passed("grasp", None), PASSES
+    )
+    sheet.verdict_basics("OG2", "object_root_pos")
+    sheet.error_limit("OG2", "object", 0.25, _object_once, may_equal=True)
+    near, far = ({"within.share": share} for share in (1, 0.99))
+    sheet.limit("OG3", "error", 0.12, _object_once, under=near, over=far, at="over")
+    sheet.add("OG3", "a cut counts", REPLAY.having(valid_frames=40), {"within.share": 0.4})
+    # One spike of 100 mm has the steps 1, −1 and the second differences 1, −2, 1.
+    errors = {
+        "object_tracking.position_mm": 1,
+        "object_tracking.rotation_rad": 0.3,
+        "object_tracking.velocity_mm_frame": 200 / 99,
+        "object_tracking.acceleration_mm_frame2": 400 / 98,
+    }
+    sheet.add("OG4", "one spike", _object_once(0.1).turned("object_root_quat", 0.3), errors)
+
+
+def devi(sheet: Sheet) -> None:
+    sheet.verdict_basics("DV1", "body_pos")
+    sheet.error_limit("DV1", "human", 0.2, lambda m: REPLAY.moved("body_pos", m), may_equal=False)
+    sheet.error_limit("DV1", "object", 0.2, _object_always, may_equal=False)
+    sheet.add("DV1", "a spike is averaged away", _object_once(5), PASSES)
+    hand_off = REPLAY.moved("body_pos", 0.04).moved("body_pos", 0.08, np.s_[:, HAND])
+    split = {"body_groups.hand_mpjpe_mm": 120.0, "body_groups.body_mpjpe_mm": 40}
+    sheet.add("DV2", "hands by name", hand_off, split, {"human.mpjpe_global_mm": 60})
+    marked = hand_off.having(body_is_hand=[False, True, True, True])
+    split = {"body_groups.hand_mpjpe_mm": 200 / 3, "body_groups.body_mpjpe_mm": 40}
+    sheet.add("DV2", "hands by their marks", marked, split)
+    sheet.add("DV2", "no names", hand_off.without("body_names"), dict.fromkeys(split))
+
+
+def physhoi(sheet: Sheet) -> None:
+    sheet.verdict_basics("PH1", "ref_contact")
+    sheet.error_limit("PH1", "object", 0.2, _object_once, may_equal=False)
+    sheet.error_limit("PH1", "human", 0.1, _human_once, may_equal=False)
+    weak = fails("contact")
+    sheet.limit("PH1", "force", 0.1, REPLAY.pressing, under=weak, over=PASSES, at="over")
+    stray = REPLAY.set("contact_force", 5, np.s_[:20, 1, 0])
+    sheet.add("PH1 PH3", "a stray contact", stray, weak, {"contact_graph.error": 20 / 400})
+    spoilt = stray.moved("body_pos", 1, np.s_[10:30]).moved("object_root_pos", 1, np.s_[90:])
+    sheet.add("PH2", "each frame is judged alone", spoilt, {"survival.good_share": 0.6})
+    sheet.add("PH2", "a cut counts", stray.having(valid_frames=50), {"survival.good_share": 0.3})
+
+
+def intermimic(sheet: Sheet) -> None:
+    def root_at(height_m: float) -> Replay:
+        return REPLAY.set("body_pos", height_m, np.s_[40, PELVIS, Z])
+
+    def points_once(metres: float) -> Replay:
+        return REPLAY.moved("link_pos", metres, ONCE)
+
+    sheet.verdict_basics("IM1", "contact_force")
+    sheet.limit("IM1", "root height", 0.3, root_at, under=fails("fall"), over=PASSES, at="over")
+    sheet.error_limit("IM1", "human", 0.5, _human_once, may_equal=True)
+    sheet.error_limit("IM1", "object", 0.5, _object_once, may_equal=True)
+    sheet.error_limit("IM1", "object", 0.5, points_once, may_equal=True, name="points")
+    sheet.add("IM1", "no points", points_once(1).without("link_points"), PASSES)
+
+    at_30_hz, lost = REPLAY.having(fps=30.0), fails("contact")
+    sheet.add("IM2", "lost for 10 steps", at_30_hz.pressing(0, np.s_[20:30]), PASSES)
+    eleven = at_30_hz.pressing(0, np.s_[20:31])
+    sheet.add("IM2 IM3", "lost for 11 steps", eleven, lost, {"survival.seconds": 1})
+    sheet.limit("IM2", "force", 0.1, REPLAY.pressing, under=lost, over=PASSES, at="over")
+    on_the_base = eleven.set("contact_force", 5, np.s_[:, 0, 0])
+    sheet.add("IM2", "any link will do", on_the_base, PASSES)
+    sheet.add("IM2", "another part will not", eleven.set("contact_force", 5, np.s_[:, 1]), lost)
+    in_turn = at_30_hz.pressing(0, np.s_[20:30]).set("ref_contact", True, np.s_[30:40, 1, 1])
+    sheet.add("IM2", "each part has its own count", in_turn, PASSES)
+
+    ended = _human_once(1).moved("body_pos", 0.1).moved("link_pos", 0.02, np.s_[:20])
+    figures = {"seconds": 0.8, "human_error_mm": 100, "point_error_mm": 10, "base_error_mm": 0}
+    sheet.add("IM3", "errors stop", ended, {f"survival.{k}": v for k, v in figures.items()})

@@ -1,0 +1,103 @@
+"""Cases of HDMI and VLM-RMD, and of the two sets of diagnostics: CoDA and OpenHOI."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from pytest_arthoi.protocols.papers.replay import FOOT, FRAMES, HAND, REPLAY, Replay, Z
+from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails
+
+LONG_ENOUGH, TOO_SHORT = np.s_[10:35], np.s_[10:34]
+NO_VERDICT = {"success": None, "failure_reason": None}
+
+_HDMI_ERRORS: dict[str, tuple[str, float, Callable[[slice, float], Replay]]] = {
+    "robot_position": ("HD1", 0.5, lambda at, m: REPLAY.moved("body_pos", m, at)),
+    "robot_rotation": ("HD1", 1.2, lambda at, rad: REPLAY.facing(rad, at)),
+    "body_position": ("HD2", 0.5, lambda at, m: REPLAY.moved("body_pos", m, (at, HAND))),
+    "body_rotation": ("HD2", 1.2, lambda at, rad: REPLAY.turned("body_quat", rad, (at, HAND))),
+    "object_position": ("HD3", 0.5, lambda at, m: REPLAY.moved("object_root_pos", m, at)),
+    "object_rotation": ("HD3", 1.2, lambda at, rad: REPLAY.turned("object_root_quat", rad, at)),
+    "contact": ("HD4", 0.2, lambda at, m: REPLAY.apart(m, at)),
+}
+
+
+def hdmi(sheet: Sheet) -> None:
+    sheet.verdict_basics("HD1", "body_quat")
+    for reason, (clause, limit, spoilt) in _HDMI_ERRORS.items():
+        sheet.error_limit(clause, reason, limit, partial(spoilt, LONG_ENOUGH), may_equal=False)
+        sheet.add(clause, f"{reason} for 24 steps", spoilt(TOO_SHORT, 2 * limit), PASSES)
+    turned = REPLAY.facing(1.0, np.s_[:]).moved("body_pos", 0.35, np.s_[:, HAND])
+    sheet.add("HD2", "the heading is taken out", turned, PASSES)
+    in_turn = REPLAY.moved("object_root_pos", 1, TOO_SHORT).pressing(0, np.s_[34:58])
+    sheet.add("HD3 HD4", "each rule has its own count", in_turn, PASSES)
+    twice = REPLAY.moved("object_root_pos", 1, TOO_SHORT).moved("object_root_pos", 1, np.s_[35:59])
+    sheet.add("HD3", "one good step resets the count", twice, PASSES)
+
+    lost, weak = fails("contact"), partial(REPLAY.pressing, frames=LONG_ENOUGH)
+    sheet.limit("HD4", "force", 1.0, weak, under=lost, over=PASSES, at="over")
+    astray = REPLAY.having(contact_target_distance=np.full((FRAMES, 2), 0.3))
+    sheet.add("HD4", "pressing far from the target", astray, lost)
+    sheet.add("HD4", "forces alone", weak(0).without("distance"), lost)
+    sheet.add("HD4", "none required", weak(0).set("ref_contact", False, np.s_[20]), PASSES)
+    sheet.add(
+        "HD5", "ends at frame 34", weak(0), {"survival.seconds": 0.68, "survival.ratio": 0.34}
+    )
+    slower = REPLAY.having(fps=20.0)
+    sheet.add("HD5", "10 steps at 20 Hz", slower.pressing(0, np.s_[:10]), lost)
+    sheet.add("HD5", "9 steps at 20 Hz", slower.pressing(0, np.s_[:9]), PASSES)
+
+
+def vlm_rmd(sheet: Sheet) -> None:
+    sheet.verdict_basics("VR1", "substep_frames")
+    skipped = REPLAY.having(substep_frames=[10, -1, 90, 99])
+    sheet.add("VR1", "one step undone", skipped, fails("substeps"), {"substeps.ratio": 0.75})
+    sheet.add("VR1", "done after the cut", REPLAY.having(valid_frames=50), {"substeps.ratio": 0.25})
+    sheet.refuses("VR1", "a frame past the end", REPLAY.having(substep_frames=[100]))
+    ends_off = partial(REPLAY.moved, "body_pos", where=np.s_[99:])
+    sheet.error_limit("VR2", "root", 0.2, ends_off, may_equal=False)
+    sheet.add("VR2", "a detour does no harm", REPLAY.moved("body_pos", 2, np.s_[:99]), PASSES)
+    aiming = REPLAY.having(contact_target_distance=np.full((FRAMES, 2), 0.5))
+    aiming = aiming.set("contact_target_distance", 0.03, np.s_[50:, 0])
+    aiming = aiming.set("ref_contact", False, np.s_[:50])
+    sheet.add("VR3", "required frames alone count", aiming, {"contact_gap.target_mm": 30})
+    sheet.add("VR3", "no targets", REPLAY, {"contact_gap.target_mm": None})
+
+
+def coda(sheet: Sheet) -> None:
+    def sliding(speed_m_s: float) -> Replay:
+        return REPLAY.moved("body_pos", speed_m_s * np.arange(FRAMES) / 50, np.s_[:, FOOT])
+
+    def swinging(height_m: float) -> Replay:
+        return sliding(1).moved("body_pos", height_m, np.s_[:, FOOT], Z)
+
+    def hovering(gap_m: float) -> Replay:
+        return REPLAY.poking(-gap_m)
+
+    inside = {"mesh_penetration.hand_vertices": 4, "mesh_penetration.hand_depth_mm": 20}
+    sheet.add("CD1", "four corners 20 mm deep", REPLAY.poking(0.02), inside)
+    sheet.add("CD1", "no corner inside", hovering(0.001), dict.fromkeys(inside, 0))
+    upper = REPLAY.poking(0.02).having(skin_is_hand=[False, True] * 4)
+    sheet.add("CD1", "only the hands count", upper, dict.fromkeys(inside, 0))
+    sheet.add("CD1", "no meshes and no verdict", REPLAY, {"mesh_penetration": None}, NO_VERDICT)
+    near, far = ({"mesh_penetration.hand_near_share": share} for share in (0.5, 0))
+    sheet.limit("CD2", "gap", 0.005, hovering, under=near, over=far, at="over")
+    sheet.add("CD2", "deep inside is not near", REPLAY.poking(0.02), far)
+    skates, firm = ({"feet.skating_share": share} for share in (1, 0))
+    sheet.limit("CD3", "speed", 0.5, sliding, under=firm, over=skates, at="under")
+    sheet.limit("CD3", "height", 0.05, swinging, under=skates, over=firm, at="over")
+    sheet.add("CD3", "no feet", sliding(1).without("body_names"), {"feet.skating_share": None})
+
+
+def openhoi(sheet: Sheet) -> None:
+    hand_off = REPLAY.rigid.moved("body_pos", 0.07, np.s_[:, HAND])
+    sheet.add("OH1", "the hand alone", hand_off, {"body_groups.hand_mpjpe_mm": 70}, NO_VERDICT)
+    ends_off = REPLAY.moved("object_root_pos", 0.3, np.s_[99:])
+    sheet.add("OH2", "the last frame alone", ends_off, {"object_tracking.final_position_mm": 300})
+    carried = REPLAY.moved("ref_object_root_pos", 0.4, np.s_[60:]).having(valid_frames=50)
+    sheet.add("OH2", "a cut stops short", carried, {"object_tracking.final_position_mm": 400})
+    volume = "mesh_penetration.mean_volume_cm3"
+    sheet.add("OH3", "10 by 10 by 2 cm", REPLAY.poking(0.02), {volume: 200})
+    briefly = REPLAY.poking(0.02).moved("skin_points", 1, np.s_[25:])
+    sheet.add("OH3", "in a quarter of the frames", briefly, {volume: 50})
+    sheet.add("OH3", "no meshes", REPLAY, {"mesh_penetration": None})

@@ -1,0 +1,94 @@
+"""Find metrics, protocols, importers and scenes by name, in this package and in any other.
+
+Another package adds one through an entry point, as in
+
+    [project.entry-points."arthoi.metrics"]
+    peak = "lab.peak:Peak"
+
+Reading the entry points takes longer than scoring a rollout. So they are read only for a name
+that is not built in, or for the list of all names, and they cannot replace a built-in name.
+"""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from pytest_arthoi.errors import ArthoiError, unknown_name
+
+
+class Registry:
+    """Names, each with the place of its code: `module` or `module:attribute`."""
+
+    def __init__(self, kind: str, built_in: Callable[[], Mapping[str, str]]) -> None:
+        self.kind, self._find_built_in = kind, built_in
+
+    @cached_property
+    def built_in(self) -> Mapping[str, str]:
+        """The places of the names that this package brings."""
+        return self._find_built_in()
+
+    @cached_property
+    def _installed(self) -> Mapping[str, set[str]]:
+        from importlib.metadata import entry_points
+
+        places: dict[str, set[str]] = {}
+        for entry in entry_points(group=f"arthoi.{self.kind}s"):
+            places.setdefault(entry.name, set()).add(entry.value.replace(" ", ""))
+        return places
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.built_in or name in self._installed
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self.built_in, *sorted(self._installed)]))
+
+    def place(self, name: str) -> str:
+        """Return where a name's code is, without importing it."""
+        if name in self.built_in:
+            return self.built_in[name]
+        if name not in self._installed:
+            raise ArthoiError(unknown_name(self.kind, name, self))
+        place, *others = sorted(self._installed[name])
+        if others:
+            raise ArthoiError(
+                f"two packages define the {self.kind} {name!r}: {place} and {others[0]}; "
+                "uninstall one of them"
+            )
+        return place
+
+    def load(self, name: str) -> Any:
+        """Import and return the module or the object that a name stands for."""
+        place = self.place(name)
+        try:
+            return pkgutil.resolve_name(place)
+        except Exception as error:
+            if name in self.built_in:
+                raise
+            raise ArthoiError(
+                f"the {self.kind} {name!r} cannot be loaded from {place}: {error!r}"
+            ) from error
+
+
+def _modules_in(package: str, *, folders: bool = False) -> dict[str, str]:
+    found = pkgutil.iter_modules(import_module(package).__path__)
+    return {each.name: f"{package}.{each.name}" for each in found if each.ispkg == folders}
+
+
+def _protocol_folders() -> dict[str, str]:
+    folders = _modules_in("pytest_arthoi.protocols", folders=True).values()
+    return dict(sorted((name, each) for each in folders for name in import_module(each).NAMES))
+
+
+METRICS = Registry("metric", lambda: _modules_in("pytest_arthoi.metrics"))
+"""A subclass of `Metric`, or a module that defines exactly one."""
+
+PROTOCOLS = Registry("protocol", _protocol_folders)
+"""The protocol's folder, which is a package. `engine.folders` says what it holds."""
+
+IMPORTERS = Registry("importer", lambda: _modules_in("pytest_arthoi.cli.importers"))
+"""A source of `arthoi import`."""
+
+SCENES = Registry("scene", dict)
+"""A kind of scene for scenarios."""

@@ -1,0 +1,1 @@
+"""Reading and writing of files that every layer shares. It knows nothing of rollouts."""
