@@ -1,7 +1,5 @@
 """Simulate a whole study, with its manifest (S1): objects × controllers × conditions × seeds."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
@@ -15,6 +13,7 @@ from pytest_arthoi.simulation.controllers import CONTROLLERS, END_S, LET_GO_S, S
 from pytest_arthoi.simulation.run import ROLLOUT_NAME, simulate
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.storage.files import StrPath, write_text
+from pytest_arthoi.storage.sheets import csv_text
 
 
 class Furniture(NamedTuple):
@@ -127,13 +126,12 @@ def simulate_study(
                 "scheduled_frames": scenario.frames,
             }
         )
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([rows[0], *(row.values() for row in rows)])
+    text = csv_text([rows[0], *(row.values() for row in rows)])
 
     manifest = Path(folder, "manifest.csv")
-    if manifest.is_file() and manifest.read_bytes() != text.getvalue().encode():
+    if manifest.is_file() and manifest.read_bytes() != text.encode():
         raise ArthoiError(f"{manifest}: is the manifest of another study; choose a new folder")
     for done, _ in enumerate(Parallel(jobs, return_as="generator_unordered")(work), 1):
         on_progress(done, len(work))
-    write_text(manifest, text.getvalue())
+    write_text(manifest, text)
     return manifest

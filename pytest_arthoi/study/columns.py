@@ -9,8 +9,8 @@ import numpy as np
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
+from pytest_arthoi.storage.manifest import COSTS
 from pytest_arthoi.study.figures import figure_units
-from pytest_arthoi.study.manifest_text import COSTS
 from pytest_arthoi.study.runner import Scores
 
 Better: TypeAlias = Literal["higher", "lower"] | None

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.study.manifest_text import COLUMNS, COSTS, REQUIRED, read_cells
+from pytest_arthoi.storage.manifest import COLUMNS, COSTS, REQUIRED, read_cells
 
 DEFAULT_CONDITION = "default"
 """The condition of a row that names none."""
@@ -73,7 +73,7 @@ def read_manifest(path: StrPath) -> list[Row]:
     """
     folder = os.fspath(Path(path).absolute().parent)
     rows = []
-    for line, cells in read_cells(path):
+    for line, cells in read_cells(path).rows:
         try:
             rows.append(_row(cells, line, folder))
         except ValueError as error:

@@ -7,8 +7,8 @@ from typing import Any
 
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import RECORD_VERSION
+from pytest_arthoi.storage.manifest import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing
-from pytest_arthoi.study.manifest_text import COLUMNS
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.scoring import encode
 

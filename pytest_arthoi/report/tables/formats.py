@@ -1,18 +1,16 @@
 """A `Table` as Markdown, CSV or terminal text. A user's name stays text in each (V2)."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 
 from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
+from pytest_arthoi.storage.sheets import csv_text
 
 MAX_PRINTED_ROWS = 200
 """Longer tables are whole only in CSV."""
 
 # An underscore between letters is no emphasis, so most names stay as they are.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
 
 def printable(text: str) -> str:
@@ -79,26 +77,19 @@ def as_csv(table: Table, source: str) -> str:
         for column in zip(*table.rows, strict=True)
     ]
     header = [
-        _inert(f"{title}{end}")
+        printable(f"{title}{end}")
         for title, has_ends in zip(table.headers, wide, strict=True)
         for end in (("", " low", " high") if has_ends else ("",))
     ]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*header, "Protocol"] if source else header)
+    lines: list[Sequence[object]] = [[*header, "Protocol"] if source else header]
     for row in table.rows:
         cells = [each for pair in zip(row, wide, strict=True) for each in _csv_cells(*pair)]
-        writer.writerow([*cells, source] if source else cells)
-    return text.getvalue()
+        lines.append([*cells, source] if source else cells)
+    return csv_text(lines)
 
 
 def _csv_cells(cell: Cell, has_ends: bool) -> Sequence[object]:
     if isinstance(cell, Figure):
         ends = [None if each is None else float(f"{each:.15g}") for each in cell.shown]
         return ends[: 3 if has_ends else 1]
-    return [_inert(cell) if isinstance(cell, str) else cell, *[None] * (2 * has_ends)]
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, and some split cells at `;` too."""
-    return ";".join(f"'{p}" if _FORMULA.match(p) else p for p in printable(text).split(";"))
+    return [printable(cell) if isinstance(cell, str) else cell, *[None] * (2 * has_ends)]

@@ -1,11 +1,12 @@
-"""The manifest of a folder of imports, to which each further import adds its rows (S1, H34)."""
+"""The manifest of a folder of imports, to which each further import adds its rows."""
 
-import csv
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import quote
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.storage.manifest import FORM
+from pytest_arthoi.storage.sheets import Sheet, csv_text, read_csv
 
 Row: TypeAlias = dict[str, str]
 
@@ -20,27 +21,21 @@ def file_name(name: str) -> str:
 
 
 def read_rows(manifest: Path) -> list[Row]:
-    """Return the rows that earlier imports left."""
+    """Return the rows that are there already. Each has all of `COLUMNS`."""
     try:
-        with manifest.open(encoding="utf-8-sig", newline="") as stream:
-            table = csv.DictReader(stream, restval="")
-            rows = list(table)
-            if set(table.fieldnames or ()) >= set(COLUMNS) and not any(None in r for r in rows):
-                return [row for row in rows if "".join(row.values()).strip()]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except (OSError, UnicodeError, csv.Error):
-        pass
-    raise ArthoiError(
-        f"{manifest}: is no manifest that an import wrote (comma-separated UTF-8 with the columns "
-        f"{', '.join(COLUMNS)}), so it is left alone; give another --out"
-    )
+        return [row | {"category": row.get("category", "")} for _, row in _sheet(manifest).rows]
+    except ArthoiError as error:
+        raise ArthoiError(f"{error}. It is left alone: correct it, or give another --out") from None
 
 
-def write_rows(path: Path, rows: list[Row], earlier: list[Row]) -> None:
-    """Write `rows`, with the columns of the `earlier` ones first, such as those a user added."""
-    columns = dict.fromkeys(column for row in (*earlier[:1], *rows) for column in row)
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        table = csv.DictWriter(stream, list(columns), lineterminator="\n")
-        table.writeheader()
-        table.writerows(rows)
+def write_rows(path: Path, rows: list[Row], like: Path) -> None:
+    """Write `rows` with the title, the separator and the columns of the manifest `like`, if any."""
+    sheet = _sheet(like)
+    _, first = next(sheet.rows, (0, {}))
+    columns = dict.fromkeys(column for row in (first, *rows) for column in row)
+    text = csv_text([columns, *(map(row.get, columns) for row in rows)], sheet.separator)
+    path.write_bytes((sheet.title + text).encode(errors="backslashreplace"))
+
+
+def _sheet(manifest: Path) -> Sheet:
+    return read_csv(manifest, FORM) if manifest.exists() else Sheet(iter(()))

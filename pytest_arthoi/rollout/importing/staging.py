@@ -65,7 +65,7 @@ def _publish(draft: Path, out: Path, change: Callable[[list[Row]], Change]) -> N
     rows, stale = change(earlier)
     for folder in {file.parent for file in draft.rglob("*.npz")}:
         (out / folder.relative_to(draft)).mkdir(parents=True, exist_ok=True)
-    write_rows(draft / MANIFEST, rows, earlier)
+    write_rows(draft / MANIFEST, rows, out / MANIFEST)
     (draft / _STALE).write_text(json.dumps(stale))
     try:
         draft.rename(out / _READY)

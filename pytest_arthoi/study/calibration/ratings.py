@@ -1,6 +1,5 @@
-"""B1: the CSV files that raters save, also after a spreadsheet has saved them again."""
+"""The CSV files that raters save, also after a spreadsheet has saved them again."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
@@ -8,15 +7,14 @@ from typing import TypeAlias
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.sheets import Form, read_csv
 
-COLUMNS = ("rater", "clip", "done")
-MAX_BYTES = 16 << 20
+FORM = Form("a file of ratings", ("rater", "clip", "done"), max_mib=16)
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1"), True),
     **dict.fromkeys(("no", "n", "false", "0"), False),
     **dict.fromkeys(("unsure", ""), None),
 }
-_TITLE_LINES = 20
 
 Ratings: TypeAlias = dict[str, dict[str, bool]]
 """By rater, then by clip: whether the task was done. `unsure` is no rating."""
@@ -27,7 +25,8 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
     ratings: Ratings = defaultdict(dict)
     spellings: dict[str, str] = {}
     for file in _files(sources):
-        for line, (rater, clip, word) in _rows(file):
+        for line, cells in read_csv(file, FORM).rows:
+            rater, clip, word = (" ".join(cells[column].split()) for column in FORM.required)
             where, clip = f"{file}: line {line}", clip.lower()
             if not rater:
                 raise ArthoiError(f"{where}: has no rater; name one in every row")
@@ -52,36 +51,3 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
 def _files(sources: Iterable[StrPath]) -> Iterator[Path]:
     for source in map(Path, sources):
         yield from sorted(source.glob("*.[cC][sS][vV]")) if source.is_dir() else [source]
-
-
-def _rows(file: Path) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row's line number and its cells under `COLUMNS`."""
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise ArthoiError(f"{file}: is past the limit of 16 MiB for ratings")
-        lines = file.read_text("utf-8-sig").splitlines()
-        start, separator, titles = _header(lines, file)
-        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-        for row in reader:
-            cells = [" ".join(cell.split()) for cell in row]
-            if any(cells) and [cell.lower() for cell in cells] != titles:
-                named = dict(zip(titles, cells, strict=False))
-                yield start + reader.line_num, [named.get(column, "") for column in COLUMNS]
-    except OSError as error:
-        raise ArthoiError(f"{file}: cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ArthoiError(f"{file}: is not UTF-8 text; save it as CSV UTF-8") from None
-    except csv.Error as error:
-        raise ArthoiError(f"{file}: is no valid CSV: {error}") from None
-
-
-def _header(lines: list[str], file: Path) -> tuple[int, str, list[str]]:
-    for index, line in enumerate(lines[:_TITLE_LINES]):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            titles = [cell.strip().lower() for cell in cells]
-            if all(titles.count(column) == 1 for column in COLUMNS):
-                return index, separator, titles
-    raise ArthoiError(
-        f"{file}: has no header with {', '.join(COLUMNS)}, once each, as the page saves"
-    )

@@ -213,7 +213,9 @@ FAULTS = {
     "test.json: lists Daily/walk.npz twice": lambda w: relist(w, *["Daily/walk.npz"] * 2),
     "must start with Daily/ and have no ..": lambda w: relist(w, "Daily/../Ground/roll.npz"),
     "are both Daily_walk": lambda w: write_motions(w.motions, {"Daily/x/walk": w.sources[WALK]}),
-    "manifest.csv: is no manifest": lambda w: (w.out / "manifest.csv").write_text("my,notes\n"),
+    "manifest.csv: line 1: has no column method": lambda w: (w.out / "manifest.csv").write_text(
+        "my,notes\n"
+    ),
 }
 
 
