@@ -1,8 +1,7 @@
 """The thin boundary that a backend calls after each rollout. It holds no formula."""
 
-import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +9,25 @@ from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.rollout.sources import RolloutSource, label_of
-from pytest_arthoi.storage.files import StrPath, whole_file
+from pytest_arthoi.storage.files import StrPath, json_text
+from pytest_arthoi.storage.publishing import check_replaceable, json_kind, publish_file
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
 
 RECORD_FILE = "evaluation.json"
+
+
+def _holds_records(content: Any) -> bool:
+    """One record, or what `--protocol all` gives: for each protocol a record or a refusal."""
+    found = [content] if "protocol" in content else list(content.values())
+    records = [each for each in found if each.keys() != {"not_applicable"}]
+    return bool(records) and all(
+        each["protocol"]["signature"] and "gates" in each for each in records
+    )
+
+
+RECORDS = json_kind("a record of this package", _holds_records)
 
 
 def evaluate_physics_rollout(
@@ -39,24 +51,15 @@ def evaluate_physics_rollout(
         output = Path(rollout).parent
     if Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep)):
         output = Path(output, RECORD_FILE)
-        if output.exists() and not _is_our_record(output):
+        try:
+            check_replaceable(output, RECORDS)
+        except ArthoiError:
             raise RolloutError(
                 f"{output}: holds another evaluator's verdict, which an audit may need; "
                 "move it, or give `output=` the name of a file"
-            )
-    write_result(output, record, files_read(rollout, protocol, layout, urdf))
+            ) from None
+    publish_file(output, json_text(record), RECORDS, files_read(rollout, protocol, layout, urdf))
     return record
-
-
-def write_result(path: StrPath, content: Any, inputs: Sequence[StrPath] = ()) -> None:
-    """Write JSON, but never over a rollout, a layout or any other file that is not JSON."""
-    with whole_file(path, inputs=inputs) as stream:
-        if Path(path).exists() and Path(path).suffix.lower() != ".json":
-            with Path(path).open("rb") as earlier:
-                if earlier.read(2) not in (b"", b"{\n"):
-                    raise ArthoiError(f"{path}: is already there, and is not JSON; choose another")
-        text = json.dumps(content, indent=2, allow_nan=False, ensure_ascii=False)
-        stream.write(f"{text}\n".encode(errors="backslashreplace"))
 
 
 def files_read(
@@ -72,10 +75,3 @@ def files_read(
     from pytest_arthoi.rollout.layout import load_layout
 
     return [*given, *load_layout(layout).files_read(label_of(rollout))]
-
-
-def _is_our_record(path: Path) -> bool:
-    try:
-        return "signature" in json.loads(path.read_bytes())["protocol"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return False

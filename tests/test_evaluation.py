@@ -47,11 +47,11 @@ def test_another_evaluators_verdict_is_kept(tmp_path):
     assert (tmp_path / "evaluation.json").read_text() == '{"success": true}'
 
 
-def test_a_record_or_a_schema_replaces_only_json(arthoi, tmp_path):
+def test_a_record_or_a_schema_replaces_no_rollout(arthoi, tmp_path):
     path, other = (save(tmp_path / name, door()) for name in ("seed0.npz", "seed1.npz"))
     for command in (("score", path, "--protocol", FINAL), ("schema", "layout")):
-        assert "is not JSON" in arthoi(*command, "--out", other).err
-        assert arthoi(*command, "--out", tmp_path / "result").status == 0
+        assert "is already there" in arthoi(*command, "--out", other).err
+        assert arthoi(*command, "--out", tmp_path / command[0]).status == 0
     assert other.read_bytes() == path.read_bytes()
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.report.page import render, write_assets
-from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
@@ -17,6 +16,7 @@ from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
 from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.audit import Audit, Flip, Function, run_audit
 from pytest_arthoi.study.audit.bench import Viewer
 from pytest_arthoi.study.audit.result import SIDES
@@ -28,6 +28,11 @@ PAGES = "flips"
 DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
 _NO_FIGURES = "Its record gives no figures"
 _OUR_PAGES = f"{PAGES}/flip-[0-9]*.html"
+_OUTPUTS = Outputs(
+    "audit",
+    ["audit.html", "audit.json"],
+    beside_page("audit.html", "audit", "audit.json", "flips/flip-[0-9]*.html", "flips/view.*"),
+)
 
 
 def write_audit(
@@ -43,7 +48,7 @@ def write_audit(
     check_one_object(manifest, urdf)
     sides = [load_side(old), load_side(new)]
     inputs = manifest, old, new, urdf, options.get("layout")
-    with publishing(out, ["audit.html", "audit.json"], inputs, _OUR_PAGES) as draft:
+    with publishing(out, _OUTPUTS, inputs) as draft:
         write_assets("view", draft / PAGES)
         viewer = Viewer(partial(_write_flip, draft, sides, urdf), SCENE_ARRAYS)
         audit = run_audit(manifest, *sides, viewer=viewer, **options)

@@ -8,7 +8,6 @@ from typing import Any
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.report.page import render, script_json
-from pytest_arthoi.report.publishing import publishing, save, save_json
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object, scene_data
 from pytest_arthoi.report.sentences import limit_words
 from pytest_arthoi.report.tables.formats import printable
@@ -16,6 +15,7 @@ from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
 from pytest_arthoi.study.calibration.comparison import calibrate
 
@@ -35,7 +35,8 @@ def write_rating_pages(
     check_one_object(manifest, urdf)
     clips, unreadable = choose_clips(manifest, count=count, seed=seed, layout=layout)
     front = f"{PAGES}/index.html"
-    with publishing(out, [front], [manifest, layout, urdf]) as draft:
+    earlier = beside_page(front, "rating", KEY, f"{PAGES}/*.js")
+    with publishing(out, Outputs("calibrate", [front], earlier), [manifest, layout, urdf]) as draft:
         key = Path(out, KEY)
         if key.exists() and not _holds(key, key_of(clips)):
             raise ArthoiError(
@@ -90,7 +91,8 @@ def write_calibration(
         primary=_primary(result),
     )
     fronts = ["calibration.html", "calibration.json"]
-    with publishing(out, fronts, [manifest, protocol, layout, *files]) as draft:
+    outputs = Outputs("calibrate --ratings", fronts, beside_page(fronts[0], "calibration", *fronts))
+    with publishing(out, outputs, [manifest, protocol, layout, *files]) as draft:
         save(draft / "calibration.html", page)
         save_json(draft / "calibration.json", result)
     return result

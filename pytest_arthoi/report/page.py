@@ -17,8 +17,8 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from pytest_arthoi import __version__
-from pytest_arthoi.report.publishing import save
 from pytest_arthoi.report.wording import amount
+from pytest_arthoi.storage.publishing import save
 
 _HERE = Path(__file__).parent
 _SCRIPTS = {

@@ -9,7 +9,6 @@ import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.engine.measurements import Measurements
-from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.report.page import render
 from pytest_arthoi.report.plot import Plot
@@ -20,7 +19,8 @@ from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.report.wording import describe_figures, gate_subject
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.storage.files import StrPath, write_text
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.publishing import page_kind, publish_file
 
 
 class Judgement(NamedTuple):
@@ -63,8 +63,6 @@ def write_view(
 
     `urdf`, the object's URDF or MJCF file, gives the replay a shape that the rollout lacks.
     """
-    if Path(out).is_file() and Path(out).suffix.lower() not in (".html", ".htm"):
-        raise ArthoiError(f"{out}: is an input or other data, and no page; give a .html file")
     loaded = load_protocol(protocol)
     arrays = read_rollout(rollout, keep=loaded.arrays | SCENE_ARRAYS, layout=layout, urdf=urdf)
     with naming(rollout):
@@ -77,10 +75,9 @@ def write_view(
             figures=list(describe_figures(record, loaded)),
             urdf=urdf,
         )
-    inputs = [
-        source for source in (rollout, protocol, layout, urdf) if isinstance(source, str | Path)
-    ]
-    write_text(out, page, inputs=inputs)
+    publish_file(
+        out, page, page_kind("a page of `arthoi view`", "view"), (rollout, protocol, layout, urdf)
+    )
     return record
 
 

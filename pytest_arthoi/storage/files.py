@@ -1,4 +1,4 @@
-"""Where the shipped data lives, and how a file is written whole or not at all (R13)."""
+"""Where the shipped data lives, and how a file is written whole or not at all."""
 
 import json
 import os
@@ -49,10 +49,19 @@ def whole_file(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> Iterator[IO[
 def write_text(path: StrPath, text: str, *, inputs: Iterable[StrPath] = ()) -> None:
     """Write UTF-8 text, whole or not at all."""
     with whole_file(path, inputs=inputs) as stream:
-        stream.write(text.encode())
+        stream.write(encoded(text))
 
 
 def write_json(path: StrPath, value: Any, *, inputs: Iterable[StrPath] = ()) -> None:
-    """Write strict JSON (no NaN), whole or not at all."""
-    text = json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False)
-    write_text(path, text + "\n", inputs=inputs)
+    """Write JSON, whole or not at all."""
+    write_text(path, json_text(value), inputs=inputs)
+
+
+def json_text(value: Any) -> str:
+    """Return strict JSON: it has no NaN."""
+    return json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False) + "\n"
+
+
+def encoded(text: str) -> bytes:
+    """Return UTF-8. Half a character, which JSON and file names may hold, is kept as its code."""
+    return text.encode(errors="backslashreplace")

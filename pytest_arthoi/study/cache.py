@@ -3,7 +3,6 @@
 An entry is served only to the same file, protocol, layout and engine source that made it.
 """
 
-import hashlib
 import os
 import sqlite3
 import time
@@ -17,27 +16,17 @@ import numpy as np
 
 from pytest_arthoi import IMPORTED_NS
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.storage.files import PACKAGE, StrPath
+from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.folder_lock import alone_in
+from pytest_arthoi.storage.hashes import digest as digest
+from pytest_arthoi.storage.hashes import hash_of_source, source_files
 
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13
-_SOURCES = (
-    *("*.py", "metrics/**/*.py", "metric_base/*.py", "engine/*.py", "protocols/*/file*.py"),
-    *("storage/*.py", "rollout/**/*.py", "humanscore/**/*.py"),
-    *("study/figures.py", "study/scoring.py"),
-)
+FOLDER = ".arthoi-cache"
+_MAKES_NO_RECORD = ("cli", "conformance", "migration", "report", "simulation")
 _THIS_PROCESS = os.urandom(16)
 _NO_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
-
-
-def digest(*parts: str | bytes) -> bytes:
-    """Return sixteen bytes that stand for the parts."""
-    whole = hashlib.sha256()
-    for part in parts:
-        content = os.fsencode(part)
-        whole.update(b"%d:%b" % (len(content), content))
-    return whole.digest()[:16]
 
 
 def running_engine() -> bytes:
@@ -46,8 +35,8 @@ def running_engine() -> bytes:
     Modules load on first use, so after an edit since the package was imported, this process may
     run either version or a mix. It then gets a stamp that no other process has.
     """
-    sources = sorted(path for pattern in _SOURCES for path in PACKAGE.glob(pattern))
-    source = digest(np.__version__, str(bool(find_spec("trimesh"))), *map(Path.read_bytes, sources))
+    sources = source_files(but=_MAKES_NO_RECORD)
+    source = digest(np.__version__, str(bool(find_spec("trimesh"))), hash_of_source(sources))
     times = [t for stat in map(Path.stat, sources) for t in (stat.st_mtime_ns, stat.st_ctime_ns)]
     now = time.time_ns()
     edited = any(IMPORTED_NS < each <= now for each in times)
@@ -125,7 +114,7 @@ class Cache:
 
 @contextmanager
 def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
-    """Yield the cache in `folder`/.cache, or a temporary one.
+    """Yield the cache in `folder`/.arthoi-cache, or a temporary one.
 
     The block has the folder to itself: a second run waits, and is then refused. The system
     releases the lock when a run is killed.
@@ -134,8 +123,10 @@ def open_cache(folder: StrPath | None = None) -> Iterator[Cache]:
         file = None
         try:
             if folder is not None:
-                file = Path(folder, ".cache", "results.sqlite")
-                exits.enter_context(alone_in(Path(folder), wait_s=WAIT_SECONDS, name=".cache/lock"))
+                file = Path(folder, FOLDER, "results.sqlite")
+                exits.enter_context(
+                    alone_in(Path(folder), wait_s=WAIT_SECONDS, name=f"{FOLDER}/lock")
+                )
                 if not file.with_name(".gitignore").exists():
                     file.with_name(".gitignore").write_text("*\n")
             cache = exits.enter_context(closing(Cache(file)))

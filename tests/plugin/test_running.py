@@ -68,11 +68,11 @@ def test_paths_are_collected_as_usual_and_get_the_fixtures(pytester, suite):
         (["--arthoi-evaluator=a:b"], "*no default protocol*"),
         (["--arthoi-protocol=all", "--arthoi-evaluator=absent:score"], "*absent*"),
         (["--arthoi-protocol=all", "--arthoi-sections=contacts"], "*'contacts'; valid: *contact*"),
-        (["--arthoi-protocol=all", "--arthoi-report=test_mine.py"], "*would overwrite*"),
+        (["--arthoi-protocol=all", "--arthoi-report=test_mine.py"], "*is already there*"),
     ],
 )
 def test_usage_errors_take_one_line(pytester, arguments, message):
-    pytester.makepyfile(test_mine="")
+    pytester.makepyfile(test_mine="x = 1")
     result = pytester.runpytest_subprocess(*arguments)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert len([line for line in result.errlines if line]) == 1

@@ -68,7 +68,7 @@ def test_no_manifest_lists_a_mix_after_a_kill_and_the_next_import_completes_it(
     assert not (tmp_path / "manifest.csv").exists()
     add(tmp_path, "next", count=1)
     assert sorted(listed(tmp_path)) == [("m", 25)] * 3 + [("next", 50)]
-    assert (len(list(tmp_path.rglob("*.npz"))), hidden(tmp_path)) == (4, [".lock"])
+    assert (len(list(tmp_path.rglob("*.npz"))), hidden(tmp_path)) == (4, [".arthoi-lock"])
 
 
 def test_ctrl_c_while_files_move_lets_them_all_arrive(tmp_path, monkeypatch):
@@ -87,13 +87,13 @@ def test_a_disk_without_room_for_the_manifest_keeps_the_earlier_rollouts(tmp_pat
     monkeypatch.setattr(staging, "write_rows", full)
     with pytest.raises(ArthoiError, match="cannot be written: No space"):
         add(tmp_path, fps=25, replace=True)
-    assert (listed(tmp_path), hidden(tmp_path)) == ([("m", 50)] * 3, [".lock"])
+    assert (listed(tmp_path), hidden(tmp_path)) == ([("m", 50)] * 3, [".arthoi-lock"])
 
 
 def test_the_draft_of_a_killed_import_is_removed(tmp_path):
-    (tmp_path / ".import-abc/files/rollouts").mkdir(parents=True)
+    (tmp_path / ".arthoi-draft-abc/files/rollouts").mkdir(parents=True)
     add(tmp_path)
-    assert hidden(tmp_path) == [".lock"]
+    assert hidden(tmp_path) == [".arthoi-lock"]
 
 
 def test_a_file_that_no_row_lists_is_never_replaced(tmp_path):

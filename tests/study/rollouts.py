@@ -76,5 +76,7 @@ def records_in(out):
 
 def outputs_in(out):
     """Return the content of every output but the cache, by name."""
-    files = (file for file in out.rglob("*") if file.is_file() and ".cache" not in file.parts)
+    files = (
+        file for file in out.rglob("*") if file.is_file() and ".arthoi-cache" not in file.parts
+    )
     return {str(file.relative_to(out)): file.read_bytes() for file in files}

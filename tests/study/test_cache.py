@@ -8,7 +8,7 @@ import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol, run_study
 from pytest_arthoi.report.tables import outputs, write_study
-from pytest_arthoi.report.tables.folder import LISTING
+from pytest_arthoi.storage import hashes
 from pytest_arthoi.storage.files import PACKAGE
 from pytest_arthoi.study import cache, runner, scoring
 from pytest_arthoi.study.manifest import read_manifest
@@ -72,7 +72,7 @@ def test_another_protocol_or_engine_is_never_served(manifest, out, monkeypatch):
 
 def test_the_engine_is_known_by_its_source(tmp_path, monkeypatch):
     shutil.copytree(PACKAGE / "metrics", tmp_path / "metrics")
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(hashes, "PACKAGE", tmp_path)
 
     def engine_of_a_process(imported_ns):
         monkeypatch.setattr(cache, "IMPORTED_NS", imported_ns)
@@ -119,9 +119,9 @@ def test_a_layout_and_the_files_that_it_reads_are_part_of_the_key(tmp_path, out)
 )
 def test_a_damaged_cache_is_scored_again(manifest, out, damage):
     write_study(manifest, FINAL, out)
-    first, file = outputs_in(out), out / ".cache/results.sqlite"
+    first, file = outputs_in(out), out / ".arthoi-cache/results.sqlite"
     file.write_bytes(damage(file.read_bytes()))
-    (out / ".cache/lock").write_text("damaged too")
+    (out / ".arthoi-cache/lock").write_text("damaged too")
     assert write_study(manifest, FINAL, out).scores.cached < 10
     assert outputs_in(out) == first
     assert write_study(manifest, FINAL, out).scores.cached == 10
@@ -161,7 +161,7 @@ def test_outputs_are_replaced_as_a_set_and_other_files_are_kept(manifest, out, m
         with pytest.raises(ArthoiError, match="cannot be written"):
             write_study(manifest, FINAL, out)
     assert outputs_in(out) == before
-    shutil.rmtree(out / ".cache")
+    shutil.rmtree(out / ".arthoi-cache")
     write_study(manifest, FINAL, out)
     gone = before.keys() - outputs_in(out).keys()
     assert gone == {f"tables/comparisons.{suffix}" for suffix in ("md", "csv", "tex")}
@@ -171,7 +171,7 @@ def test_a_listing_of_outputs_reaches_nothing_outside_the_folder(manifest, out):
     (out / "older/tables").mkdir(parents=True)
     (out / "older/tables/main.md").write_text("older")
     (out.parent / "empty").mkdir()
-    (out / LISTING).write_text(
+    (out / ".arthoi-outputs").write_text(
         f"older/tables/main.md\n../data/runs/0.npz\n../empty/x\n{manifest}\n"
     )
     write_study(manifest, FINAL, out)

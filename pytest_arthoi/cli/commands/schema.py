@@ -12,13 +12,15 @@ def schema(
     out: Annotated[Path | None, typer.Option(help="Write it to this file.")] = None,
 ) -> None:
     """Print the JSON Schema of a file format, with which editors check and complete it."""
-    from pytest_arthoi.evaluation import write_result
     from pytest_arthoi.schemas import json_schema
+    from pytest_arthoi.storage.files import json_text
+    from pytest_arthoi.storage.publishing import json_kind, publish_file
 
     if out is None:
         print(json.dumps(json_schema(name), indent=2))
     else:
-        write_result(out, json_schema(name))
+        kind = json_kind("a schema of this package", lambda x: "pytest-arthoi " in x["title"])
+        publish_file(out, json_text(json_schema(name)), kind)
 
 
 def register(app: typer.Typer) -> None:

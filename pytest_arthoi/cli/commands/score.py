@@ -23,9 +23,11 @@ def score(
     """Score one rollout under a protocol."""
     from pytest_arthoi.engine import load_protocols
     from pytest_arthoi.errors import RolloutError
-    from pytest_arthoi.evaluation import files_read, write_result
+    from pytest_arthoi.evaluation import RECORDS, files_read
     from pytest_arthoi.metric import evaluate_many
     from pytest_arthoi.report.wording import describe_record
+    from pytest_arthoi.storage.files import json_text
+    from pytest_arthoi.storage.publishing import publish_file
 
     protocols = load_protocols([protocol], diagnostics=diagnostics)
     results = evaluate_many(rollout, protocols, layout=layout, urdf=urdf)
@@ -37,7 +39,7 @@ def score(
     }
     content = by_name if protocol == "all" else results[0]
     if out is not None:
-        write_result(out, content, files_read(rollout, protocol, layout, urdf))
+        publish_file(out, json_text(content), RECORDS, files_read(rollout, protocol, layout, urdf))
     if as_json:
         print(json.dumps(content, indent=2, allow_nan=False))
         return

@@ -9,7 +9,7 @@ import pytest
 
 from pytest_arthoi.conformance.check import Check
 from pytest_arthoi.conformance.runner.nodes import GateItem, Group, Items, SuiteItem, step_items
-from pytest_arthoi.conformance.runner.options import Options, library_of
+from pytest_arthoi.conformance.runner.options import REPORT, Options, library_of
 from pytest_arthoi.conformance.runner.selection import Selection
 from pytest_arthoi.conformance.runner.summary import Summary, without_repeats
 from pytest_arthoi.conformance.scenarios import per_scenario, whole_set
@@ -17,7 +17,8 @@ from pytest_arthoi.conformance.scenarios.bench import STAGES, Bench, Step, Subje
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
 from pytest_arthoi.conformance.suites import checks_for
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.storage.files import write_json
+from pytest_arthoi.storage.files import json_text
+from pytest_arthoi.storage.publishing import publish_file
 
 
 def _run_check(check: Check, bench: Bench) -> None:
@@ -136,7 +137,7 @@ class Runner:
         path = self._options.report
         if path is not None and not hasattr(session.config, "workerinput"):
             try:
-                write_json(path, self._summary.report(), inputs=self._options.inputs)
+                publish_file(path, json_text(self._summary.report()), REPORT, self._options.inputs)
             except ArthoiError as error:
                 self._problem, session.exitstatus = str(error), pytest.ExitCode.USAGE_ERROR
 

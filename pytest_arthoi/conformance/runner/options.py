@@ -16,9 +16,13 @@ from pytest_arthoi.conformance.scenarios.live import LiveRollouts
 from pytest_arthoi.conformance.scenarios.thresholds import is_shipped
 from pytest_arthoi.engine import Protocol, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.storage.publishing import check_replaceable, json_kind
 
 _LIBRARY = pytest.StashKey[Library]()
 _INI_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+REPORT = json_kind(
+    "a report of --arthoi-report", lambda x: x.keys() >= {"evaluator", "protocols", "profile"}
+)
 _NOT_REPEATED = ("arthoi_report", "arthoi_freeze")
 
 
@@ -84,7 +88,7 @@ class Options:
             self.legacy = evaluators.load_function(given.arthoi_legacy_evaluator, limit_s)
         self.sections = _sections(given.arthoi_sections, self.subjects)
         self.profile, self.freeze = given.arthoi_profile, bool(given.arthoi_freeze)
-        self.report = _report(given.arthoi_report, library_of(config))
+        self.report = _report(given.arthoi_report)
         self.inputs = [Path(p).absolute() for p in (*(given.arthoi_protocol or ()), self.gate) if p]
         self._failures_dir = config.invocation_params.dir / "arthoi-failures"
         self._failed_cases: Counter[str] = Counter()
@@ -123,14 +127,12 @@ def _subjects(sources: list[str]) -> list[Subject]:
     return list(subjects.values())
 
 
-def _report(stated: str | None, library: Library) -> Path | None:
+def _report(stated: str | None) -> Path | None:
     """Without its value, the option takes the test path that follows it."""
     if stated is None:
         return None
     path = Path(stated).resolve()
-    is_golden = any(map(path.is_relative_to, (library.shipped_golden, library.own_golden)))
-    if path.exists() and (path.suffix.lower() != ".json" or is_golden):
-        raise ArthoiError(f"--arthoi-report would overwrite {stated}; give a FILE.json of its own")
+    check_replaceable(stated, REPORT)
     return path
 
 

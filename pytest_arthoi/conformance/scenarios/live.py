@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.archive import load_arrays
-from pytest_arthoi.storage.files import PACKAGE, whole_file
+from pytest_arthoi.storage.files import whole_file
+from pytest_arthoi.storage.hashes import digest, hash_of_source, source_files
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,8 @@ class Live:
 @cache
 def _simulator() -> bytes:
     """A digest of the code that turns a scenario into a rollout, found without importing it."""
-    digest = hashlib.sha256(f"{version('mujoco')} {np.__version__}".encode())
-    for path in sorted([*PACKAGE.glob("simulation/**/*.py"), *PACKAGE.glob("rollout/**/*.py")]):
-        digest.update(path.read_bytes())
-    return digest.digest()
+    source = hash_of_source(source_files(only=("simulation", "rollout")))
+    return digest(version("mujoco"), np.__version__, source)
 
 
 class LiveRollouts:

@@ -13,12 +13,12 @@ from typing import Any
 
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.config import parse_yaml
-from pytest_arthoi.storage.files import PACKAGE
+from pytest_arthoi.storage.hashes import hash_of_source, source_files
 
-_ENGINE = ("storage/config.py", "protocols/final/file.py", "evaluation.py", "metric.py")
-_ENGINE_PACKAGES = ("intervals", "metrics", "metric_base", "engine", "rollout", "study")
-_BUT = ("audit", "calibration", "recorder", "importing")
-"""Subpackages that make no figure of a study. Any other is covered, also one that is new."""
+_MAKES_NO_FIGURE = (
+    *("cli", "conformance", "humanscore", "migration", "report", "simulation"),
+    *("study/audit", "study/calibration", "rollout/recorder", "rollout/importing"),
+)
 _TAIL_BYTES = 1 << 14
 
 
@@ -65,15 +65,7 @@ def _code_lines(content: bytes) -> list[str]:
 @cache
 def hash_of_engine() -> str:
     """Stand for the installed code that scores and aggregates."""
-    files = [PACKAGE / name for name in _ENGINE]
-    files += (file for name in _ENGINE_PACKAGES for file in (PACKAGE / name).rglob("*.py"))
-    return hash_of(
-        {
-            file.relative_to(PACKAGE).as_posix(): hash_of(file.read_bytes().replace(b"\r\n", b"\n"))
-            for file in files
-            if file.parent.name not in _BUT
-        }
-    )
+    return hash_of(hash_of_source(source_files(but=_MAKES_NO_FIGURE)))
 
 
 def hash_of_rollouts(files: Iterable[Path]) -> str:

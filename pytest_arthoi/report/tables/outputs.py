@@ -6,15 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from pytest_arthoi.engine import ProtocolSource
-from pytest_arthoi.report.tables.folder import replacing
 from pytest_arthoi.report.tables.formats import as_csv, as_markdown, markdown_text
 from pytest_arthoi.report.tables.latex import as_latex, latex_document
 from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.publishing import Outputs, publishing, save
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.study.run import open_study
+
+
+def _listed_by_name(folder: Path) -> list[str]:
+    listing = folder / ".arthoi-outputs"
+    names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
+    return [*names, listing.name]
+
+
+_OUTPUTS = Outputs("study", ["summary.json"], _listed_by_name)
 
 
 def write_study(
@@ -23,8 +32,7 @@ def write_study(
     """Do what `arthoi study` does: `run_study` with these options, and write its files to `out`."""
     with open_study(manifest, protocol, cache=out, **options) as result:
         sources = (manifest, protocol, *map(options.get, ("layout", "humanscore", "gate")))
-        inputs = [each for each in sources if isinstance(each, str | Path)]
-        with replacing(Path(out), inputs) as draft:
+        with publishing(out, _OUTPUTS, sources) as draft:
             _write(result, draft)
             if isinstance(result, ProtocolComparison):
                 for name, study in result.studies.items():
@@ -53,7 +61,7 @@ def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
         names = (f"tables/{table.name}.{suffix}" for suffix in ("md", "tex", "csv"))
         texts |= zip(names, (*forms, as_csv(table, source)), strict=True)
     for name, text in texts.items():
-        (folder / name).write_bytes(text.encode(errors="backslashreplace"))
+        save(folder / name, text)
     write_study_page(result, folder / "report.html", tables)
 
 

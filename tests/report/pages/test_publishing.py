@@ -1,12 +1,14 @@
 """An audit's or a calibration's folder is never half written, nor a mix of two runs."""
 
 import errno
+import itertools
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from pytest_arthoi.report import publishing
+from pytest_arthoi.storage import publishing
 from pytest_arthoi.storage.folder_lock import alone_in
 from tests.report.pages.rollouts import FINAL, LEGACY, two_methods
 
@@ -46,12 +48,14 @@ def test_an_interrupted_audit_leaves_no_index_to_another_runs_pages(
     arthoi, commands, tmp_path, monkeypatch
 ):
     def until_the_second_page(file, target):
-        if target.name.startswith("flip-") and list(target.parent.glob("flip-*")):
+        if target.name.startswith("flip-") and next(pages) > 0:
             raise KeyboardInterrupt
         return file.rename(target)
 
+    pages = itertools.count()
+
     arthoi(*commands["audit"])
-    monkeypatch.setattr(Path, "replace", until_the_second_page)
+    monkeypatch.setattr(shutil, "move", until_the_second_page)
     assert arthoi(*commands["reversed"]).status
     assert not list((tmp_path / "out").glob("audit.*"))
 
@@ -61,8 +65,8 @@ def test_one_run_at_a_time_and_it_clears_a_killed_runs_draft(
     arthoi, commands, tmp_path, monkeypatch, command
 ):
     monkeypatch.setattr(publishing, "WAIT_S", 0)
-    (draft := tmp_path / "out/.arthoi-draft-x").mkdir(parents=True)
-    with alone_in(tmp_path / "out", wait_s=0):
+    (draft := tmp_path / "out/.arthoi-draft-x/files").mkdir(parents=True)
+    with alone_in(tmp_path / "out", wait_s=0), alone_in(draft.parent, wait_s=0):
         assert "another run is writing" in arthoi(*commands[command]).err
     assert draft.exists()
     assert arthoi(*commands[command]).status == 0
@@ -77,7 +81,7 @@ def test_an_input_or_somebody_elses_page_is_never_replaced(arthoi, commands, tmp
     audit = arthoi("audit", manifest, "--old", LEGACY, "--new", FINAL, "--out", manifest.parent)
     assert "is an input" in audit.err
     assert not manifest.with_name("audit.json").exists()
-    assert "has no key.json" in arthoi("calibrate", manifest, "--out", tmp_path / "out").err
+    assert "did not write it" in arthoi("calibrate", manifest, "--out", tmp_path / "out").err
     assert (manifest.read_bytes(), index.read_text()) == (content, "ours")
 
 
