@@ -8,12 +8,12 @@ from typing import Any
 from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.report.page import render, write_assets
+from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
-from pytest_arthoi.report.wording import amount
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json

@@ -17,7 +17,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from pytest_arthoi import __version__
-from pytest_arthoi.report.wording import amount
+from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.storage.publishing import save
 
 _HERE = Path(__file__).parent

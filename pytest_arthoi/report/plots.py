@@ -19,9 +19,9 @@ from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
 from pytest_arthoi.metrics.utils.runs import final_run, runs
-from pytest_arthoi.report.plot import Plot
+from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import shown_frames
-from pytest_arthoi.report.wording import amount
+from pytest_arthoi.report.timeline import Plot
 from pytest_arthoi.rollout.validated import Rollout
 
 _MOST_LANES = 8

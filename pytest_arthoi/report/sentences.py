@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_arthoi.report.wording import SIGNS, amount, describe_gate, gate_subject
+from pytest_arthoi.report.record_text import SIGNS, amount, describe_gate, gate_subject
 
 _ENDS = {
     "fall": "The humanoid falls",

@@ -11,12 +11,12 @@ from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.report.page import render
-from pytest_arthoi.report.plot import Plot
 from pytest_arthoi.report.plots import rollout_plots
+from pytest_arthoi.report.record_text import describe_figures, gate_subject
 from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data, shown_frames
 from pytest_arthoi.report.sentences import gate_cells, verdict_sentence
 from pytest_arthoi.report.thinning import kept_frames
-from pytest_arthoi.report.wording import describe_figures, gate_subject
+from pytest_arthoi.report.timeline import Plot
 from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath

@@ -25,7 +25,7 @@ def score(
     from pytest_arthoi.errors import RolloutError
     from pytest_arthoi.evaluation import RECORDS, files_read
     from pytest_arthoi.metric import evaluate_many
-    from pytest_arthoi.report.wording import describe_record
+    from pytest_arthoi.report.record_text import describe_record
     from pytest_arthoi.storage.files import json_text
     from pytest_arthoi.storage.publishing import publish_file
 

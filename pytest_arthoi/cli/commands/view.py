@@ -18,8 +18,8 @@ def view(
     ] = None,
 ) -> None:
     """Write a page that replays one rollout and shows why it passed or failed."""
+    from pytest_arthoi.report.record_text import describe_verdict
     from pytest_arthoi.report.view import write_view
-    from pytest_arthoi.report.wording import describe_verdict
 
     page = out or Path(f"{rollout.stem}.html")
     print(describe_verdict(write_view(rollout, protocol, page, layout=layout, urdf=urdf)))
