@@ -114,6 +114,7 @@ def build_record(measurements: Measurements, protocol: Protocol) -> Record:
             "status": protocol.status,
             "signature": protocol.signature,
             "primary": protocol.primary,
+            **({"evidence": protocol.evidence} if protocol.evidence else {}),
         },
         "success": primary.passed,
         "failure_reason": primary.failure_reason,

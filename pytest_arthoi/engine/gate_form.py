@@ -50,7 +50,7 @@ class Spelling(Header):
 
         Defaults are left out, so that a signature stays when a release adds an optional key.
         """
-        return self.model_dump(exclude={"status", "clauses"}, exclude_defaults=True)
+        return self.model_dump(exclude={"status", "evidence", "clauses"}, exclude_defaults=True)
 
 
 class GateForm(Spelling):

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from pytest_arthoi.engine.evidence import Evidence
 from pytest_arthoi.metric_base.settings import Grid, PerType, Threshold
 from pytest_arthoi.storage.config import Model
 
@@ -42,7 +43,7 @@ class Aggregation(Model):
     interval: Literal["jackknife", "bootstrap"]
     confidence: Annotated[float, Field(gt=0, lt=1)]
     margin: Threshold
-    sweeps: Sweeps
+    sweeps: Sweeps | None = None
 
 
 class Header(Model):
@@ -51,6 +52,7 @@ class Header(Model):
     status: Annotated[
         Literal["provisional", "reconstruction", "published"], BeforeValidator(_not_final)
     ] = "provisional"
+    evidence: Evidence | None = None
     aggregation: Aggregation | None = None
 
     @field_validator("aggregation", mode="before")

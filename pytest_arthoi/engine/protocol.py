@@ -56,6 +56,8 @@ class Protocol:
 
         self.signature = self._sign(stated)
         """Twelve hex digits of the configuration's meaning (C4), to quote beside a result."""
+        self.evidence = form.evidence.statement(self.signature) if form.evidence else None
+        """What shows that it gives its paper's numbers, in words; None if the file does not say."""
         for name in form.settings:
             self._settings_of(metric_named(name))
         gates = [gate for gates in form.verdicts.values() for gate in gates or ()]

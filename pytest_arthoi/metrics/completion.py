@@ -11,6 +11,8 @@ from pytest_arthoi.storage.config import Model
 
 class CompletionSettings(Model):
     fall_drop_m: OrOff[Threshold] = False
+    success_completes: bool = False
+    """Whether an episode that the simulator ends with `success` may be short of its schedule."""
 
 
 class Completion(Metric):
@@ -31,6 +33,8 @@ class Completion(Metric):
             self.frames, self._reason = rollout.finite_frames, "nan"
         if (fall := self._first_fall()) is not None:
             self.frames, self._reason = fall, "fall"
+        if self._reason == "success" and not self.settings.success_completes:
+            self._reason = "completed"
         if self._reason == "completed" and self.frames < rollout.scheduled_frames:
             self._reason = "early_termination"
 
@@ -66,4 +70,4 @@ class Completion(Metric):
     @figure()
     def completed(self) -> bool:
         """Whether the rollout ran to its end."""
-        return self._reason == "completed"
+        return self._reason in ("completed", "success")

@@ -115,7 +115,7 @@ def _better(path: str) -> Better:
 
 def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
     """R(θ) is the mean of "completed and within θ". Its area is linear, so each rollout has one."""
-    if scores.protocol.aggregation is None:
+    if scores.protocol.aggregation is None or scores.protocol.aggregation.sweeps is None:
         return {}
     grids = scores.protocol.aggregation.sweeps
     sweeps: list[tuple[str, str, Any, str | None, list[float]]]

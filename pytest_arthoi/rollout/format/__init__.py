@@ -9,7 +9,7 @@ SCHEMA_VERSION = 1
 MAX_FRAMES = 2_000_000
 MAX_DECODED_BYTES = 2 << 30
 
-TERMINATIONS = ("completed", "fall", "early_termination", "crash", "timeout")
+TERMINATIONS = ("completed", "fall", "early_termination", "crash", "timeout", "success")
 JOINT_TYPES = {
     "revolute": "revolute",
     "continuous": "continuous",
