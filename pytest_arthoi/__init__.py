@@ -1,6 +1,6 @@
 """Score, test and audit rollouts of simulated humanoids that open doors and drawers.
 
-Names load on first use: pytest imports this package in every run of every user (P1).
+Names load on first use: pytest imports this package in every run of every user.
 """
 
 from importlib import import_module
@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 IMPORTED_NS = time_ns()  # A study's cache distrusts source that was edited after this.
 
 if TYPE_CHECKING:
+    from pytest_arthoi.engine import Protocol as Protocol
     from pytest_arthoi.engine import load_protocol as load_protocol
     from pytest_arthoi.errors import ArthoiError as ArthoiError
     from pytest_arthoi.errors import ProtocolError as ProtocolError
@@ -18,19 +19,28 @@ if TYPE_CHECKING:
     from pytest_arthoi.evaluation import evaluate_physics_rollout as evaluate_physics_rollout
     from pytest_arthoi.intervals import cluster_interval as cluster_interval
     from pytest_arthoi.metric import evaluate as evaluate
+    from pytest_arthoi.metric_base import Metric as Metric
+    from pytest_arthoi.metric_base import Settings as Settings
+    from pytest_arthoi.metric_base import figure as figure
+    from pytest_arthoi.metric_base import signal as signal
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
     from pytest_arthoi.study import run_study as run_study
 
 _MODULE_OF = {
     "ArthoiError": "errors",
+    "Metric": "metric_base",
+    "Protocol": "engine",
+    "Settings": "metric_base",
     "ProtocolError": "errors",
     "Recorder": "rollout.recorder",
     "RolloutError": "errors",
     "cluster_interval": "intervals",
     "evaluate": "metric",
     "evaluate_physics_rollout": "evaluation",
+    "figure": "metric_base",
     "load_protocol": "engine",
     "run_study": "study",
+    "signal": "metric_base",
 }
 __all__ = list(_MODULE_OF)
 

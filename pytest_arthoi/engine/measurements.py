@@ -5,10 +5,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.engine.rules import Rule
+from pytest_arthoi.engine.verdicts import decide, violations
 from pytest_arthoi.metric_base import Arrays, Metric
 from pytest_arthoi.metric_base.settings import MotionType, resolved
 from pytest_arthoi.metrics.completion import Completion
 from pytest_arthoi.metrics.phases import Phases
+from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.storage.config import Model
 
 M = TypeVar("M", bound=Metric)
@@ -61,9 +63,15 @@ class Measurements:
             self._shared[key] = metric(self, configured.settings) if present else None
         return self._shared[key]  # type: ignore[return-value]
 
-    def primary_rules(self, metric: type[Metric]) -> Sequence[Rule] | None:
-        """Return the gates that a metric with `reads_verdict` explains; None with no verdict."""
-        return self._configured[metric].rules
+    def primary_passed(self, asking: Metric) -> bool | None:
+        """Return the primary verdict, for a metric with `reads_verdict`."""
+        rules = self._configured[type(asking)].rules
+        return None if rules is None else decide(rules, self).passed
+
+    def primary_violations(self, asking: Metric) -> list[Flags]:
+        """Return the frames that violate each failed gate of the primary verdict."""
+        found = (violations(rule, self) for rule in self._configured[type(asking)].rules or ())
+        return [frames for frames in found if frames is not None]
 
     def value(self, path: str) -> Any:
         """Return the figure or signal that a path such as `human.error_m` names, or None."""

@@ -2,15 +2,22 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from pytest_arthoi.engine.diagnostics import DIAGNOSTICS, inherited_settings
 from pytest_arthoi.engine.gate_form import GateForm, Spelling
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.measurements import Configured
-from pytest_arthoi.engine.quantities import dependencies, metric_named, quantity_named
+from pytest_arthoi.engine.quantities import (
+    check_number_signal,
+    dependencies,
+    metric_named,
+    quantity_named,
+)
 from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric_base import Metric
@@ -24,6 +31,13 @@ def _not_by_frame(gates: Sequence[Gate] | None) -> str | None:
         if not gate.fails_at_a_frame:
             return f"its gate {gate.name!r} is neither a first nor a persistent violation"
     return None
+
+
+def _files_of(package: str) -> list[Path]:
+    module = sys.modules[package]
+    if folders := getattr(module, "__path__", None):
+        return [file for folder in folders for file in Path(folder).rglob("*.py")]
+    return [Path(file)] if (file := getattr(module, "__file__", None)) else []
 
 
 class Protocol:
@@ -59,7 +73,7 @@ class Protocol:
         self.evidence = form.evidence.statement(self.signature) if form.evidence else None
         """What shows that it gives its paper's numbers, in words; None if the file does not say."""
         for name in form.settings:
-            self._settings_of(metric_named(name))
+            self._named_signals(metric_named(name))  # This validates the settings.
         gates = [gate for gates in form.verdicts.values() for gate in gates or ()]
         ready = {id(gate): Rule(gate) for gate in gates}  # Verdicts may share a gate.
         self.rules = {
@@ -107,9 +121,19 @@ class Protocol:
     def __repr__(self) -> str:
         return f"<Protocol {self.name} {self.signature} ({self.status})>"
 
+    @cached_property
+    def outside_sources(self) -> list[Path]:
+        """The Python files of other packages on which this protocol's records depend."""
+        modules = [base.__module__ for metric in self.metrics for base in metric.__mro__]
+        packages = {name.partition(".")[0] for name in (*modules, type(self._stated).__module__)}
+        return sorted(file for name in packages - {"pytest_arthoi"} for file in _files_of(name))
+
+    def _where(self, metric: type[Metric]) -> str:
+        return f"{self._source}: metrics.{self._stated.SETTINGS_KEY}.{metric.name}"
+
     def _settings_of(self, metric: type[Metric]) -> Model:
         if metric not in self._settings:
-            where = f"{self._source}: metrics.{self._stated.SETTINGS_KEY}.{metric.name}"
+            where = self._where(metric)
             section = self._sections.get(metric.name, {})
             self._settings[metric] = validate(metric.Settings, section, where, ProtocolError)
         return self._settings[metric]
@@ -122,7 +146,13 @@ class Protocol:
         }
 
     def _named_signals(self, metric: type[Metric]) -> tuple[str, ...]:
-        return metric.named_signals(self._settings_of(metric))
+        paths = metric.named_signals(self._settings_of(metric))
+        try:
+            for path in paths:
+                check_number_signal(path)
+        except ValueError as problem:
+            raise ProtocolError(f"{self._where(metric)}: {problem}") from None
+        return paths
 
     def _require(self, entry: str) -> None:
         metric = metric_named(entry.partition(".")[0])
@@ -151,7 +181,7 @@ class Protocol:
     def _configure(self, metric: type[Metric]) -> None:
         for each in filter(self._is_set_up, dependencies(metric, optional=True)):
             inputs = filter(self._is_set_up, dependencies(each, optional=True))
-            key = " ".join(f"{m.name}{self._settings_of(m).model_dump_json()}" for m in inputs)
+            key = " ".join(f"{m!r}{self._settings_of(m).model_dump_json()}" for m in inputs)
             for path in self._named_signals(each):
                 self._configure(quantity_named(path)[0])
             rules = self.rules.get(self.primary or "") if each.reads_verdict else None

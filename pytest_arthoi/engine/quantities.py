@@ -24,8 +24,11 @@ def metric_named(name: str) -> type[Metric]:
     metrics = [each for each in held if isinstance(each, type) and issubclass(each, Metric)]
     if len(metrics) != 1:
         raise ArthoiError(f"the metric {name!r}: {METRICS.place(name)} is not one `Metric` class")
-    metrics[0].call_it(name)
-    return metrics[0]
+    (metric,) = metrics
+    if metric.__module__.startswith("pytest_arthoi.") and metric.name != name:
+        raise ArthoiError(f"the metric {name!r} is the built-in {metric.name!r}; subclass it")
+    metric.call_it(name)
+    return metric
 
 
 @cache
@@ -36,6 +39,15 @@ def quantity_named(path: str) -> tuple[type[Metric], Quantity[Any]]:
     if quantity not in metric.quantities:
         raise ValueError(unknown_name(f"quantity of {name}", quantity, metric.quantities))
     return metric, metric.quantities[quantity]
+
+
+def check_number_signal(path: str) -> None:
+    """Refuse a path that does not give one number per frame, in one unit."""
+    quantity = quantity_named(path)[1]
+    if (quantity.kind, quantity.holds) != ("signal", "number"):
+        raise ValueError(f"{path} is a {quantity.holds} {quantity.kind}; expected a number signal")
+    if quantity.unit.startswith("joint"):
+        raise ValueError(f"{path} is in rad or m, which never share a limit; use hinge.error_rad")
 
 
 def dependencies(metric: type[Metric], *, optional: bool) -> list[type[Metric]]:

@@ -1,12 +1,14 @@
 """F12 to F15: verdicts. They read atomic results and their own limits, never the rollout (C3)."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_arthoi.engine.gates import Gate
-from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.metrics.utils import Flags
+
+if TYPE_CHECKING:
+    from pytest_arthoi.engine.measurements import Measurements
 
 
 class Verdict(NamedTuple):
@@ -15,12 +17,12 @@ class Verdict(NamedTuple):
     gates: list[dict[str, Any]]
 
 
-def judge(gates: Iterable[Gate], measurements: Measurements) -> Verdict:
+def judge(gates: Iterable[Gate], measurements: "Measurements") -> Verdict:
     """Return the verdict of gates that no protocol has made rules of."""
     return decide(map(Rule, gates), measurements)
 
 
-def decide(rules: Iterable[Rule], measurements: Measurements) -> Verdict:
+def decide(rules: Iterable[Rule], measurements: "Measurements") -> Verdict:
     """Fail first on the termination, then on the first gate that fails."""
     results, reason, undecided = [], None, False
     for rule in rules:
@@ -37,7 +39,7 @@ def decide(rules: Iterable[Rule], measurements: Measurements) -> Verdict:
     return Verdict(reason is None, reason, results)
 
 
-def violations(rule: Rule, measurements: Measurements) -> Flags | None:
+def violations(rule: Rule, measurements: "Measurements") -> Flags | None:
     """Return the frames that violate a gate which `fails_at_a_frame`, or None if none does."""
     result = _applied(rule, measurements)
     if result["value"] is None or result["passed"]:
@@ -46,11 +48,11 @@ def violations(rule: Rule, measurements: Measurements) -> Flags | None:
     return _for_its_type(rule, measurements).violations(values, measurements.rollout.fps)
 
 
-def _for_its_type(rule: Rule, measurements: Measurements) -> Rule:
+def _for_its_type(rule: Rule, measurements: "Measurements") -> Rule:
     return rule.by_type.get(measurements.motion_type, rule) if rule.by_type else rule
 
 
-def _applied(rule: Rule, measurements: Measurements) -> dict[str, Any]:
+def _applied(rule: Rule, measurements: "Measurements") -> dict[str, Any]:
     """Apply a rule once, however many verdicts and metrics ask."""
     if rule not in measurements.applied:
         metric = measurements.get(rule.metric)

@@ -12,9 +12,11 @@ from typing import (
     Self,
     TypeVar,
     get_args,
+    get_type_hints,
     overload,
 )
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Flags, Floats
@@ -53,6 +55,8 @@ class Context(Protocol):
 
     def get(self, metric: type[M]) -> M | None: ...
     def value(self, path: str) -> Any: ...
+    def primary_passed(self, asking: "Metric") -> bool | None: ...
+    def primary_violations(self, asking: "Metric") -> list[Flags]: ...
 
 
 class Quantity(Generic[T]):
@@ -72,10 +76,10 @@ class Quantity(Generic[T]):
     @cached_property
     def holds(self) -> Literal["number", "flag", "text", "table"]:
         """What each value is, by the return annotation. Only numbers and flags can be gated."""
-        returned: Any = self.compute.__annotations__["return"]
+        returned: Any = get_type_hints(self.compute).get("return", float)
         if type(None) in get_args(returned):
             returned = get_args(returned)[0]
-        if returned in (bool, Flags):
+        if returned in (bool, Flags, NDArray[np.bool_]):
             return "flag"
         if returned is str:
             return "text"
@@ -93,6 +97,8 @@ class Quantity(Generic[T]):
             value = self.compute(metric)
             if isinstance(value, float):
                 value = finite(value)
+            elif isinstance(value, np.generic):
+                value = finite(value.item()) if value.dtype.kind == "f" else value.item()
         setattr(metric, self.name, value)
         return value
 
@@ -110,6 +116,10 @@ def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quanti
 def signal(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
     """Declare an array with one value per valid frame, for gates and plots."""
     return lambda compute: Quantity(compute, "signal", unit, needs)
+
+
+class Settings(Model):
+    """Base of a metric's settings: a pydantic model that refuses unknown keys."""
 
 
 class NoSettings(Model):

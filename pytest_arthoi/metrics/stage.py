@@ -1,11 +1,7 @@
 """D6: the stage at which a failed rollout failed."""
 
-from typing import cast
-
 import numpy as np
 
-from pytest_arthoi.engine.measurements import Measurements
-from pytest_arthoi.engine.verdicts import decide
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.base_drift import BaseDrift
@@ -64,9 +60,7 @@ class Stage(Metric):
     @figure()
     def failed_at(self) -> str | None:
         """`reach`, `contact`, `actuate` or `complete`; null on success, or if it cannot be told."""
-        measurements = cast("Measurements", self.context)
-        rules = measurements.primary_rules(Stage)
-        if rules is None or decide(rules, measurements).passed is not False:
+        if self.context.primary_passed(self) is not False:
             return None
         if not len(self.of(ReferenceContact).wanted):
             return None

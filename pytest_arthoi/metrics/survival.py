@@ -1,12 +1,9 @@
 """The primary verdict read frame by frame: how long the rollout lasts under its gates."""
 
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
-from pytest_arthoi.engine.measurements import Measurements
-from pytest_arthoi.engine.verdicts import violations
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.human import Human
 from pytest_arthoi.metrics.link_tracking import LinkTracking
@@ -78,8 +75,7 @@ class Survival(Metric):
     @signal()
     def good(self) -> Flags:
         """Whether no gate is violated."""
-        measurements, bad = cast("Measurements", self.context), np.zeros(self.frames, dtype=bool)
-        for rule in measurements.primary_rules(Survival) or ():
-            if (violated := violations(rule, measurements)) is not None:
-                bad |= violated
+        bad = np.zeros(self.frames, dtype=bool)
+        for violated in self.context.primary_violations(self):
+            bad |= violated
         return ~bad

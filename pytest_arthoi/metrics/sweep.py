@@ -4,12 +4,12 @@ from itertools import pairwise
 
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metric_base.settings import Grid
-from pytest_arthoi.metrics.within import NumberSignal, shares_below
+from pytest_arthoi.metrics.within import shares_below
 from pytest_arthoi.storage.config import Model
 
 
 class SweepSettings(Model):
-    signal: NumberSignal
+    signal: str
     grid: Grid
 
 

@@ -1,27 +1,11 @@
 """The rule shape "time under a limit", as in OmniGrasp's TTR."""
 
-from typing import Annotated, TypeAlias
-
 import numpy as np
-from pydantic import AfterValidator
 
-from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.metric_base import Context, Metric, figure
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils.compare import below
 from pytest_arthoi.storage.config import Model
-
-
-def _has_a_number_per_frame(path: str) -> str:
-    quantity = quantity_named(path)[1]
-    if (quantity.kind, quantity.holds) != ("signal", "number"):
-        raise ValueError(f"{path} is a {quantity.holds} {quantity.kind}; expected a number signal")
-    if quantity.unit.startswith("joint"):
-        raise ValueError(f"{path} is in rad or m, which never share a limit; use hinge.error_rad")
-    return path
-
-
-NumberSignal: TypeAlias = Annotated[str, AfterValidator(_has_a_number_per_frame)]
 
 
 def shares_below(context: Context, path: str, limits: list[float]) -> list[float] | None:
@@ -33,7 +17,7 @@ def shares_below(context: Context, path: str, limits: list[float]) -> list[float
 
 
 class WithinSettings(Model):
-    signal: NumberSignal
+    signal: str
     below: Threshold
 
 
