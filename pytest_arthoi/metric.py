@@ -62,20 +62,27 @@ def evaluate_many(
     An invalid file raises. A protocol that refuses a valid file has its error in its place.
     """
     loaded = [load_protocol(protocol) for protocol in protocols]
-    arrays = read_rollout(rollout, keep=_read_by(*loaded), layout=layout, urdf=urdf)
+    arrays = read_rollout(rollout, keep=read_by(*loaded), layout=layout, urdf=urdf)
+    results = records_of(arrays, loaded)
+    return [named(rollout, each) if isinstance(each, RolloutError) else each for each in results]
+
+
+def records_of(rollout: Rollout, protocols: Sequence[Protocol]) -> list[Record | RolloutError]:
+    """Return each protocol's record of a rollout that was read, or that protocol's refusal."""
     shared: dict[tuple[str, int], Metric | None] = {}
     results: list[Record | RolloutError] = []
-    for protocol in loaded:
+    for protocol in protocols:
         try:
-            results.append(build_record(measure(arrays, protocol, shared), protocol))
+            results.append(build_record(measure(rollout, protocol, shared), protocol))
         except RolloutError as error:
-            results.append(named(rollout, error))
+            results.append(error.with_traceback(None))
     shared.clear()  # The metrics point back at it: this frees the arrays now, not at a collection.
     return results
 
 
 @lru_cache(maxsize=16)
-def _read_by(*protocols: Protocol) -> frozenset[str]:
+def read_by(*protocols: Protocol) -> frozenset[str]:
+    """Return the names of the arrays that any of these protocols may read."""
     return frozenset().union(*(protocol.arrays for protocol in protocols))
 
 
