@@ -1,9 +1,11 @@
-"""R12: the types and links of an object's joints, from its URDF or MJCF file. No mesh is opened."""
+"""An object's joints and its tree of links, from its URDF or MJCF file. No mesh is opened."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.format import JOINT_TYPES
+from pytest_arthoi.rollout.task_tree import link_parents
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
 
@@ -23,7 +26,12 @@ class Joint(NamedTuple):
     """The link that the joint moves, then those that are fixed to it."""
 
 
-_JointsAndLinks: TypeAlias = tuple[list[tuple[str, Joint]], list[str]]
+class _Link(NamedTuple):
+    """One link of the file, with the name and type of each joint between it and its parent."""
+
+    name: str
+    parent: str | None
+    joints: list[tuple[str, str]]
 
 
 class Task(NamedTuple):
@@ -31,9 +39,14 @@ class Task(NamedTuple):
     joints: dict[str, Joint]
     """The joints with one coordinate."""
     links: list[str]
+    parents: dict[str, str]
+    """The parent of each link that has one."""
 
     def joint_arrays(self, stated: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        """Return the joints' names, types and links: those `stated`, checked, and the rest."""
+        """Return the joints' names, types and links, and `link_parents`.
+
+        Those that are `stated` are checked against the file. A stated `link_parents` is kept.
+        """
         text = {
             name: normalise(name, stated[name].reshape(-1), "text").tolist()
             for name in ("joint_names", "joint_types", "joint_links", "link_names")
@@ -51,7 +64,7 @@ class Task(NamedTuple):
                 raise RolloutError(f"joint_names: {problem}")
         joints = [self.joints[name] for name in names]
         types = text.get("joint_types", [joint.type for joint in joints])
-        listed = text.get("link_names", ())
+        listed = text.get("link_names", [])
         moved = [next((k for k in joint.links if k in listed), joint.links[0]) for joint in joints]
         links = text.get("joint_links", moved)
         # Lists of unequal length are refused later, with the other shapes.
@@ -62,17 +75,29 @@ class Task(NamedTuple):
             if link not in joint.links:
                 raise self._disagreement("joint_links", name, link, " or ".join(joint.links))
         columns = {"joint_names": names, "joint_types": types, "joint_links": links}
-        return {name: np.array(column, dtype=str) for name, column in columns.items()}
+        arrays = {name: np.array(column, dtype=str) for name, column in columns.items()}
+        if listed and "link_parents" not in stated:
+            arrays["link_parents"] = self._link_parents(listed, links)
+        return arrays
+
+    def _link_parents(self, listed: list[str], joint_links: list[str]) -> NDArray[Any]:
+        moved = {}
+        for joint in self.joints.values():
+            if found := [
+                k for k in (*joint_links, *joint.links) if k in joint.links and k in listed
+            ]:
+                moved[joint.links[0]] = listed.index(found[0])
+        return np.array(link_parents(listed, self.parents, moved))
 
     def _disagreement(self, array: str, joint: str, found: str, expected: str) -> RolloutError:
         return RolloutError(
-            f"{array} has {found!r} for the joint {joint!r}, but {self.path} has {expected} (R12); "
+            f"{array} has {found!r} for the joint {joint!r}, but {self.path} has {expected}; "
             "correct the one that is wrong"
         )
 
 
 def load_task(path: StrPath) -> Task:
-    """Return the joints of a URDF or MJCF file."""
+    """Return the joints and links of a URDF file, or of any model file that MuJoCo loads."""
     try:
         with Path(path).open("rb") as stream:
             content = stream.read(min(Path(path).stat().st_size, _MAX_BYTES) + 1)
@@ -80,57 +105,81 @@ def load_task(path: StrPath) -> Task:
         raise RolloutError(f"{path}: cannot be read: {error.strerror}") from None
     if len(content) > _MAX_BYTES:
         raise RolloutError(f"{path}: is past the limit of 64 MiB for a URDF or MJCF file")
-    # Files that this one includes may have changed, so such a model is read every time.
-    parse = _parse.__wrapped__ if b"<include" in content else _parse
+    # Files that this one includes or attaches may have changed, so it is read every time.
+    parse = _parse.__wrapped__ if b"<include" in content or b"<attach" in content else _parse
     return parse(content, str(path))
 
 
 @lru_cache(maxsize=16)
 def _parse(content: bytes, path: str) -> Task:
     try:
-        root = ElementTree.fromstring(content)
-        if root.tag not in ("robot", "mujoco"):
-            raise ValueError(f"its root element is <{root.tag}>, expected <robot> or <mujoco>")
-        found, links = _urdf(root) if root.tag == "robot" else _mjcf(path)
-        names = [name for name, _ in found]
-        normalise("the list of joints", np.array(names, dtype=str), "names")
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        robot = _as_urdf(content)
+        links = list(_mujoco_links(path) if robot is None else _urdf_links(robot))
+        moving = [(link, *joint) for link in links for joint in link.joints if all(joint)]
+        normalise("the list of joints", np.array([n for _, n, _ in moving], dtype=str), "names")
+        parents = {link.name: link.parent for link in links if link.parent is not None}
+        TopologicalSorter({child: [parent] for child, parent in parents.items()}).prepare()
+    except CycleError as error:
+        raise RolloutError(f"{path}: its links form a loop: {', '.join(error.args[1])}") from None
+    except (ValueError, LookupError) as error:
         cause = " ".join(str(error).split())
         raise RolloutError(f"{path}: is no valid URDF or MJCF file: {cause}") from None
-    return Task(path, dict(found), links)
+    joints = {name: Joint(kind, [link.name]) for link, name, kind in moving}
+    for _, welded in joints.values():
+        for name in welded:  # grows as it is walked
+            welded += [link.name for link in links if link.parent == name and not link.joints]
+    return Task(path, joints, [link.name for link in links], parents)
 
 
-def _urdf(robot: ElementTree.Element) -> _JointsAndLinks:
-    moving, fixed = [], {}
+def _as_urdf(content: bytes) -> ElementTree.Element | None:
+    """A well-formed URDF is read without MuJoCo, which is slow to import."""
+    try:
+        root = ElementTree.fromstring(content)
+    except (ElementTree.ParseError, ValueError, LookupError):
+        return None
+    return root if root.tag == "robot" else None
+
+
+def _urdf_links(robot: ElementTree.Element) -> Iterator[_Link]:
+    children = {}
     for joint in robot.findall("joint"):
         name, kind = joint.get("name", ""), joint.get("type", "").lower()
-        ends = [joint.find(f"{end}[@link]") for end in ("parent", "child")]
-        if ends[0] is None or ends[1] is None:
+        parent, child = (joint.find(f"{end}[@link]") for end in ("parent", "child"))
+        if parent is None or child is None:
             raise ValueError(f"the joint {name!r} lacks its parent or child link")
-        if kind == "fixed":
-            fixed[ends[1].attrib["link"]] = ends[0].attrib["link"]
-        elif kind in JOINT_TYPES:
-            moving.append((name, Joint(JOINT_TYPES[kind], [ends[1].attrib["link"]])))
-    for _, (_, links) in moving:
-        for link in links:  # grows as it is walked
-            links += [child for child, on in fixed.items() if on == link and child not in links]
-    return moving, [link.get("name", "") for link in robot.findall("link")]
+        joints = [] if kind == "fixed" else [(name, JOINT_TYPES.get(kind, ""))]
+        link = _Link(child.attrib["link"], parent.attrib["link"], joints)
+        if children.setdefault(link.name, link) is not link:
+            raise ValueError(f"the link {link.name!r} is the child of two joints")
+    names = [link.get("name", "") for link in robot.findall("link")]
+    yield from (_Link(name, None, []) for name in names if name not in children)
+    yield from children.values()
 
 
-def _mjcf(path: str) -> _JointsAndLinks:
+def _mujoco_links(path: str) -> Iterator[_Link]:
     """MuJoCo resolves default classes and includes. The model is never compiled."""
     import mujoco
 
-    def welded(body: Any) -> list[str]:
-        below = [child for child in body.bodies if not child.joints]
-        return [body.name, *(name for child in below for name in welded(child))]
+    from pytest_arthoi.rollout.task_model import read_model
 
-    kinds = {mujoco.mjtJoint.mjJNT_HINGE: "revolute", mujoco.mjtJoint.mjJNT_SLIDE: "prismatic"}
-    spec = mujoco.MjSpec.from_file(path)
-    joints = [
-        (joint.name, Joint(kinds[joint.type], welded(body)))
-        for body in spec.bodies
-        for joint in body.joints
-        if joint.type in kinds and joint.name
-    ]
-    return joints, [body.name for body in spec.bodies[1:]]
+    types = mujoco.mjtJoint
+    kinds = {int(types.mjJNT_HINGE): "revolute", int(types.mjJNT_SLIDE): "prismatic"}
+    numbers = count(1)  # A body without a name is called as the Recorder calls it.
+
+    def below(body: Any, parent: str | None) -> Iterator[_Link]:
+        for child in body.bodies:
+            number = next(numbers)
+            name = child.name or f"body_{number}"
+            yield _Link(name, parent, [(j.name, kinds.get(int(j.type), "")) for j in child.joints])
+            yield from below(child, name)
+
+    model = read_model(path)
+    if isinstance(model, mujoco.MjSpec):
+        yield from below(model.worldbody, None)
+        return
+    names = [None, *(model.body(body).name or f"body_{body}" for body in range(1, model.nbody))]
+    for body, name in enumerate(names):
+        own = np.flatnonzero(model.jnt_bodyid == body).tolist()
+        joints = [(model.joint(j).name, kinds.get(model.jnt_type[j], "")) for j in own]
+        if name:
+            yield _Link(name, names[model.body_parentid[body]], joints)

@@ -1,4 +1,4 @@
-"""D2: the object's surface as arrays, from the collision geometry of its URDF or MJCF file."""
+"""The object's surface as arrays, from the collision geometry of its URDF or MJCF file."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.rollout.task_model import compiled_model
 
 _GEOM = mujoco.mjtGeom
 _SEGMENTS = 64
@@ -18,11 +19,11 @@ _SEGMENTS = 64
 def mesh_arrays(path: str, link_names: Sequence[str]) -> dict[str, NDArray[Any]]:
     """Return `mesh_points`, `mesh_faces` and `mesh_face_links`.
 
-    Meshes may be absent (R12), and a part of an object would understate its penetration, so a file
+    Meshes may be absent, and a part of an object would understate its penetration, so a file
     that does not give the whole surface gives none, with a warning that says why.
     """
     try:
-        pieces = _pieces(_compiled(path), link_names)
+        pieces = _pieces(compiled_model(path), link_names)
     except ValueError as error:
         cause = " ".join(str(error).split())
         warnings.warn(f"{path}: mesh penetration is null: {cause}", stacklevel=2)
@@ -34,14 +35,6 @@ def mesh_arrays(path: str, link_names: Sequence[str]) -> dict[str, NDArray[Any]]
         "mesh_faces": np.vstack([each + start for each, start in zip(faces, starts, strict=False)]),
         "mesh_face_links": np.repeat(links, [len(each) for each in faces]),
     }
-
-
-def _compiled(path: str) -> Any:
-    """Keep every body, and accept any inertia: nothing is simulated."""
-    spec = mujoco.MjSpec.from_file(path)
-    spec.compiler.fusestatic, spec.compiler.balanceinertia = False, True
-    spec.compiler.boundmass = spec.compiler.boundinertia = 1e-3
-    return spec.compile()
 
 
 def _pieces(model: Any, link_names: Sequence[str]) -> list[tuple[int, NDArray[Any], NDArray[Any]]]:

@@ -123,6 +123,7 @@ def test_names_come_from_bodies_and_geoms():
     arrays = finish(model, recorder)
     assert arrays["part_names"].tolist() == ["tip", "arm", "rest_of_body"]
     assert arrays["joint_links"].tolist() == ["lid"]
+    assert arrays["link_parents"].tolist() == [1, -1]
     assert arrays["joint_types"].tolist() == ["prismatic"]
     assert (arrays["body_parents"].tolist(), arrays["root_body"]) == ([1, -1], "trunk")
     distances = [np.hypot(0.3, 0.15) - 0.07, 0.18]

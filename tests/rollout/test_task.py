@@ -1,8 +1,10 @@
-"""R12: joint types and links from a URDF or an MJCF file."""
+"""Joint types, links and their tree from a URDF or an MJCF file."""
 
+import mujoco
 import numpy as np
 import pytest
 
+from pytest_arthoi.rollout.reader import read_rollout
 from tests.rollout.samples import door, refusal, save, score, without
 
 URDF = """<robot name="door">
@@ -38,7 +40,7 @@ def test_types_and_links_are_supplied_and_agreeing_ones_accepted(task):
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({"joint_types": ["prismatic"]}, "has revolute (R12)"),
+        ({"joint_types": ["prismatic"]}, "has revolute"),
         ({"joint_links": ["frame"]}, "'frame' for the joint 'hinge'"),
         ({"joint_names": ["hnige"]}, "'hnige'; valid: hinge"),
     ],
@@ -84,3 +86,49 @@ def test_real_urdfs_without_their_meshes(shared_data, tmp_path, clip, urdf):
     assert metrics["object_motion"]["active_position_mae"] == pytest.approx(0.05)
     assert metrics["human"]["mpjpe_global_mm"] == pytest.approx(30)
     assert metrics["contact"]["required_frames"] == arrays["ref_contact"][:, :, 1].any(axis=1).sum()
+
+
+LATCH = """<mujoco><worldbody><body name="frame"><body name="leaf"><joint name="hinge"/>
+  <geom size=".1"/><body name="panel"/><body><body name="grip"><body name="pad"/></body></body>
+  <body name="lever"><joint name="latch"/><geom size=".1"/></body>
+</body></body></worldbody></mujoco>"""
+
+
+@pytest.mark.parametrize(
+    ("links", "parents"),
+    [
+        ("frame leaf grip pad lever", [-1, 0, 1, 2, 1]),
+        ("lever pad leaf", [2, 2, -1]),
+        ("grip panel lever frame table", [1, 3, 1, -1, -1]),  # the panel stands for the leaf
+    ],
+)
+@pytest.mark.parametrize("name", ["door.xml", "door.mjb"])
+def test_each_link_rides_on_the_nearest_listed_one(tmp_path, name, links, parents):
+    (tmp_path / "door.xml").write_text(LATCH)
+    mujoco.mj_saveModel(mujoco.MjModel.from_xml_string(LATCH), str(tmp_path / "door.mjb"), None)
+    arrays = without(door(), "joint_links", "ref_contact", "contact_force")
+    rollout = read_rollout(arrays | {"link_names": links.split()}, urdf=tmp_path / name)
+    assert rollout["link_parents"].tolist() == parents
+
+
+def test_a_urdf_gives_the_tree_unless_the_rollout_states_one(tmp_path):
+    (path := tmp_path / "door.urdf").write_text(URDF)
+    arrays = without(door(), "joint_links", "ref_contact", "contact_force")
+    arrays["link_names"] = ["panel", "frame", "leaf"]
+    assert read_rollout(arrays, urdf=path)["link_parents"].tolist() == [2, -1, 1]
+    stated = arrays | {"link_parents": [-1, -1, -1]}
+    assert read_rollout(stated, urdf=path)["link_parents"].tolist() == [-1, -1, -1]
+
+
+def test_links_in_a_loop_are_refused(tmp_path):
+    (path := tmp_path / "door.urdf").write_text(URDF.replace('t link="frame"', 't link="panel"'))
+    assert "form a loop" in refusal(door(), urdf=path)
+
+
+@pytest.mark.parametrize("name", ["door.mjcf", "door.XML", "door", "door.xml.bak"])
+def test_any_file_that_mujoco_loads_is_read_with_its_includes(tmp_path, name):
+    (tmp_path / "part.xml").write_text(MJCF)
+    loose = '\n<?xml version="1.0"?><!-- a -- b --><mujoco><include file="part.xml"/></mujoco>'
+    (tmp_path / name).write_text(loose)
+    arrays = without(door(), "joint_types", "joint_links")
+    assert score(arrays, urdf=tmp_path / name) == score(door())

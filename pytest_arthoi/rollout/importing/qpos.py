@@ -14,14 +14,14 @@ from pytest_arthoi.rollout.layout import Layout
 from pytest_arthoi.rollout.layout.files import File, Files
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.reader import naming
-from pytest_arthoi.rollout.recorder import log_mujoco_warnings
 from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.poses import Poses
+from pytest_arthoi.rollout.task_model import compiled_model
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
 
 _OF_PARTS = ("part_names", "contact_distance")
-_OF_LINKS = ("link_names", "link_pos", "link_quat", "link_points")
+_OF_LINKS = ("link_names", "link_parents", "link_pos", "link_quat", "link_points")
 
 
 class Kinematics:
@@ -141,26 +141,7 @@ def _add(file: File, arrays: Arrays, names: Arrays, computed: Arrays) -> None:
 
 
 def _compile(path: StrPath, *, shapes: bool) -> mujoco.MjModel:
-    """Without `shapes` every geom becomes a small sphere, so that no mesh file is needed."""
-    log_mujoco_warnings()
     try:
-        spec = mujoco.MjSpec.from_file(str(path))
-        if not shapes:
-            for geom in spec.geoms:
-                geom.type, geom.size = mujoco.mjtGeom.mjGEOM_SPHERE, [0.01] * 3
-                geom.meshname = geom.hfieldname = geom.material = ""
-                geom.fromto = [math.nan] * 6
-            for site in spec.sites:
-                site.material = ""
-            for asset in (
-                *spec.meshes,
-                *spec.hfields,
-                *spec.skins,
-                *spec.materials,
-                *spec.textures,
-            ):
-                spec.delete(asset)
-            spec.compiler.boundmass = spec.compiler.boundinertia = 1e-3
-        return spec.compile()
+        return compiled_model(path, shapes=shapes)
     except ValueError as cause:
         raise RolloutError(f"is no MuJoCo model: {' '.join(str(cause).split())}") from None

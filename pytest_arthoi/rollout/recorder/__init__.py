@@ -1,6 +1,5 @@
 """Write a rollout from any MuJoCo model, in the user's own stepping loop (R11)."""
 
-import logging
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,17 +15,12 @@ from pytest_arthoi.rollout.recorder.forces import Forces
 from pytest_arthoi.rollout.recorder.names import Array, Groups, Tree, find
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.reference import match_reference
+from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.storage.files import StrPath, whole_file
 
 _BAD_NUMBERS = slice(
     mujoco.mjtWarning.mjWARN_BADQPOS.value, mujoco.mjtWarning.mjWARN_BADCTRL.value + 1
 )
-
-
-def log_mujoco_warnings() -> None:
-    """Send MuJoCo's warnings to `logging`, not to MUJOCO_LOG.TXT, unless they have a handler."""
-    if mujoco.get_mju_user_warning() is None:
-        mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
 
 
 def write_rollout(path: StrPath, arrays: Mapping[str, Any], inputs: Sequence[StrPath] = ()) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.task_tree import link_parents
 
 Array: TypeAlias = NDArray[Any]
 Groups: TypeAlias = Sequence[str] | Mapping[str, str | Sequence[str]]
@@ -117,23 +118,29 @@ class Tree:
         return Grouping(unique(kind, [*groups, rest]), [*anchors, self.root], of_body, of_geom)
 
 
-def describe_joints(thing: Tree, links: Grouping) -> dict[str, Array]:
-    """Return the names, types and links of the object's joints; nothing for a rigid object."""
-    model, types, moved = thing.model, [], []
+def describe_object(thing: Tree, links: Grouping) -> dict[str, Array]:
+    """Return the names, types and links of the object's joints, and the tree of its links."""
+    model, types, joint_links, moved = thing.model, [], [], {}
     welds = model.body_weldid[links.bodies].tolist()
     for name, joint in thing.joints.items():
         if model.jnt_type[joint] == BALL:
             raise RolloutError(f"object joint {name!r} is a ball joint; model it as three hinges")
         hinge = "revolute" if model.jnt_limited[joint] else "continuous"
         types.append("prismatic" if model.jnt_type[joint] == SLIDE else hinge)
-        body = model.jnt_bodyid[joint]
+        body = int(model.jnt_bodyid[joint])
         if body not in welds:
             raise RolloutError(
                 f"links: none moves with joint {name!r}; add its body, {model.body(body).name!r}"
             )
-        named = links.of_body[body]
-        moved.append(
-            links.names[named if named >= 0 and welds[named] == body else welds.index(body)]
-        )
-    columns = {"joint_names": list(thing.joints), "joint_types": types, "joint_links": moved}
+        named = int(links.of_body[body])
+        moved[body] = named if named >= 0 and welds[named] == body else welds.index(body)
+        joint_links.append(links.names[moved[body]])
+    parent_of = {body: int(model.body_parentid[body]) for body in thing.bodies.values()}
+    columns: dict[str, list[Any]] = {
+        "joint_names": list(thing.joints),
+        "joint_types": types,
+        "joint_links": joint_links,
+        "link_names": links.names,
+        "link_parents": link_parents([int(body) for body in links.bodies], parent_of, moved),
+    }
     return {key: np.array(column) for key, column in columns.items() if column}

@@ -13,7 +13,7 @@ from pytest_arthoi.rollout.recorder.names import (
     Array,
     Groups,
     Tree,
-    describe_joints,
+    describe_object,
     find,
     unique,
 )
@@ -42,8 +42,7 @@ class Poses:
         self._data = mujoco.MjData(model)
         mujoco.mj_kinematics(model, self._data)
         fixed = {
-            **describe_joints(thing, self.links),
-            "link_names": self.links.names,
+            **describe_object(thing, self.links),
             "link_points": link_points(self._data, model, self.links),
             "body_names": body_names,
             "body_parents": human.parents(self._bodies.tolist()),
