@@ -21,6 +21,8 @@ POSITIONS = ("body_pos", "object_root_pos", "link_pos", "skin_points")
 """World positions. Each has a reference twin."""
 LENGTHS = (*POSITIONS, "contact_distance", "contact_target_distance", "link_points", "mesh_points")
 
+_MEASURED = ("_pos", "_vel", "_m", "_goal")
+
 UNITS: dict[str, tuple[Dimension, float]] = {
     "m": ("length", 1),
     "cm": ("length", 100),
@@ -50,5 +52,5 @@ def dimensions_of(name: str) -> tuple[Dimension, ...]:
         return ("length",)
     if own in ("dof_pos", "dof_vel"):
         return ("angle",)
-    is_plain = ARRAYS[name].kind in ("number", "distance") and own.endswith(("_pos", "_vel", "_m"))
+    is_plain = ARRAYS[name].kind in ("number", "distance") and own.endswith(_MEASURED)
     return ("length", "angle") if is_plain else ()

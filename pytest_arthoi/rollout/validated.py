@@ -11,7 +11,7 @@ from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import PickledError
 from pytest_arthoi.rollout.format import JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
 from pytest_arthoi.rollout.shapes import Shape, check_shapes
-from pytest_arthoi.rollout.values import first_bad_row, normalise
+from pytest_arthoi.rollout.values import check_parents, first_bad_row, normalise
 
 _VERSION = np.array(SCHEMA_VERSION)
 _VERSION.flags.writeable = False
@@ -100,6 +100,8 @@ class Rollout:
             )
         declared = self._scalar("termination", "completed")
         self.termination = _one_of("termination", declared, TERMINATIONS)
+        if "link_parents" in self._arrays:
+            check_parents("link_parents", self["link_parents"].tolist())
         self.up_axis = UP_AXES[_one_of("up_axis", self._scalar("up_axis", "z"), UP_AXES)]
         if "joint_types" in self._arrays:
             types = [_one_of("joint_types", t, JOINT_TYPES) for t in self.names("joint_types")]

@@ -54,6 +54,25 @@ def _as_text(name: str, array: NDArray[Any], *, unique: bool) -> NDArray[Any]:
     return array
 
 
+def check_parents(name: str, parents: list[int]) -> None:
+    """Refuse a list of parents that is not a set of trees."""
+    for parent in parents:
+        if not -1 <= parent < len(parents):
+            raise RolloutError(
+                f"{name} holds {parent}, expected an index from 0 to {len(parents) - 1}, "
+                "or -1 for none"
+            )
+    rooted = {-1}
+    for start in range(len(parents)):
+        path, at = set(), start
+        while at not in rooted:
+            if at in path:
+                raise RolloutError(f"{name} makes entry {at} its own ancestor; give a root -1")
+            path.add(at)
+            at = parents[at]
+        rooted |= path
+
+
 def first_bad_row(array: NDArray[Any], kind: Kind, *, any_infinity: bool = False) -> int | None:
     """Return the first row with a NaN, an infinity or a zero quaternion, or None.
 

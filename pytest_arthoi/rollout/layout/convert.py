@@ -12,7 +12,7 @@ from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.columns import indices, match, select, spread_pairs, take
 from pytest_arthoi.rollout.layout.form import Entry
 from pytest_arthoi.rollout.layout.places import Labels, Places
-from pytest_arthoi.rollout.values import normalise
+from pytest_arthoi.rollout.values import check_parents, normalise
 
 _BLOCK_VALUES = 1 << 14
 
@@ -43,8 +43,8 @@ class Converter:
             if entry.magnitude:
                 _need_last(array, 3, "magnitude")
                 array = lengths(normalise(name, array, "number"))
-            if name == "body_parents":
-                array = self._parents(array)
+            if name in ("body_parents", "link_parents"):
+                array = self._parents(name, array)
             elif ARRAYS[name].sizes:
                 array = self._columns(name, array, entry)
             if entry.order == "xyzw":
@@ -123,13 +123,20 @@ class Converter:
         chosen = named_by in self._places.form.arrays or entry.names or entry.link_names
         return match(name, array, axis, labels, self.names[named_by], whole=not chosen)
 
-    def _parents(self, array: NDArray[Any]) -> NDArray[Any]:
-        """Parents point at bodies by column. A parent that was left out becomes −1."""
-        parents = normalise("body_parents", array.reshape(-1), "integer")
-        entry = self._places.entry("body_parents")
-        kept = self._columns("body_parents", np.arange(len(parents)), entry).tolist()
-        column_of = {body: column for column, body in enumerate(kept)}
-        return np.array([column_of.get(parent, -1) for parent in parents[kept].tolist()], int)
+    def _parents(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+        """Parents point at columns, so they follow the columns' order.
+
+        A body whose parent was left out gets −1. A link rides on its nearest ancestor that is kept.
+        """
+        parents = normalise(name, array.reshape(-1), "integer").tolist()
+        kept = self._columns(name, np.arange(len(parents)), self._places.entry(name)).tolist()
+        column_of = {each: column for column, each in enumerate(kept)}
+        if name == "link_parents":
+            check_parents("it", parents)
+            for link in kept:
+                while parents[link] != -1 and parents[link] not in column_of:
+                    parents[link] = parents[parents[link]]
+        return np.array([column_of.get(parents[each], -1) for each in kept], int)
 
     def _phases(self, array: NDArray[Any]) -> NDArray[Any]:
         """Frozen phases point at joints by column, so they follow the joints' order."""

@@ -14,6 +14,8 @@ from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.values import normalise
 
 _OWN_WORDS = {word: word for word in TERMINATIONS}
+_SUCCESS = TERMINATIONS.index("success")
+"""The last index, so that an index modulo this is 0 unless it stands for a failure."""
 
 
 class Episode(NamedTuple):
@@ -51,12 +53,12 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         for reasons in endings:
             if not reasons.ndim:
                 found = int(reasons)
-            elif (marked := np.flatnonzero(reasons[first_flag : row + 1])).size:
+            elif (marked := np.flatnonzero(reasons[first_flag : row + 1] % _SUCCESS)).size:
                 at = first_flag + int(marked[0])
                 found, stop = int(reasons[at]), stop if at == row else min(stop, at)
-            else:
-                continue
-            if found and termination == "completed":
+            else:  # Success cuts no row off. It is the ending if the episode ends with it.
+                found = int(reasons[min(row, steps - 1)]) if steps else 0
+            if found and termination in ("completed", "success"):
                 termination = TERMINATIONS[found]
         if valid.ndim:
             ran = np.append(valid[start:stop], False).argmin()

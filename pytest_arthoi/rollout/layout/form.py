@@ -12,7 +12,9 @@ from pytest_arthoi.storage.config import Model
 
 ABSENT = "absent"
 
-Termination: TypeAlias = Literal["completed", "fall", "early_termination", "crash", "timeout"]
+Termination: TypeAlias = Literal[
+    "completed", "fall", "early_termination", "crash", "timeout", "success"
+]
 Unit: TypeAlias = Literal["m", "cm", "mm", "rad", "deg"]
 FileName: TypeAlias = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")]
 

@@ -29,6 +29,7 @@ from pytest_arthoi.rollout.values import normalise
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
+_GOAL = "object_joint_goal"
 _PLACE = {name: place for place, name in enumerate(ARRAYS)}
 
 
@@ -56,7 +57,9 @@ class Mapped:
                 f"would hold {self.batch.size} environments of {self.steps} steps, for a reference "
                 f"of {self._stored_frames} frames; write `axis: {1 - batched.axis}`"
             )
-        self.has_both_sides = {"S", "T"} <= set(self._rows.values())
+        self.has_both_sides = "S" in self._rows.values() and (
+            "T" in self._rows.values() or _GOAL in places
+        )
         if "ref_phases" in self._fixed and self._stored_frames:
             phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
             self._fixed["ref_phases"] = phases
@@ -69,7 +72,7 @@ class Mapped:
             raise RolloutError("fps is missing; state it in the layout, as in `arrays: {fps: 50}`")
         timeless = [name for name, rows in self._rows.items() if rows is None]
         for name in sorted(timeless, key=lambda name: name not in NAMED_BY.values()):
-            if (array := self._load(name, 0)) is not None:
+            if name != _GOAL and (array := self._load(name, 0)) is not None:
                 fixed[name] = self._convert(name, array)
         if task:
             supplied = task.joint_arrays(fixed)
@@ -79,6 +82,8 @@ class Mapped:
         if "joint_types" in fixed:
             types = normalise("joint_types", fixed["joint_types"].ravel(), "text").tolist()
             self._convert.prismatic = [t.strip().lower() in ("prismatic", "slide") for t in types]
+        if _GOAL in places and (goal := self._load(_GOAL, 0)) is not None:
+            fixed[_GOAL] = self._convert(_GOAL, goal)  # Its units depend on the joints' types.
         return fixed
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
