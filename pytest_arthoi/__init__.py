@@ -11,6 +11,10 @@ __version__ = "0.1.0"
 IMPORTED_NS = time_ns()  # A study's cache distrusts source that was edited after this.
 
 if TYPE_CHECKING:
+    from pytest_arthoi.conformance.cases import Case as Case
+    from pytest_arthoi.conformance.contract import Suite as Suite
+    from pytest_arthoi.conformance.laws import Law as Law
+    from pytest_arthoi.conformance.sketch import sketch as sketch
     from pytest_arthoi.engine import Protocol as Protocol
     from pytest_arthoi.engine import load_protocol as load_protocol
     from pytest_arthoi.errors import ArthoiError as ArthoiError
@@ -31,15 +35,19 @@ _MODULE_OF = {
     "Metric": "metric_base",
     "Protocol": "engine",
     "Settings": "metric_base",
+    "Case": "conformance.cases",
+    "Law": "conformance.laws",
     "ProtocolError": "errors",
     "Recorder": "rollout.recorder",
     "RolloutError": "errors",
+    "Suite": "conformance.contract",
     "cluster_interval": "intervals",
     "evaluate": "metric",
     "evaluate_physics_rollout": "evaluation",
     "figure": "metric_base",
     "load_protocol": "engine",
     "run_study": "study",
+    "sketch": "conformance.sketch",
     "signal": "metric_base",
 }
 __all__ = list(_MODULE_OF)

@@ -10,14 +10,15 @@ fall, turn to NaN or stop short, and it shrinks towards a perfect replay of one 
 
 from hypothesis import strategies as st
 
-from pytest_arthoi.conformance.clauses import FINAL
-from pytest_arthoi.conformance.generate.examples import Example, example, rounding_could_decide
+from pytest_arthoi.conformance.contract import suite_of
+from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
 from pytest_arthoi.conformance.generate.recipe import recipes
-from pytest_arthoi.conformance.generate.rollouts import rollout
+from pytest_arthoi.conformance.search import example_of
 from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import ProtocolSource, load_protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record
+from pytest_arthoi.protocols.final import NAME as FINAL
 
 __all__ = ["Example", "examples", "protocols", "rollouts"]
 
@@ -36,13 +37,14 @@ def examples(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Example]:
     pair, and rounding decides no verdict. Only `final_metrics_v1` has its settings varied.
     """
     loaded = load_protocol(protocol)
-    return recipes().map(lambda recipe: example(recipe, loaded.config)).filter(_is_fair)
+    return recipes().map(lambda recipe: example_of(loaded, recipe)).filter(_is_fair)
 
 
 def rollouts(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Arrays]:
     """Return rollouts that this protocol accepts as it is, as arrays by name for `np.savez`."""
-    config = load_protocol(protocol).config
-    return recipes().map(rollout).filter(lambda arrays: _is_fair(Example(arrays, config)))
+    loaded = load_protocol(protocol)
+    drawn = recipes().map(lambda recipe: suite_of(loaded).rollout(recipe, loaded))
+    return drawn.filter(lambda arrays: _is_fair(Example(arrays, loaded.config)))
 
 
 def protocols() -> st.SearchStrategy[Record]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pytest_arthoi.conformance import profile as sources
-from pytest_arthoi.conformance.clauses import OPEN_RULES, sentence
+from pytest_arthoi.conformance.contract import sentence, suite_of
 from pytest_arthoi.conformance.differences import Difference, differences
 from pytest_arthoi.conformance.evaluators import (
     BUILT_IN,
@@ -16,7 +16,7 @@ from pytest_arthoi.conformance.evaluators import (
     EvaluatorError,
     Refused,
 )
-from pytest_arthoi.conformance.fields import Field, core_fields, section_of
+from pytest_arthoi.conformance.fields import Field, core_fields, overlap, section_of
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.rollout.archive import load_arrays
@@ -83,7 +83,7 @@ class Trial:
         config = self.protocol.config if config is None else config
         if self.profile is None:
             return rollout, config
-        config = sources.without_open_limits(config)
+        config = suite_of(self.protocol).profile.without_limits(config)
         return sources.with_phases(arrays_of(rollout), config), config
 
     def reference(self, rollout: RolloutSource, config: Config | None = None) -> Record:
@@ -121,7 +121,7 @@ class Trial:
         except EvaluatorError as error:
             what = f"expected a refusal, but the evaluator {error}"
             raise CheckFailed([clause, "P11"], what, self.protocol) from error
-        if self.profile and clause in OPEN_RULES:
+        if self.profile and clause in suite_of(self.protocol).profile.clauses:
             self.note([clause], "expected a refusal, got a record")
             return
         raise CheckFailed([clause], "expected a refusal, got a record", self.protocol)
@@ -139,9 +139,11 @@ class Trial:
         remark: str = "",
     ) -> None:
         """Fail if a difference counts. With `only`, the others can just take the blame."""
-        open_ = sources.excused(found, several_pairs=several_pairs) if self.profile else []
+        open_ = sources.excused(found, self.protocol, several_pairs) if self.profile else []
         found = [each for each in found if self.claims(each.field)]
-        asked = [each for each in found if only is None or _touches(each.field, only)]
+        asked = [
+            each for each in found if only is None or any(overlap(each.field, f) for f in only)
+        ]
         for each in asked:
             if each in open_:
                 self.note(each.clauses, f"{'.'.join(each.field[:3])} differs")
@@ -152,10 +154,6 @@ class Trial:
         more = len(lines) - _FIELDS_SHOWN
         shown = [*map(str, lines[:_FIELDS_SHOWN]), f"and {more} more" * (more > 0), remark]
         raise CheckFailed(cause.clauses, "\n".join(filter(None, shown)), self.protocol, cause.field)
-
-
-def _touches(field: Field, wanted: Collection[Field]) -> bool:
-    return any(field[: len(each)] == each[: len(field)] for each in wanted)
 
 
 def arrays_of(rollout: RolloutSource) -> Mapping[str, Any]:

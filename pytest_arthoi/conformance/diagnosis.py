@@ -1,6 +1,5 @@
 """Hold a record against the engine's, find the clause at fault, and save what shows it."""
 
-import copy
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from pytest_arthoi.conformance import profile as sources
 from pytest_arthoi.conformance.calling import protocol_text
 from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
-from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import close, differences
 from pytest_arthoi.conformance.evaluators import Config, Refused, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
@@ -124,14 +123,9 @@ def _is_right(trial: Trial, failure: CheckFailed, rollout: RolloutSource, config
 
 
 def _works_without_contact(trial: Trial, rollout: RolloutSource, config: Config) -> bool:
-    if trial.protocol.name != FINAL:
-        return False
-    config = copy.deepcopy(config)
-    metrics = config["metrics"]
-    metrics["contact"]["enabled"] = False
-    metrics["success"]["success_a"]["contact"] = metrics["success"]["success_b"]["contact"] = False
+    switch_off = suite_of(trial.protocol).without_contact
     try:
-        return bool(trial.record(rollout, config))
+        return switch_off is not None and bool(trial.record(rollout, switch_off(config)))
     except CheckFailed:
         return False
 

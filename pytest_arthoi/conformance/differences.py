@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
+from pytest_arthoi.conformance import core
 from pytest_arthoi.conformance.fields import (
     Field,
     clauses_of_field,
@@ -18,8 +19,6 @@ from pytest_arthoi.metric import Record
 ABSOLUTE, RELATIVE, DEGREES = 1e-6, 1e-5, 0.05
 
 MISSING: Any = type("Missing", (), {"__repr__": lambda _: "nothing: the field is missing"})()
-
-_UPSTREAM_FIRST = ("F1", "F4", "F3", "F5", "L1", "F6", "F7", "F8", "F9", "F10", "L2", "F11")
 
 
 class Difference(NamedTuple):
@@ -103,7 +102,10 @@ def _cause_of_wrong_phases(
 
 
 def _rank(difference: Difference) -> int:
-    clause = difference.clauses[-1]
-    if section_of(difference.field) == "success":
-        return len(_UPSTREAM_FIRST) + (2 if len(difference.field) == 1 else 1)
-    return _UPSTREAM_FIRST.index(clause) if clause in _UPSTREAM_FIRST else len(_UPSTREAM_FIRST)
+    order, field = core.UPSTREAM_FIRST, difference.field
+    if section_of(field) == "success":
+        return len(order) + (2 if len(field) == 1 else 1)
+    for clause in (difference.clauses[-1], *core.clauses_of_figure(field[1:])):
+        if clause in order:
+            return order.index(clause)
+    return len(order)

@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from pytest_arthoi.conformance import calling
 from pytest_arthoi.conformance.calling import EvaluatorError, Hung, Refused
+from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
@@ -24,9 +25,6 @@ __all__ = [
     "BUILT_IN", "TIME_LIMIT_S", "Config", "Evaluator", "EvaluatorError", "Hung", "Refused",
     "from_function", "load_command", "load_function", "npz_bytes",
 ]  # fmt: skip
-
-Config: TypeAlias = dict[str, Any]
-"""A protocol as plain data: `{"metrics": …}`."""
 
 TIME_LIMIT_S = 30.0
 _HANGS_BEFORE_GIVING_UP = 3

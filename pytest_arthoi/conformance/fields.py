@@ -1,32 +1,20 @@
-"""The core fields of a record: which there are, their clauses and their units (P11).
+"""The compared fields of a record: which there are, their clauses and their units.
 
 A field is a path of keys. As text it is dotted, and its leading `metrics.` may be left out.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, TypeAlias
 
+from pytest_arthoi.conformance import core
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record
 from pytest_arthoi.metric_base import Metric
-from pytest_arthoi.protocols.final.file import NAME as FINAL
 
 Field: TypeAlias = tuple[str, ...]
 
-_JOINT_FIGURES = "trajectory_rmse endpoint_error displacement directed_displacement"
-_CORE = {
-    "completion": "scheduled_frames valid_frames termination completed coverage",
-    "progress": "phases value idle_baseline hold",
-    "object_motion": "motion_type position_unit velocity_unit per_joint active_position_mae "
-    f"active_velocity_mae {_JOINT_FIGURES} idle_ratio",
-    "human": "mpjpe_global_mm mpjpe_root_aligned_mm root_translation_mm root_orientation_deg",
-    "contact": "pairwise required_frames coverage movement_coverage longest_missing_seconds",
-    "object_root": "translation_mm rotation_deg",
-    "shortcuts": "wrong_hand wrong_link environment_contact active_drive",
-}
-CORE_METRICS = frozenset({*_CORE, "joints", "phases"})
-_CLAUSE_OF_SECTION = dict(zip(_CORE, ["F1", "F5", "F8", "F9", "F10", "F9", "F11"], strict=True))
-_CLAUSE_OF_VERDICT = {"success_a": "F12", "success_b": "F13"}
 _TOP = ("success",), ("failure_reason",)
 
 
@@ -44,32 +32,36 @@ def section_of(field: str | Field) -> str:
 
 def sections_of(protocol: Protocol) -> list[str]:
     """Return the sections that an evaluator can claim."""
-    return [*_figures(protocol), "success"]
+    return [*(metric.section for metric in protocol.report), "success"]
 
 
-def _figures(protocol: Protocol) -> dict[str, list[str]]:
-    if protocol.name == FINAL:
-        return {section: figures.split() for section, figures in _CORE.items()}
-    return {metric.section: figures for metric, figures in protocol.report.items()}
-
-
-def core_fields(record: Record, protocol: Protocol) -> dict[Field, Any]:
-    """Return those core fields that an expected record holds, with their values."""
+@lru_cache(maxsize=64)
+def compared(protocol: Protocol) -> tuple[Field, ...]:
+    """Return every figure and verdict of the record, but for those that its suite leaves out."""
     roots: list[Field] = [
-        ("metrics", section, figure)
-        for section, figures in _figures(protocol).items()
+        ("metrics", metric.section, figure)
+        for metric, figures in protocol.report.items()
         for figure in figures
     ]
     for name in protocol.verdicts:
-        roots.append(("metrics", "success", name, "passed"))
-        if protocol.name != FINAL or name in _CLAUSE_OF_VERDICT:
-            roots.append(("metrics", "success", name, "failure_reason"))
+        roots += [("metrics", "success", name, key) for key in ("passed", "failure_reason")]
+    left_out = set(map(as_field, suite_of(protocol).not_compared))
+    return tuple(root for root in (*roots, *_TOP) if root not in left_out)
+
+
+def core_fields(record: Record, protocol: Protocol) -> dict[Field, Any]:
+    """Return the compared fields that an expected record holds, with their values."""
     found: dict[Field, Any] = {}
-    for root in (*roots, *_TOP):
+    for root in compared(protocol):
         path, value = reach(record, root)
         if path == root or value is None:
             found.update(_leaves(path, value))
     return found
+
+
+def overlap(field: Field, other: Field) -> bool:
+    """Return whether two fields are the same, or one holds the other."""
+    return field[: len(other)] == other[: len(field)]
 
 
 def reach(record: Any, field: Field) -> tuple[Field, Any]:
@@ -101,25 +93,16 @@ def _metric_of(section: str, protocol: Protocol) -> type[Metric] | None:
 def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
     """Return the clauses that may govern a field: one, wherever that is known."""
     path, section = as_field(field), section_of(field)
-    figure, leaf = path[2] if len(path) > 2 else "", path[-1]
+    of_core = core.clauses_of_figure(path[1:]) if len(path) > 1 else ()
+    stated = {as_field(name): clause for name, clause in suite_of(protocol).field_clauses.items()}
+    above = [each for each in stated if path[: len(each)] == each]
+    if above and of_core != ("F4",):  # Where a phase lies is not a matter of its value's clause.
+        return (stated[max(above, key=len)],)
     if section == "success":
-        if protocol.name == FINAL:
-            return (_CLAUSE_OF_VERDICT.get(figure, "F14") if figure else "F15",)
-        gates = protocol.verdicts.get(figure or protocol.primary or "") or ()
+        gates = protocol.verdicts.get("".join(path[2:3]) or protocol.primary or "") or ()
         return tuple(dict.fromkeys(gate.clause for gate in gates if gate.clause)) or ("P11",)
     metric = _metric_of(section, protocol)
-    if metric is None or metric.name not in _CORE:
-        return (metric and metric.clauses) or ("P11",)
-    if leaf in ("motion_type", "active"):
-        return ("F3",)
-    if leaf in ("position_unit", "velocity_unit", "unit"):
-        return "F8", "F3"
-    if figure == "phases" and leaf not in ("value", "frames"):
-        return ("F4",)
-    clause = {"idle_baseline": "F6", "hold": "F7"}.get(figure, _CLAUSE_OF_SECTION[section])
-    if "L3" in clauses_of_field("success", protocol):
-        clause = {"F5": "L1", "F10": "L2"}.get(clause, clause)
-    return (clause,)
+    return ("P11",) if metric is None else of_core or metric.clauses or ("P11",)
 
 
 def clause_of_field(field: str | Field, protocol: Protocol) -> str:

@@ -1,113 +1,129 @@
-"""Run a property over generated examples, and shrink the first that fails (P12, P13)."""
+"""The general laws. Each makes two inputs from one example, and relates their records."""
 
-import contextlib
-import zlib
+import copy
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
-import hypothesis
-from hypothesis import strategies as st
+from numpy.random import Generator
 
-from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.evaluators import Hung
+from pytest_arthoi.conformance.generate import transforms
+from pytest_arthoi.conformance.generate.examples import Example
+from pytest_arthoi.conformance.generate.recipe import pick
+from pytest_arthoi.conformance.sketch import Arrays, cut, simulated
+from pytest_arthoi.engine import Protocol
 
-T = TypeVar("T")
+PADDING = "padding changes nothing"
+QUATERNIONS = "flipping quaternion signs changes nothing"
+NAMES = "reordering names changes nothing"
+MOVING = "moving the world changes nothing"
+RAISING = "raising the world changes nothing"
+TURNING = "turning the world changes nothing"
+UP_AXIS = "another up axis changes nothing"
+NEGATING = "negating a joint changes nothing"
+OFFSETTING = "offsetting a joint changes nothing"
+WRAPPING = "wrapping an angle changes nothing"
+CUTTING = "cutting short never helps"
+LOOSENING = "loosening a threshold never fails a pass"
 
-SEEDS = st.integers(0, 1 << 32)
-"""For a law whose rollouts come from NumPy's generator."""
-
-
-class Depth(NamedTuple):
-    """How many examples are tried by default. Starting a program costs as much as fifty calls."""
-
-    built_in: int
-    function: int
-    command: int
-
-    def of(self, trial: Trial) -> int:
-        """Return the number for a trial's evaluator."""
-        evaluator = trial.evaluator
-        return self[0 if evaluator.built_in else 2 if evaluator.is_command else 1]
-
-
-_SHRINKING_STEPS = Depth(80, 80, 40)
-_DRAWS_PER_EXAMPLE = 40
+_LOOSER = {"at_most": 2.0, "below": 2.0, "at_least": 0.5, "above": 0.5}
+_ROUNDING = 2e-6
 
 
-class Unfit(Exception):
-    """This example says nothing about the property, and does not count."""
+@dataclass(frozen=True)
+class Law:
+    """A change to the input. Without a `relation`, no compared field may change with it."""
+
+    name: str
+    clauses: str
+    """The clauses, beside P12, that make it true."""
+    change: Callable[[Example, Generator], tuple[Example, Example]]
+    relation: Callable[[Any, Any], bool] | None = None
+    """Holds between a field's value before and after the change."""
+    fields: tuple[str, ...] = ()
+    """The fields that `relation` is about."""
+
+    @property
+    def test_name(self) -> str:
+        """Its name as one word."""
+        return "-".join(["P12", *self.name.split()])
 
 
-class _Done(BaseException):
-    """Ends Hypothesis's run, which would take an `Exception` for one more failure."""
+def unchanged_by(name: str, clauses: str, rewrite: Callable[[Arrays, Generator], Arrays]) -> Law:
+    """Return the law that a rollout and its rewritten form have the same record."""
+
+    def change(before: Example, rng: Generator) -> tuple[Example, Example]:
+        return before, before._replace(rollout=rewrite(before.rollout, rng))
+
+    return Law(name, clauses, change)
 
 
-def explore(
-    trial: Trial,
-    name: str,
-    strategy: st.SearchStrategy[T],
-    test: Callable[[T], None],
-    depth: Depth,
-    kinship: Callable[[T], object] = repr,
-) -> tuple[T, CheckFailed] | None:
-    """Return the smallest value found for which `test` raises `CheckFailed`, with that failure.
-
-    Hypothesis follows a value with close variations of it. Until one fails, only the first of
-    each `kinship` is tried, which spends the evaluator's time on unlike examples.
-    """
-    wanted = trial.examples or depth.of(trial)
-    seen: set[object] = set()
-    failures: list[tuple[T, CheckFailed]] = []
-    passed = steps = 0
-
-    def attempt(value: T) -> None:
-        nonlocal passed, steps
-        if not failures and kinship(value) in seen:
-            return
-        seen.add(kinship(value))
-        steps += bool(failures)
-        if steps > _SHRINKING_STEPS.of(trial):
-            raise _Done
-        try:
-            test(value)
-        except Unfit:
-            return
-        except CheckFailed as failure:
-            failures.append((value, failure))
-            if isinstance(failure.__cause__, Hung):
-                raise _Done from None
-            raise
-        except Exception as error:
-            raise _Done(error) from None
-        passed += 1
-        if passed >= wanted and not failures:
-            raise _Done
-
-    run = hypothesis.seed(trial.seed << 32 | zlib.crc32(name.encode()))(
-        _settings(wanted * _DRAWS_PER_EXAMPLE)(hypothesis.given(strategy)(attempt))
-    )
-    try:
-        with contextlib.suppress(CheckFailed, hypothesis.errors.Flaky):
-            run()
-    except _Done as done:
-        if done.args:
-            raise done.args[0] from None
-    if not failures and not passed:
-        raise CheckSkipped("this protocol accepts none of the generated rollouts")
-    return failures[-1] if failures else None
+def _shortened(example: Example, rng: Generator) -> Example:
+    rows = len(example.rollout[simulated(example.rollout)[0]])
+    kept = pick(rng, (rows - 1, *rng.integers(rows, size=3)))
+    return example._replace(rollout=cut(example.rollout, max(1, kept)))
 
 
-def _settings(draws: int) -> Any:
-    """State every setting, as any other would be inherited from the user's profile."""
-    return hypothesis.settings(
-        max_examples=draws,
-        derandomize=False,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        verbosity=hypothesis.Verbosity.quiet,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        report_multiple_bugs=False,
-        print_blob=False,
-        backend="hypothesis",
-    )
+def _padded(example: Example, rng: Generator) -> tuple[Example, Example]:
+    short = _shortened(example, rng)
+    return short, short._replace(rollout=transforms.with_padding(short.rollout, rng))
+
+
+def _loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
+    """Loosen about half of the limits of a protocol in gate form."""
+    config = copy.deepcopy(example.protocol)
+    for gate in config["metrics"]["verdicts"][config["metrics"]["primary"]]:
+        for key in sorted(gate.keys() & _LOOSER.keys()):
+            factor, limit = pick(rng, (1, _LOOSER[key])), gate[key]
+            per_type = isinstance(limit, dict)
+            gate[key] = {k: v * factor for k, v in limit.items()} if per_type else limit * factor
+    return example, example._replace(protocol=config)
+
+
+def no_better(before: Any, after: Any) -> bool:
+    """A verdict counts as 0 or 1. Values of any other type are for the worked cases to fail."""
+    if isinstance(before, int | float) and isinstance(after, int | float):
+        return after <= before + _ROUNDING
+    return True
+
+
+def no_worse(before: Any, after: Any) -> bool:
+    """The reverse of `no_better`."""
+    return no_better(after, before)
+
+
+def verdict_fields(protocol: Protocol) -> tuple[str, ...]:
+    """Return the fields that say whether each verdict passed."""
+    passed = tuple(f"success.{name}.passed" for name in protocol.verdicts)
+    return (*passed, "success") if passed else ()
+
+
+def cut_short(example: Example, rng: Generator) -> tuple[Example, Example]:
+    return example, _shortened(example, rng)
+
+
+def general_laws(protocol: Protocol) -> list[Law]:
+    """Return the laws that bear on the arrays and the verdicts of this protocol."""
+    laws = [
+        Law(PADDING, "F1", _padded),
+        unchanged_by(QUATERNIONS, "R1", transforms.with_quaternions_rescaled),
+        unchanged_by(NAMES, "R3", transforms.with_names_reordered),
+        unchanged_by(MOVING, "", transforms.with_world_moved),
+        unchanged_by(RAISING, "", transforms.with_world_raised),
+        unchanged_by(TURNING, "", transforms.with_world_turned),
+        unchanged_by(UP_AXIS, "", transforms.with_other_up_axis),
+    ]
+    if "object_joint_pos" in protocol.arrays:
+        laws += [
+            unchanged_by(NEGATING, "", transforms.with_joints_negated),
+            unchanged_by(OFFSETTING, "", transforms.with_joints_offset),
+            unchanged_by(WRAPPING, "F2", transforms.with_angles_wrapped),
+        ]
+    if protocol.primary:
+        reported = {f"{m.section}.{name}" for m, names in protocol.report.items() for name in names}
+        shares = sorted(reported & {"progress.hold"})
+        laws += [
+            Law(CUTTING, "", cut_short, no_better, (*shares, *verdict_fields(protocol))),
+            Law(LOOSENING, "", _loosened, no_worse, ("success",)),
+        ]
+    return laws

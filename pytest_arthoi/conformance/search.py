@@ -6,25 +6,26 @@ from operator import attrgetter
 from typing import Any
 
 from pytest_arthoi.conformance.check import CheckFailed, Trial
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
 from pytest_arthoi.conformance.differences import Difference, differences
+from pytest_arthoi.conformance.explore import Depth, Unfit, explore
 from pytest_arthoi.conformance.fields import (
-    CORE_METRICS,
     as_field,
     clauses_of_field,
     reach,
     unit_of_field,
 )
-from pytest_arthoi.conformance.generate.examples import Example, example, rounding_could_decide
+from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
 from pytest_arthoi.conformance.generate.recipe import Recipe, recipes
-from pytest_arthoi.conformance.laws import Depth, Unfit, explore
-from pytest_arthoi.conformance.properties import Law
+from pytest_arthoi.conformance.laws import Law
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record
 
 SEARCH = "P13-agreement-with-the-built-in-engine"
 
-_PER_LAW, _PER_SEARCH = Depth(8, 15, 3), Depth(0, 400, 100)
+_PER_LAW = Depth(8, 15, 3)
 _REFUSAL_OWED_BY = {
     "F3": ("progress", "object_motion"),
     "F4": ("progress", "object_motion"),
@@ -33,10 +34,11 @@ _REFUSAL_OWED_BY = {
 _SEED = attrgetter("seed")
 
 
-def _example(trial: Trial, recipe: Recipe) -> Example:
-    protocol = trial.protocol
-    beyond_core = any(metric.name not in CORE_METRICS for metric in protocol.metrics)
-    return example(recipe, protocol.config, every_array=beyond_core)
+def example_of(protocol: Protocol, recipe: Recipe) -> Example:
+    """Return a recipe's rollout, and the protocol with the settings that its suite draws."""
+    suite = suite_of(protocol)
+    arrays = suite.rollout(recipe, protocol)
+    return Example(arrays, suite.settings(recipe, Example(arrays, protocol.config)))
 
 
 def _twists(recipe: Recipe) -> str:
@@ -48,7 +50,7 @@ def search(trial: Trial) -> None:
     """Fail on a generated example that the evaluator and the engine treat differently."""
 
     def test(recipe: Recipe) -> None:
-        drawn = _example(trial, recipe)
+        drawn = example_of(trial.protocol, recipe)
         try:
             if rounding_could_decide(Example(*trial.given(*drawn))):  # type: ignore[arg-type]
                 raise Unfit
@@ -57,9 +59,10 @@ def search(trial: Trial) -> None:
             raise Unfit from None
         compare_with_engine(trial, *drawn)
 
-    if found := explore(trial, SEARCH, recipes(), test, _PER_SEARCH, _SEED):
+    count = suite_of(trial.protocol).searched
+    if found := explore(trial, SEARCH, recipes(), test, Depth(0, count, count // 4), _SEED):
         recipe, failure = found
-        drawn = _example(trial, recipe)
+        drawn = example_of(trial.protocol, recipe)
         if failure.field is not None:
             try:
                 agree(trial, *drawn)
@@ -79,16 +82,15 @@ def _expect_refusal(trial: Trial, drawn: Example, error: RolloutError) -> None:
             raise CheckFailed(failure.clauses, detail, trial.protocol) from failure.__cause__
 
 
-def obeys(law: Law, trial: Trial) -> None:
-    """Fail on a generated example for which the evaluator's own records break a law."""
-    if law.fields:
-        trial.require(*law.fields)
+def _pair(law: Law, trial: Trial, recipe: Recipe) -> tuple[Example, Example]:
+    return law.change(example_of(trial.protocol, recipe), recipe.stream(law.name))
 
-    def pair(recipe: Recipe) -> tuple[Example, Example]:
-        return law.change(_example(trial, recipe), recipe.stream(law.name))
+
+def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
+    """Return a small example for which the evaluator's own records break a law."""
 
     def test(recipe: Recipe) -> None:
-        before, after = pair(recipe)
+        before, after = _pair(law, trial, recipe)
         try:
             # A change that keeps every figure cannot bring one nearer to its limit.
             if any(map(rounding_could_decide, (before, after) if law.relation else (before,))):
@@ -103,17 +105,28 @@ def obeys(law: Law, trial: Trial) -> None:
         else:
             trial.judge(_broken(law, trial, first, second))
 
-    if found := explore(trial, law.name, recipes(), test, _PER_LAW, _SEED):
+    return explore(trial, law.name, recipes(), test, _PER_LAW, _SEED)
+
+
+def obeys(law: Law, trial: Trial) -> None:
+    """Fail if the evaluator breaks a law, and save both inputs."""
+    if law.fields:
+        trial.require(*law.fields)
+    if found := counterexample(law, trial):
         recipe, failure = found
         own = law.clauses.split()
         clauses = failure.clauses
         if failure.field is not None:
             clauses = (*(() if {"F1", "F2"} & set(own) else clauses), *own, "P12")
         failure = CheckFailed(clauses, f"{failure.detail}\n{_twists(recipe)}", trial.protocol)
-        before, after = (trial.given(*each) for each in pair(recipe))
+        before, after = (trial.given(*each) for each in _pair(law, trial, recipe))
         remark = f"law: {law.name}. Expected is the evaluator's own value before the change:"
         failure = saved(trial, failure, f"{law.test_name}/before", before, remark)
-        raise saved(trial, failure, f"{law.test_name}/after", after, "and after it:")
+        failure = saved(trial, failure, f"{law.test_name}/after", after, "and after it:")
+        if trial.evaluator.built_in:
+            advice = f"If that is meant, add {law.name!r} to `exempt` in the protocol's Suite."
+            failure = CheckFailed(failure.clauses, f"{failure.detail}\n{advice}", trial.protocol)
+        raise failure
 
 
 def _broken(law: Law, trial: Trial, first: Record, second: Record) -> list[Difference]:

@@ -11,7 +11,7 @@ from pytest_arthoi import evaluate, load_protocol, strategies
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import Trial
 from pytest_arthoi.conformance.evaluators import from_function
-from pytest_arthoi.conformance.laws import Depth, explore
+from pytest_arthoi.conformance.explore import Depth, explore
 from pytest_arthoi.conformance.suites import checks_for
 from tests.conformance.trials import FINAL, LEGACY, failures, named
 
@@ -48,7 +48,8 @@ OUTLAWS = {
     "padding": leaking(lambda arrays, _: len(arrays["body_pos"])),
     "flipping": leaking(lambda arrays, _: np.sum(arrays.get("ref_body_quat", 0))),
     "reordering": leaking(lambda arrays, _: arrays["ref_body_pos"][:, 0].sum()),
-    "moving": positions(2),
+    "moving": positions(0),
+    "raising": leaking(lambda a, _: a["ref_body_pos"].sum()),
     "turning": positions(0),
     "another-up-axis": positions(2),
     "negating": JOINTS,
@@ -69,7 +70,7 @@ def test_there_is_an_outlaw_for_each_law():
 
 @pytest.mark.parametrize("law", OUTLAWS)
 def test_a_law_catches_the_evaluator_that_breaks_it(law, tmp_path, monkeypatch):
-    monkeypatch.setattr("pytest_arthoi.conformance.laws._SHRINKING_STEPS", Depth(0, 0, 0))
+    monkeypatch.setattr("pytest_arthoi.conformance.explore._SHRINKING_STEPS", Depth(0, 0, 0))
     trial = Trial(PROTOCOL, from_function(OUTLAWS[law]), failures_dir=tmp_path)
     ((_, failure),) = failures(named(f"P12-{law}"), trial)
     assert "P12" in failure.clauses
@@ -94,7 +95,7 @@ def test_the_search_shrinks_a_fault_of_two_conditions_and_repeats(tmp_path, monk
 def test_a_users_own_protocol_gets_the_laws(tmp_path):
     own = load_protocol(edited(load_protocol(LEGACY).config, {"protocol": "our_lab_v1"}))
     checks = checks_for(own)
-    assert Counter(check.stage for check in checks) == {"law": 9, "search": 1}
+    assert Counter(check.stage for check in checks) == {"law": 12, "search": 1}
     for check in checks[:-1]:
         check.run(Trial(own, examples=2))
     trial = Trial(own, from_function(OUTLAWS["padding"]), failures_dir=tmp_path)

@@ -8,11 +8,14 @@ import pytest
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckFailed, Trial
-from pytest_arthoi.conformance.clauses import clauses_of
+from pytest_arthoi.conformance.contract import clauses_of
 from pytest_arthoi.conformance.evaluators import Evaluator
+from pytest_arthoi.conformance.generate.recipe import Recipe
+from pytest_arthoi.conformance.suites import checks_for
+from pytest_arthoi.conformance.worked import checks_of
 from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
 from pytest_arthoi.protocols.humantracker.laws import wandering
-from pytest_arthoi.protocols.humantracker.suite import GOLDENS, checks
+from pytest_arthoi.protocols.humantracker.suite import GOLDENS
 from pytest_arthoi.storage.files import shipped
 
 CASES = {"humantracker_v1": released_cases.cases, "sonic_v1": sonic_cases.cases}
@@ -21,7 +24,7 @@ CASES = {"humantracker_v1": released_cases.cases, "sonic_v1": sonic_cases.cases}
 @pytest.mark.parametrize("name", CASES)
 def test_the_engine_passes_and_every_clause_is_cited(name, tmp_path):
     protocol = load_protocol(name)
-    own = [check for check in checks(protocol) if check.stage != "search"]
+    own = [check for check in checks_for(protocol) if check.stage != "search"]
     for check in own:
         check.run(Trial(protocol, failures_dir=tmp_path))
     assert set(clauses_of(protocol)) <= {clause for check in own for clause in check.clauses}
@@ -45,7 +48,7 @@ def test_a_moved_threshold_fails_a_worked_case(name, section, setting, factor, t
     moved = edited(protocol.config, {f"settings.{section}.{setting}": value})
     with pytest.raises(CheckFailed, match="expected"):
         for case in CASES[name](moved):
-            case.check().run(Trial(protocol, failures_dir=tmp_path))
+            checks_of([case])[0].run(Trial(protocol, failures_dir=tmp_path))
 
 
 def test_the_goldens_show_where_code_and_paper_part():
@@ -64,7 +67,7 @@ def test_the_goldens_show_where_code_and_paper_part():
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_laws_meet_both_verdicts(name):
-    passes = [evaluate(wandering(np.random.default_rng(n)), name)["success"] for n in range(40)]
+    passes = [evaluate(wandering(Recipe(n, frozenset()), None), name)["success"] for n in range(40)]
     assert 10 <= sum(passes) <= 30
 
 
@@ -72,7 +75,7 @@ def test_the_laws_meet_both_verdicts(name):
     ("law", "mistake"),
     [
         ("padding", lambda arrays: {k: v for k, v in arrays.items() if k != "valid_frames"}),
-        ("order_of_names", lambda arrays: arrays | {"root_body": arrays["body_names"][0]}),
+        ("reordering", lambda arrays: arrays | {"root_body": arrays["body_names"][0]}),
         ("agreement", lambda arrays: arrays | {"dof_pos": np.roll(arrays["dof_pos"], 1, axis=0)}),
     ],
 )
@@ -84,6 +87,6 @@ def test_a_faulty_evaluator_breaks_a_law(law, mistake, tmp_path):
             return evaluate(mistake(rollout), config)
 
     protocol = load_protocol("sonic_v1")
-    (check,) = [check for check in checks(protocol) if check.name == law]
-    with pytest.raises(CheckFailed, match=f"law: {law}"):
+    (check,) = [check for check in checks_for(protocol) if f"-{law}" in check.name]
+    with pytest.raises(CheckFailed, match="expected"):
         check.run(Trial(protocol, Faulty(), failures_dir=tmp_path))

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.clauses import SENTENCES, clauses_of
+from pytest_arthoi.conformance.contract import clauses_of, sentence
 from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.fields import as_field, reach
 from pytest_arthoi.conformance.sketch import sketch
@@ -40,7 +40,8 @@ def test_every_clause_has_a_sentence_and_a_worked_case(name):
     cited = {
         clause for check in checks_of(name) if check.stage == "case" for clause in check.clauses
     }
-    assert set(clauses_of(load_protocol(name))) <= cited <= SENTENCES.keys()
+    assert set(clauses_of(load_protocol(name))) <= cited
+    assert not any(sentence(c, load_protocol(name)).startswith("A rule of") for c in cited)
     assert len({check.name for check in checks_of(name)}) == len(checks_of(name))
 
 
@@ -73,7 +74,7 @@ def test_the_tolerance_and_the_message(field, inside, outside, message):
     ],
 )
 def test_the_most_upstream_clause_is_blamed(changes, clause):
-    with pytest.raises(CheckFailed, match=re.escape(SENTENCES[clause])) as caught:
+    with pytest.raises(CheckFailed, match=re.escape(sentence(clause, PROTOCOL))) as caught:
         compare(changes)
     assert caught.value.clauses == (clause,)
 

@@ -9,9 +9,11 @@ import pytest
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.clauses import clauses_of
+from pytest_arthoi.conformance.contract import clauses_of
+from pytest_arthoi.conformance.suites import checks_for
+from pytest_arthoi.conformance.worked import checks_of
 from pytest_arthoi.protocols.papers.replay import REPLAY
-from pytest_arthoi.protocols.papers.suite import SHEETS, cases, checks
+from pytest_arthoi.protocols.papers.suite import SHEETS, cases
 
 EACH = pytest.mark.parametrize("name", SHEETS)
 
@@ -36,7 +38,7 @@ def scaled(config, path, factor):
 
 def fails(case, trial):
     try:
-        case.check().run(trial)
+        checks_of([case])[0].run(trial)
     except CheckFailed:
         return True
     return False
@@ -45,7 +47,7 @@ def fails(case, trial):
 @EACH
 def test_the_engine_passes(name, tmp_path):
     protocol = load_protocol(name)
-    found = list(checks(protocol))
+    found = checks_for(protocol)
     for check in found:
         with pytest.raises(CheckSkipped) if check.stage == "search" else nullcontext():
             check.run(Trial(protocol, failures_dir=tmp_path))

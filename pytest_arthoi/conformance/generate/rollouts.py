@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from pytest_arthoi.conformance import core
 from pytest_arthoi.conformance.generate.joints import joints
 from pytest_arthoi.conformance.generate.recipe import Recipe, pick, stretches
 from pytest_arthoi.conformance.generate.transforms import with_other_up_axis
 from pytest_arthoi.conformance.sketch import Arrays, cut, moved, poked, simulated, updated
+from pytest_arthoi.engine import Protocol
 
 GRID_M = 5 / 256
 """Positions are multiples of this, which float32 holds exactly, also after a 3-4-5 rotation."""
@@ -24,8 +26,9 @@ _DIAGNOSTIC = (
 _DEFAULTS = {"schema_version": 1, "termination": "completed", "up_axis": "z"}
 
 
-def rollout(recipe: Recipe, *, every_array: bool = False) -> Arrays:
+def rollout(recipe: Recipe, protocol: Protocol) -> Arrays:
     """Return the rollout of a recipe. It has the arrays of every contact source."""
+    every_array = any(metric.name not in core.METRICS for metric in protocol.metrics)
     arrays = updated(_DEFAULTS, **joints(recipe))
     frames = len(arrays["ref_object_joint_pos"])
     fps = pick(rng, _FPS) if (rng := recipe.twist("fps")) else 10.0
@@ -33,11 +36,14 @@ def rollout(recipe: Recipe, *, every_array: bool = False) -> Arrays:
     arrays = updated(arrays, fps=fps, valid_frames=frames, **parts)
     if every_array or recipe.twist("more arrays"):
         arrays = updated(arrays, **_unread(recipe, frames, len(arrays["link_names"])))
+    if "object_joint_goal" in protocol.arrays:
+        arrays = updated(arrays, object_joint_goal=arrays["ref_object_joint_pos"][-1])
     arrays = _ending(recipe, arrays, frames)
     if recipe.twist("y-up"):
         arrays = with_other_up_axis(arrays)
     if not every_array and (rng := recipe.twist("fewer arrays")):
         absent = [name for name in _DIAGNOSTIC if rng.random() < 0.3]
+        absent = [name for name in absent if name not in protocol.required]
         absent += [name for name, default in _DEFAULTS.items() if arrays[name] == default]
         absent += ["valid_frames"] * bool(arrays["valid_frames"] == len(arrays["body_pos"]))
         arrays = updated(arrays, **dict.fromkeys(absent))

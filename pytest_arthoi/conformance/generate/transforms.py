@@ -1,4 +1,4 @@
-"""Other ways to write down one and the same rollout (P12)."""
+"""Other ways to write down one and the same rollout."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,16 @@ from pytest_arthoi.conformance.generate.recipe import pick
 from pytest_arthoi.conformance.sketch import Arrays, simulated, updated
 from pytest_arthoi.rollout.format import ARRAYS, UP_AXES
 
-_POSES = [side + name for name in ("body", "object_root", "link") for side in ("", "ref_")]
+NAME_LISTS = {str(spec.sizes[0]): name for name, spec in ARRAYS.items() if spec.kind == "names"}
+"""By size, such as B, the array that names its entries."""
+_INDICES = {"body_parents": "B", "link_parents": "L", "mesh_face_links": "L"}
+"""Arrays whose values are columns of this size, or −1."""
+_QUATERNIONS = {name for name, spec in ARRAYS.items() if spec.kind == "quaternion"}
+_POINTS = {
+    side + name
+    for name in ("body_pos", "object_root_pos", "link_pos", "skin_points")
+    for side in ("", "ref_")
+}
 _JOINT_POSITIONS = ("object_joint_pos", "ref_object_joint_pos")
 
 
@@ -31,11 +40,10 @@ def _rotated(arrays: Mapping[str, Any], axis: int, cos5: int, sin5: int) -> Arra
     w = math.cos(half)
     product = np.array([[w, -x, -y, -z], [x, w, -z, y], [y, z, w, -x], [z, -y, x, w]])
     result = dict(arrays)
-    for pose in _POSES:
-        if (name := f"{pose}_pos") in arrays:
-            result[name] = (arrays[name] @ matrix.T / 5).astype(arrays[name].dtype)
-        if (name := f"{pose}_quat") in arrays:
-            result[name] = (arrays[name] @ product.T).astype(arrays[name].dtype)
+    for name in arrays.keys() & _POINTS:
+        result[name] = (arrays[name] @ matrix.T / 5).astype(arrays[name].dtype)
+    for name in arrays.keys() & _QUATERNIONS:
+        result[name] = (arrays[name] @ product.T).astype(arrays[name].dtype)
     return result
 
 
@@ -51,35 +59,52 @@ def with_world_turned(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
     return _rotated(arrays, _up(arrays), *pick(rng, ((3, 4), (-4, 3), (4, -3), (0, 5), (-5, 0))))
 
 
+def _shifted(arrays: Mapping[str, Any], rng: Generator, axes: Any) -> Arrays:
+    shift = (rng.choice([-1, 1], 3) * rng.integers(1, 65, 3) / 8 * axes).astype(np.float32)
+    return {**arrays, **{name: arrays[name] + shift for name in arrays.keys() & _POINTS}}
+
+
 def with_world_moved(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
-    """Move the world's origin, in height too."""
-    shift = (rng.integers(-64, 65, 3) / 8).astype(np.float32)
-    names = [name for pose in _POSES if (name := f"{pose}_pos") in arrays]
-    return {**arrays, **{name: arrays[name] + shift for name in names}}
+    """Move the world's origin along the floor."""
+    return _shifted(arrays, rng, np.arange(3) != _up(arrays))
 
 
-def with_signs_flipped(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
-    """Negate some of the quaternions."""
+def with_world_raised(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
+    """Move the world's origin up or down."""
+    return _shifted(arrays, rng, np.arange(3) == _up(arrays))
+
+
+def with_quaternions_rescaled(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
+    """Give each quaternion another sign or length."""
     result = dict(arrays)
-    for name in (name for pose in _POSES if (name := f"{pose}_quat") in arrays):
-        flipped = rng.random((*arrays[name].shape[:-1], 1)) < 0.5
-        result[name] = np.where(flipped, -arrays[name], arrays[name])
+    for name in sorted(arrays.keys() & _QUATERNIONS):
+        factors = rng.choice([1, -1, -1, 2, -0.5], (*arrays[name].shape[:-1], 1))
+        result[name] = (arrays[name] * factors).astype(arrays[name].dtype)
     return result
 
 
 def with_names_reordered(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
-    """Put joints, links, parts and bodies in another order, each with its columns."""
-    lists = {"J": "joint_names", "L": "link_names", "H": "part_names", "B": "body_names"}
-    orders = {size: np.arange(len(arrays[name])) for size, name in lists.items()}
-    orders = {
-        size: np.roll(order, rng.integers(1, max(2, len(order)))) for size, order in orders.items()
-    }
-    result = updated(arrays, root_body=arrays.get("root_body", arrays["body_names"][0]))
-    for name in arrays:
+    """Put joints, links, parts, bodies and motors in another order, each with its columns."""
+    orders = {}
+    for size, name in NAME_LISTS.items():
+        if count := len(arrays.get(name, ())):
+            orders[size] = np.roll(np.arange(count), rng.integers(1, max(2, count)))
+    return rearranged(arrays, orders)
+
+
+def rearranged(arrays: Mapping[str, Any], orders: Mapping[str, Any]) -> Arrays:
+    """Return the rollout with its columns in these orders, which are given by size, such as B."""
+    result = dict(arrays)
+    if "body_names" in arrays:
+        result = updated(arrays, root_body=arrays.get("root_body", arrays["body_names"][0]))
+    for name in arrays.keys() & ARRAYS.keys():
         for axis, size in enumerate(ARRAYS[name].sizes):
             if size in orders:
-                result[name] = result[name].take(orders[str(size)], axis)
-    if "ref_phases" in arrays:
+                result[name] = np.take(result[name], orders[str(size)], axis)
+    for name, size in _INDICES.items():
+        if name in arrays and size in orders:
+            result[name] = np.append(np.argsort(orders[size]), -1)[result[name]]
+    if "ref_phases" in arrays and "J" in orders:
         result["ref_phases"] = rows = arrays["ref_phases"][::-1].copy()
         rows[:, 0] = np.argsort(orders["J"])[rows[:, 0]]
     return result
@@ -88,14 +113,15 @@ def with_names_reordered(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
 def with_joints_negated(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
     """Count the first joint, and some others, the other way."""
     signs = np.array([-1, *rng.choice([-1, 1], len(arrays["joint_names"]) - 1)], dtype=np.float32)
-    names = [name for name in (*_JOINT_POSITIONS, "object_actuation") if name in arrays]
+    names = arrays.keys() & {*_JOINT_POSITIONS, "object_joint_goal", "object_actuation"}
     return {**arrays, **{name: arrays[name] * signs for name in names}}
 
 
 def with_joints_offset(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
     """Move each joint's zero."""
     offsets = rng.choice([-0.75, -0.25, 0.5, 0.75], len(arrays["joint_names"]))
-    return {**arrays, **{name: arrays[name] + offsets for name in _JOINT_POSITIONS}}
+    names = arrays.keys() & {*_JOINT_POSITIONS, "object_joint_goal"}
+    return {**arrays, **{name: arrays[name] + offsets for name in names}}
 
 
 @np.errstate(invalid="ignore")
@@ -112,7 +138,8 @@ def with_angles_wrapped(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
 
 def with_padding(arrays: Mapping[str, Any], rng: Generator) -> Arrays:
     """Fill a short rollout up with rows of nonsense, or of a perfect replay."""
-    rows, scheduled = len(arrays["body_pos"]), len(arrays["ref_body_pos"])
+    rows = len(arrays[simulated(arrays)[0]])
+    scheduled = next(len(arrays[n]) for n in arrays if n in ARRAYS and "T" in ARRAYS[n].sizes)
     total = pick(rng, (min(rows + 1, scheduled), scheduled))
     filling = pick(rng, (np.nan, 0.0, 1e3, -1e3, None))
     result = updated(arrays, valid_frames=arrays.get("valid_frames", rows))

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from pytest_arthoi.conformance.check import MANY_FAILURES
-from pytest_arthoi.conformance.clauses import clauses_of, sentence
+from pytest_arthoi.conformance.contract import clauses_of, sentence
 from pytest_arthoi.conformance.runner.options import Options
 from pytest_arthoi.conformance.scenarios.bench import Subject
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_arthoi.conformance.check import CheckFailed
-from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import MISSING, shown
-from pytest_arthoi.conformance.fields import as_field, reach, unit_of_field
+from pytest_arthoi.conformance.fields import as_field, clause_of_field, reach, unit_of_field
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record, evaluate
@@ -50,15 +50,12 @@ def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: 
     broken = list(_unmet(scenario, record, protocol, name))
     if name in scenario.refused:
         broken.append(Broken(scenario.refused[name], "the record", "expected a refusal, got one"))
-    if name == FINAL and scenario.caught_by:
-        for verdict, gates in (
-            ("success_b", scenario.caught_by),
-            ("success_a", scenario.caught_by_a),
-        ):
-            found = sorted({gate for gate, _ in catching(record, verdict)})
-            if found != sorted(gates):
-                problem = f"expected to be caught by {sorted(gates)}, got {found}"
-                broken.append(Broken("F13" if verdict == "success_b" else "F12", verdict, problem))
+    caught_by = suite_of(protocol).caught_by(scenario) if name == protocol.name else {}
+    for verdict, gates in caught_by.items():
+        found = sorted({gate for gate, _ in catching(record, verdict)})
+        if found != sorted(gates):
+            problem = f"expected to be caught by {sorted(gates)}, got {found}"
+            broken.append(Broken(clause_of_field(f"success.{verdict}", protocol), verdict, problem))
     return Judged(record, "", broken)
 
 

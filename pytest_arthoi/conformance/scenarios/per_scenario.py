@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_arthoi.conformance.check import CheckFailed
+from pytest_arthoi.conformance.contract import original_of
 from pytest_arthoi.conformance.diagnosis import agree
 from pytest_arthoi.conformance.differences import shown
 from pytest_arthoi.conformance.fields import clause_of_field, unit_of_field
@@ -52,8 +53,9 @@ def _shipped_numbers(entry: Entry, protocol: Protocol, bench: Bench) -> None:
     if bench.freezes(entry):
         check_premises(bench.live(entry), protocol)
     _compare(bench, entry.golden / protocol.name / f"{entry.name}.json", judged, protocol)
-    if trial.evaluator.built_in:
-        return
+    original = original_of(bench.trial.protocol) or protocol
+    if trial.evaluator.built_in or original.signature != protocol.signature:
+        return  # An evaluator of an earlier version of the protocol does not claim this one.
     if judged.record is None:
         trial.require("progress", "object_motion", "success")
         trial.expect_refusal(frozen, None, entry.scenario.refused[protocol.name])

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from pytest_arthoi.conformance.clauses import FINAL
+from pytest_arthoi.conformance.contract import original_of, suite_of
 from pytest_arthoi.conformance.scenarios.expectations import catching
 from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
 from pytest_arthoi.metric import Record, evaluate_many
@@ -39,11 +39,11 @@ def verdict_of(result: Record | Exception) -> str:
 
 def effect_of(protocol: Protocol, scenario: Scenario, rollout: RolloutSource) -> Effect | None:
     """Return how the verdict differs from that of the shipped protocol of the same name."""
-    shipped, own = evaluate_many(rollout, [protocol.name, protocol])
+    shipped, own = evaluate_many(rollout, [original_of(protocol) or protocol, protocol])
     before, after = verdict_of(shipped), verdict_of(own)
     if before == after:
         return None
-    negative = protocol.name == FINAL and scenario.caught_by
+    negative = suite_of(protocol).caught_by(scenario)
     if not negative or after != "pass" or isinstance(shipped, Exception):
         return Effect("changed", f"{before} → {after}")
     primary = str(protocol.primary)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_arthoi.conformance.check import CheckFailed
-from pytest_arthoi.conformance.clauses import FINAL, LEGACY
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import shown
 from pytest_arthoi.conformance.evaluators import EvaluatorError, Refused
 from pytest_arthoi.conformance.scenarios.bench import Bench, Step, Subject
@@ -27,7 +27,7 @@ def table_steps(
     subjects: Sequence[Subject], library: Library, *, own_legacy: bool
 ) -> Iterator[Step]:
     """Yield the legacy-against-final tables: the shipped one, and any in the user's folder."""
-    subject = next((s for s in subjects if s.protocol.name in (FINAL, LEGACY)), None)
+    subject = next((s for s in subjects if suite_of(s.protocol).old_and_new), None)
     if subject is None:
         return
     shipped = [entry for entry in library.entries.values() if entry.is_shipped]
@@ -73,10 +73,11 @@ def _orphans(subject: Subject, bench: Bench) -> None:
 
 
 def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
-    rows = {}
+    rows, names = {}, suite_of(bench.trial.protocol).old_and_new
+    assert names, "`table_steps` chose such a protocol"
     for entry in entries:
-        if entry.speaks_of(FINAL) or entry.speaks_of(LEGACY):
-            rows[entry.name] = table_row(*_both_records(entry, bench))
+        if any(map(entry.speaks_of, names)):
+            rows[entry.name] = table_row(*_both_records(entry, bench, *names))
     disagreements = sum(row["cause"] is not None for row in rows.values())
     line = f"{disagreements} of {len(rows)} scenarios disagree: {path}"
     bench.remarks.append(("legacy against final", line))
@@ -85,25 +86,27 @@ def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
         raise CheckFailed(["P8"], "\n".join(lines), bench.trial.protocol)
 
 
-def _both_records(entry: Entry, bench: Bench) -> tuple[Record | None, Record | None]:
+def _both_records(
+    entry: Entry, bench: Bench, old: str, new: str
+) -> tuple[Record | None, Record | None]:
     frozen, records = bench.frozen(entry), {}
-    for protocol in map(load_protocol, (LEGACY, FINAL)):
+    for protocol in map(load_protocol, (old, new)):
         judged = judge(entry.scenario, frozen, protocol, protocol.name)
         if bench.updating and judged.broken:
             problem = f"not updated, as {entry.name} breaks an expectation of {protocol.name}"
             raise CheckFailed(["P9"], problem, protocol)
         records[protocol.name] = judged.record
     if bench.legacy.built_in:
-        return records[LEGACY], records[FINAL]
+        return records[old], records[new]
     try:
-        record = bench.legacy(frozen, load_protocol(LEGACY).config)
+        record = bench.legacy(frozen, load_protocol(old).config)
         if record.get("success") not in (True, False):
             raise EvaluatorError("returned no `success` of true or false")
     except EvaluatorError as error:
         # Old code may well raise on a NaN or a cut-off run, but not on a sound rollout.
-        unsound = records[LEGACY] is None or entry.scenario.caught_by == ["completion"]
+        unsound = records[old] is None or entry.scenario.caught_by == ["completion"]
         if isinstance(error, Refused) and unsound:
-            return None, records[FINAL]
+            return None, records[new]
         problem = f"on {entry.name}, the legacy evaluator {bench.legacy.label} failed: {error}"
         raise CheckFailed(["P8"], problem, bench.trial.protocol) from error
-    return record, records[FINAL]
+    return record, records[new]

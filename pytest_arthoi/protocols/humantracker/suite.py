@@ -1,16 +1,14 @@
 """The suites of `humantracker_v1` and `sonic_v1`: worked cases, frozen rollouts and laws."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
 
-from pytest_arthoi.conformance.check import Check, Trial
-from pytest_arthoi.conformance.diagnosis import agree
+from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.contract import Suite
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
-from pytest_arthoi.protocols.humantracker.laws import laws
-from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.protocols.humantracker.laws import EXEMPT, laws_of, wandering
+from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.storage.files import shipped
 
 GOLDENS = ("steady", "sinking", "leaning", "turning", "offset")
@@ -22,26 +20,31 @@ _SUITES = {
 }
 
 
-def checks(protocol: Protocol) -> Iterator[Check]:
-    """Cases and goldens run under the shipped numbers, and laws under the protocol's own (P3)."""
-    if protocol.name not in _SUITES:
-        return
+def suite(protocol: Protocol) -> Suite:
+    """Cases and goldens run under the shipped numbers, and laws under the protocol's own."""
     cases, section, clause = _SUITES[protocol.name]
-    yield from (case.check() for case in cases(load_protocol(protocol.name).config))
-    for name in GOLDENS:
-        yield Check(f"golden-{name}", ("P7", clause), partial(_golden, name), "case")
-    yield from laws(section, clause)
+    shipped_one = load_protocol(protocol.name)
+    return Suite(
+        cases=lambda: [
+            *cases(shipped_one.config),
+            *(_golden(name, clause, shipped_one) for name in GOLDENS),
+        ],
+        core_cases=False,
+        laws=laws_of(section, clause),
+        exempt=EXEMPT,
+        rollout=wandering,
+        searched=60,
+    )
 
 
-def _golden(name: str, trial: Trial) -> None:
+def _golden(name: str, clause: str, protocol: Protocol) -> Case:
     path = shipped("golden") / "humantracker" / f"{name}.json"
     try:
         golden = json.loads(path.read_bytes())
-        version, expected = golden["schema_version"], golden[trial.protocol.name]
+        version, expected = golden["schema_version"], golden[protocol.name]
     except (OSError, KeyError, TypeError, ValueError):
         raise ArthoiError(f"the golden {path} is missing or damaged; restore it") from None
     if version != 1:
         raise ArthoiError(f"the golden {path} is of a newer format; upgrade pytest-arthoi")
-    rollout = path.with_suffix(".npz")
-    read_rollout(rollout)  # a damaged file is no fault of the evaluator
-    agree(trial, rollout, load_protocol(trial.protocol.name).config, expected)
+    rollout = load_arrays(path.with_suffix(".npz"))
+    return Case(f"{clause} P7", f"golden {name}", rollout, protocol.config, expected)

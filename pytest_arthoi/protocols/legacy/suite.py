@@ -6,24 +6,36 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case, checks_of, edited
-from pytest_arthoi.conformance.check import Check
-from pytest_arthoi.conformance.clauses import LEGACY
+from pytest_arthoi.conformance import core
+from pytest_arthoi.conformance.cases import Case, edited
+from pytest_arthoi.conformance.contract import Profile, Suite
 from pytest_arthoi.conformance.evaluators import Config
 from pytest_arthoi.conformance.sketch import OPEN_CLOSE, Arrays, cut, moved, poked, sketch, updated
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.protocols.final.cases.common import BASE, HAIR, ROUNDING, under, verdict
-from pytest_arthoi.protocols.final.suite import worked_cases
+from pytest_arthoi.protocols.final.suite import OLD_AND_NEW, worked_cases
+from pytest_arthoi.protocols.legacy import NAMES
 
+_SENTENCES = {
+    "L1": "Legacy progress is the median near each phase's end, all phases weighing the same.",
+    "L2": "Legacy contact counts a required part that presses on anything at all.",
+    "L3": "The legacy verdict tests termination, progress, contact, human and base, in order.",
+}
 _SHARED = {"F1", "F2", "F3", "F4", "F8", "F9"}
 _LIMITS = {"progress": 0.5, "contact": 0.5, "human": 0.25, "object_root": 0.125}
 
 
-def checks(protocol: Protocol) -> list[Check]:
-    """Return the cases as checks."""
-    if protocol.name != LEGACY:
-        return []
-    return checks_of([*_shared(), *own_cases()])
+def suite(protocol: Protocol) -> Suite:
+    """Return the suite. Progress and contact have clauses of their own here."""
+    shared = {clause: core.SENTENCES[clause] for clause in sorted(_SHARED)}
+    return Suite(
+        cases=lambda: [*_shared(), *own_cases()],
+        core_cases=False,
+        clauses=shared | _SENTENCES,
+        field_clauses={"progress.value": "L1", "progress.phases": "L1", "contact": "L2"},
+        profile=Profile(clauses=core.OPEN_RULES.union(_SENTENCES)),
+        old_and_new=OLD_AND_NEW,
+    )
 
 
 def own_cases() -> list[Case]:
@@ -33,7 +45,7 @@ def own_cases() -> list[Case]:
 
 def _config(final: Config = BASE, **limits: float) -> Config:
     """Return the shipped file with a final protocol's settings, and with these limits."""
-    metrics, legacy = final["metrics"], load_protocol(LEGACY).config
+    metrics, legacy = final["metrics"], load_protocol(NAMES[0]).config
     motion, settings = metrics["object_motion"], legacy["metrics"]["settings"]
     stated = motion | motion["phase_progress"] | metrics["completion"] | metrics["contact"]
     del stated["simulation_source"]

@@ -1,13 +1,16 @@
-"""The suites of the thirteen published protocols: worked cases around each limit, and laws."""
+"""The suites of the published protocols: worked cases around each limit, and laws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
+from pytest_arthoi.conformance import laws
 from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.check import Check, CheckSkipped, Trial
+from pytest_arthoi.conformance.contract import Suite
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.protocols.papers import articulated_cases, imitation_cases, whole_body_cases
 from pytest_arthoi.protocols.papers.sheet import Sheet
+from pytest_arthoi.protocols.papers.wandering import HAS_MESH_EXTRA, wandering
 
 SHEETS: dict[str, Callable[[Sheet], None]] = {
     "artigrasp_v1": articulated_cases.artigrasp,
@@ -30,20 +33,21 @@ def cases(name: str) -> list[Case]:
     """Return the worked cases of one protocol."""
     sheet = Sheet(name)
     SHEETS[name](sheet)
-    return sheet.cases
+    return [
+        case
+        if HAS_MESH_EXTRA or "mesh_points" not in case.rollout
+        else replace(case, needs_extra="mesh")
+        for case in sheet.cases
+    ]
 
 
-def checks(protocol: Protocol) -> Iterator[Check]:
-    """Cases run under the shipped numbers, and laws under the protocol's own (P3)."""
-    if protocol.name not in SHEETS:
-        return
-    from pytest_arthoi.protocols.papers.laws import HAS_MESH_EXTRA, laws  # It imports SciPy.
-
-    for case in cases(protocol.name):
-        runnable = HAS_MESH_EXTRA or "mesh_points" not in case.rollout
-        yield case.check() if runnable else replace(case.check(), test=_skip_meshes)
-    yield from laws(protocol)
-
-
-def _skip_meshes(trial: Trial) -> None:
-    raise CheckSkipped("meshes need pip install 'pytest-arthoi[mesh]'")
+def suite(protocol: Protocol) -> Suite:
+    """Cases run under the shipped numbers, and laws under the protocol's own."""
+    by_height = any(metric.name in ("feet", "posture") for metric in protocol.metrics)
+    return Suite(
+        exempt={laws.RAISING: "heights are measured from the floor"} if by_height else {},
+        cases=partial(cases, protocol.name),
+        core_cases=False,
+        rollout=wandering,
+        searched=60,
+    )

@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 from pytest_arthoi.conformance.cases import Case, edited
-from pytest_arthoi.conformance.clauses import FINAL, OPEN_RULES
 from pytest_arthoi.conformance.evaluators import Config
 from pytest_arthoi.conformance.sketch import Arrays
+from pytest_arthoi.protocols.final import NAME
+from pytest_arthoi.protocols.final.clauses import OPEN_RULES
 
 ROUNDING = 1e-12
 """Far inside the 1e-9 within which a value equals a setting."""
@@ -18,7 +19,7 @@ _WIDE = {"revolute": 9.0, "prismatic": 9.0}
 BASE: Config = {
     "metrics": {
         "schema_version": 1,
-        "protocol": FINAL,
+        "protocol": NAME,
         "completion": {"fall_drop_m": 0.25},
         "object_motion": {
             "type": "auto",

@@ -1,17 +1,6 @@
-"""What each clause says, in one sentence, and which clauses a protocol has."""
+"""The clauses that all protocols share: of the core metrics, the rollout format and the suite."""
 
-from pytest_arthoi.engine import Protocol
-from pytest_arthoi.protocols.final.file import NAME
-
-FINAL = NAME
-LEGACY = "legacy_contact_actuation_v1"
-
-SENTENCES = {
-    "C1": "A protocol is one `metrics` mapping; the old wrappers and unknown keys are refused.",
-    "C2": "Each setting must be stated and in range, and only `false` switches a gate off.",
-    "C3": "Every metric and every verdict takes its numbers from its own section.",
-    "C4": "A record names its protocol and signs its meaning; `final` cannot be typed in.",
-    "C5": "The `part_force` proxy may be reported, but no contact gate may rest on it.",
+METRIC_SENTENCES = {
     "F1": "Only frames before the padding, the first non-finite value and the first fall count.",
     "F2": "Angles are unwrapped and put on the reference's turn; lengths are left alone.",
     "F3": "The active joints are those that move and are marked, and share one stated type.",
@@ -23,13 +12,8 @@ SENTENCES = {
     "F9": "Body and base errors are means over the valid prefix, in millimetres and degrees.",
     "F10": "Contact needs every required part on its own target link, frame by frame.",
     "F11": "Shortcuts are stray contacts while the object moves, and any actuation of it.",
-    "F12": "Success A needs a completed run whose mean errors are all within their limits.",
-    "F13": "Success B needs a completed run with no unbroken stretch of bad frames too long.",
-    "F14": "The outcome is a completed run that holds; its wrappers add passivity and contact.",
-    "F15": "The record's own verdict is the one that `success.primary` names.",
-    "L1": "Legacy progress is the median near each phase's end, all phases weighing the same.",
-    "L2": "Legacy contact counts a required part that presses on anything at all.",
-    "L3": "The legacy verdict tests termination, progress, contact, human and base, in order.",
+}
+SENTENCES = METRIC_SENTENCES | {
     "R1": "Units are SI, and a quaternion is w, x, y, z of any length and either sign.",
     "R2": "Only arrays that a metric needs are required, and an absent diagnostic is null.",
     "R3": "Bodies, joints, links and parts are matched by their names.",
@@ -47,20 +31,35 @@ SENTENCES = {
     "P13": "An evaluator agrees with the built-in engine on generated rollouts and settings.",
 }
 
-OPEN_RULES = frozenset({"C5", "F4", "F6", "F7", "F11", "L1", "L2", "L3"})
-"""Clauses that are † as a whole. F1, F8, F10, F12, F13 and F15 each hold one † rule."""
+METRICS = frozenset(
+    {"completion", "joints", "phases", "progress", "object_motion", "human", "contact"}
+    | {"object_root", "shortcuts"}
+)
+"""The core metrics."""
+
+OPEN_RULES = frozenset({"F4", "F6", "F7", "F11"})
+"""Clauses that are † as a whole. F1, F8 and F10 each hold one † rule."""
+OPEN_FIGURES = frozenset({"idle_ratio", "displacement", "directed_displacement"})
+"""The displacements are taken over the hold window, which is a † rule."""
+
+UPSTREAM_FIRST = ("F1", "F4", "F3", "F5", "F6", "F7", "F8", "F9", "F10", "F11")
+"""A fault in one of these clauses can spoil the figures of those after it."""
+
+_OF_METRIC = {
+    "completion": "F1", "progress": "F5", "object_motion": "F8", "human": "F9", "contact": "F10",
+    "object_root": "F9", "shortcuts": "F11",
+}  # fmt: skip
 
 
-def sentence(clause: str, protocol: Protocol) -> str:
-    """Return what a clause says. A protocol's own clauses are worded in its file."""
-    return SENTENCES.get(clause) or protocol.clauses.get(clause, f"A rule of {protocol.name}.")
-
-
-def clauses_of(protocol: Protocol) -> tuple[str, ...]:
-    """Return the clauses that a protocol's suite must cite (P14)."""
-    if protocol.name == FINAL:
-        return tuple(clause for clause in SENTENCES if clause[0] in "CF")
-    if protocol.name == LEGACY:
-        return "F1", "F2", "F3", "F4", "F8", "F9", "L1", "L2", "L3"
-    gated = (g.clause for gates in protocol.verdicts.values() for g in gates or () if g.clause)
-    return tuple(dict.fromkeys([*protocol.clauses, *gated]))
+def clauses_of_figure(path: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the clauses of a field such as `("progress", "hold")`; none for another metric's."""
+    section, figure, leaf = path[0], "".join(path[1:2]), path[-1]
+    if section not in _OF_METRIC:
+        return ()
+    if leaf in ("motion_type", "active"):
+        return ("F3",)
+    if leaf in ("position_unit", "velocity_unit", "unit"):
+        return "F8", "F3"
+    if figure == "phases" and leaf not in ("value", "frames"):
+        return ("F4",)
+    return ({"idle_baseline": "F6", "hold": "F7"}.get(figure, _OF_METRIC[section]),)

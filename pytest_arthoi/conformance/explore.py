@@ -1,0 +1,114 @@
+"""Run a property over generated examples, and shrink the first that fails."""
+
+import contextlib
+import zlib
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import hypothesis
+from hypothesis import strategies as st
+
+from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.evaluators import Hung
+
+T = TypeVar("T")
+
+
+class Depth(NamedTuple):
+    """How many examples are tried by default. Starting a program costs as much as fifty calls."""
+
+    built_in: int
+    function: int
+    command: int
+
+    def of(self, trial: Trial) -> int:
+        """Return the number for a trial's evaluator."""
+        evaluator = trial.evaluator
+        return self[0 if evaluator.built_in else 2 if evaluator.is_command else 1]
+
+
+_SHRINKING_STEPS = Depth(80, 80, 40)
+_DRAWS_PER_EXAMPLE = 40
+
+
+class Unfit(Exception):
+    """This example says nothing about the property, and does not count."""
+
+
+class NothingTried(CheckSkipped):
+    """Every example was unfit."""
+
+
+class _Done(BaseException):
+    """Ends Hypothesis's run, which would take an `Exception` for one more failure."""
+
+
+def explore(
+    trial: Trial,
+    name: str,
+    strategy: st.SearchStrategy[T],
+    test: Callable[[T], None],
+    depth: Depth,
+    kinship: Callable[[T], object] = repr,
+) -> tuple[T, CheckFailed] | None:
+    """Return the smallest value found for which `test` raises `CheckFailed`, with that failure.
+
+    Hypothesis follows a value with close variations of it. Until one fails, only the first of
+    each `kinship` is tried, which spends the evaluator's time on unlike examples.
+    """
+    wanted = trial.examples or depth.of(trial)
+    seen: set[object] = set()
+    failures: list[tuple[T, CheckFailed]] = []
+    passed = steps = 0
+
+    def attempt(value: T) -> None:
+        nonlocal passed, steps
+        if not failures and kinship(value) in seen:
+            return
+        seen.add(kinship(value))
+        steps += bool(failures)
+        if steps > _SHRINKING_STEPS.of(trial):
+            raise _Done
+        try:
+            test(value)
+        except Unfit:
+            return
+        except CheckFailed as failure:
+            failures.append((value, failure))
+            if isinstance(failure.__cause__, Hung):
+                raise _Done from None
+            raise
+        except Exception as error:
+            raise _Done(error) from None
+        passed += 1
+        if passed >= wanted and not failures:
+            raise _Done
+
+    run = hypothesis.seed(trial.seed << 32 | zlib.crc32(name.encode()))(
+        _settings(wanted * _DRAWS_PER_EXAMPLE)(hypothesis.given(strategy)(attempt))
+    )
+    try:
+        with contextlib.suppress(CheckFailed, hypothesis.errors.Flaky):
+            run()
+    except _Done as done:
+        if done.args:
+            raise done.args[0] from None
+    if not failures and not passed:
+        raise NothingTried("this protocol accepts none of the generated rollouts")
+    return failures[-1] if failures else None
+
+
+def _settings(draws: int) -> Any:
+    """State every setting, as any other would be inherited from the user's profile."""
+    return hypothesis.settings(
+        max_examples=draws,
+        derandomize=False,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        verbosity=hypothesis.Verbosity.quiet,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        report_multiple_bugs=False,
+        print_blob=False,
+        backend="hypothesis",
+    )
