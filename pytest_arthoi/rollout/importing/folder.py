@@ -71,14 +71,20 @@ def stored_arrays(rollout: Rollout) -> Arrays:
 
 
 def write_rollouts(
-    rollouts: Iterable[tuple[Rollout, str]], to: Destination, inputs: Iterable[StrPath]
+    rollouts: Iterable[tuple[Rollout, str]],
+    to: Destination,
+    inputs: Iterable[StrPath],
+    cells: Row | None = None,
 ) -> Imported:
-    """Write each rollout with a word on its source. On any error the folder stays as it was."""
+    """Write each rollout with a word on its source, and `cells` in its row of the manifest.
+
+    On any error the folder stays as it was.
+    """
     out, read = Path(to.out), {Path(path).resolve() for path in inputs}
     rows: list[Row] = []
     with importing_into(out, lambda earlier: _change(earlier, rows, to, read)) as draft:
         for number, (rollout, source) in enumerate(rollouts):
-            rows.append(row := to.row(number, rollout, source))
+            rows.append(row := to.row(number, rollout, source) | (cells or {}))
             if number == 0:  # Most refusals need not wait for the whole log.
                 _change(read_rows(out / MANIFEST), rows, to, read)
                 (draft / row["rollout"]).parent.mkdir(parents=True)
