@@ -29,8 +29,9 @@ METHODS, CONDITIONS, SEEDS, FILES = 4, 2, 5, 40
 def write_rollout(path, rng, frames, bodies):
     """A door that opens, tracked more or less well, saved as backends save it."""
     door = np.clip(np.linspace(-0.5, 1.5, frames), 0, 1)[:, None]
-    body = rng.normal(0, 0.3, (frames, bodies, 3)).astype(np.float32)
-    turn = rng.normal(0, 1, (frames, bodies, 4)).astype(np.float32)
+    same = np.random.default_rng(1)  # A case has one reference.
+    body = same.normal(0, 0.3, (frames, bodies, 3)).astype(np.float32)
+    turn = same.normal(0, 1, (frames, bodies, 4)).astype(np.float32)
     touch = ((door > 0) & (door < 1))[:, :, None]
     np.savez_compressed(
         path, fps=30.0, joint_names=["hinge"], joint_types=["revolute"], joint_links=["door"],

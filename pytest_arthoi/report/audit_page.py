@@ -1,12 +1,15 @@
 """A3: an audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import build_record, measure, read_by
+from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.report.page import render, write_assets
 from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
@@ -14,20 +17,17 @@ from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
-from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
-from pytest_arthoi.study.audit import Audit, Flip, Function, run_audit
-from pytest_arthoi.study.audit.bench import Viewer
+from pytest_arthoi.study.audit import Audit, AuditOptions, Flip, Function
 from pytest_arthoi.study.audit.result import SIDES
-from pytest_arthoi.study.audit.sides import Outcome, Side, describe_side, load_side
-from pytest_arthoi.study.audit.values import deciding_values
-from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.audit.run import open_audit
+from pytest_arthoi.study.runner import Scores, layout_of
 
 PAGES = "flips"
 DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
 _NO_FIGURES = "Its record gives no figures"
-_OUR_PAGES = f"{PAGES}/flip-[0-9]*.html"
 _OUTPUTS = Outputs(
     "audit",
     ["audit.html", "audit.json"],
@@ -42,21 +42,25 @@ def write_audit(
     out: StrPath,
     *,
     urdf: StrPath | None = None,
-    **options: Any,
+    **options: Unpack[AuditOptions],
 ) -> Audit:
-    """Run `run_audit` with these options, and write its folder. A failed run changes no page."""
+    """Run `run_audit` with these options, and write its folder. A failed run changes no page.
+
+    `out` also keeps the cache. `urdf` is the one object's URDF or MJCF file, for the replays.
+    """
     check_one_object(manifest, urdf)
-    sides = [load_side(old), load_side(new)]
     inputs = manifest, old, new, urdf, options.get("layout")
-    with publishing(out, _OUTPUTS, inputs) as draft:
+    with (
+        publishing(out, _OUTPUTS, inputs) as draft,
+        open_audit(manifest, old, new, cache=out, **options) as audit,
+    ):
         write_assets("view", draft / PAGES)
-        viewer = Viewer(partial(_write_flip, draft, sides, urdf), SCENE_ARRAYS)
-        audit = run_audit(manifest, *sides, viewer=viewer, **options)
-        content, pages = audit.as_json(), [_page_name(flip.place) for flip in audit.flips]
-        for entry, page in zip(content["flips"], pages, strict=True):
-            entry["page"] = page
-        for undone in set(draft.glob(_OUR_PAGES)) - {draft / page for page in pages}:
-            undone.unlink()  # A cross-check has since failed both sides.
+        flips = [(flip, list(_sides_of(audit, flip))) for flip in audit.flips]
+        work = partial(_write_flips, draft, layout_of(options.get("layout")), urdf)
+        list(in_batches(work, flips, options.get("jobs")))
+        content = audit.as_json()
+        for entry, flip in zip(content["flips"], audit.flips, strict=True):
+            entry["page"] = _page_name(flip.place)
         save_json(draft / "audit.json", content)
         save(draft / "audit.html", _index_page(audit))
     return audit
@@ -97,6 +101,8 @@ def _notes(audit: Audit) -> Iterator[str]:
 def _side_name(side: Mapping[str, str]) -> str:
     if side["kind"] == "protocol":
         return source_of(side)
+    if side["kind"] == "column":
+        return f"the manifest's {side['name'].replace(':', ' ', 1)}"
     return f"{side['name']}, given {side['given']}" if "given" in side else "stored evaluation.json"
 
 
@@ -110,31 +116,47 @@ def _value_words(entry: Mapping[str, Any]) -> str:
     return "{}: {} (needs {})".format(*gate_cells(entry))
 
 
-def _write_flip(
-    folder: Path,
-    sides: Sequence[Side],
-    urdf: StrPath | None,
-    place: int,
-    row: Row,
-    rollout: Rollout | None,
-    outcomes: Sequence[Outcome],
-) -> None:
-    cause = str(outcomes[0].reason or outcomes[1].reason)
-    judgements = []
-    for label, side, outcome in zip(SIDES, sides, outcomes, strict=True):
-        if isinstance(side, Protocol) and outcome.record and outcome.measurements:
-            judgements.append(judgement_of(outcome.record, side, outcome.measurements, label))
+def _sides_of(audit: Audit, flip: Flip) -> Iterator[Protocol | Judgement]:
+    """A protocol that scored the rollout is measured again for the page's plots."""
+    for label, results, passed in zip(SIDES, audit.results, (flip.old, flip.new), strict=True):
+        state = results.states[flip.place]
+        if isinstance(results, Scores) and state == "scored":
+            yield results.protocol
             continue
-        values = ", ".join(map(_value_words, deciding_values(outcome, cause)))
-        said = _NO_FIGURES if outcome.record else "The rollout's file is absent"
-        source, sentence = _side_name(describe_side(side)), outcome.error or values or said
-        judgements.append(Judgement(label, source, outcome.success, outcome.reason, sentence))
-    page_of = partial(rollout_page, row.label, judgements=judgements, index="../audit.html")
-    try:
-        page = page_of(rollout, urdf=urdf)
-    except RolloutError:  # Another evaluator may judge a file that cannot be drawn.
-        page = page_of(None)
-    save(folder / _page_name(place), page)
+        values = ", ".join(map(_value_words, flip.deciding[label]))
+        said = _NO_FIGURES if state == "scored" else "The rollout's file is absent"
+        sentence = results.errors.get(flip.place) or values or said
+        source, reason = _side_name(getattr(audit, label)), None if passed else flip.cause
+        yield Judgement(label, source, passed, reason, sentence)
+
+
+def _write_flips(
+    folder: Path,
+    layout: Any,
+    urdf: StrPath | None,
+    flips: Sequence[tuple[Flip, Sequence[Protocol | Judgement]]],
+) -> None:
+    for flip, sides in flips:
+        protocols = [side for side in sides if isinstance(side, Protocol)]
+        keep, rollout = read_by(*protocols) | SCENE_ARRAYS, None
+        with nullcontext() if protocols else suppress(RolloutError):
+            rollout = read_rollout(flip.row.file, keep=keep, layout=layout)
+        judgements: list[Judgement] = []
+        shared: dict[Any, Any] = {}
+        for label, side in zip(SIDES, sides, strict=True):
+            if isinstance(side, Judgement):
+                judgements.append(side)
+            elif rollout is not None:
+                measured = measure(rollout, side, shared)
+                judgements.append(judgement_of(build_record(measured, side), side, measured, label))
+        page_of = partial(
+            rollout_page, flip.row.label, judgements=judgements, index="../audit.html"
+        )
+        try:
+            page = page_of(rollout, urdf=urdf)
+        except RolloutError:  # Another evaluator may judge a file that cannot be drawn.
+            page = page_of(None)
+        save(folder / _page_name(flip.place), page)
 
 
 def _index_page(audit: Audit) -> str:

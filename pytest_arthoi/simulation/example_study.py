@@ -1,5 +1,6 @@
 """Simulate a whole study, with its manifest (S1): objects × controllers × conditions × seeds."""
 
+import os
 from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from joblib import Parallel, delayed
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.parallel import end_with
 from pytest_arthoi.rollout.recorder import write_rollout
 from pytest_arthoi.simulation.controllers import CONTROLLERS, END_S, LET_GO_S, START_S
 from pytest_arthoi.simulation.run import ROLLOUT_NAME, simulate
@@ -131,7 +133,10 @@ def simulate_study(
     manifest = Path(folder, "manifest.csv")
     if manifest.is_file() and manifest.read_bytes() != text.encode():
         raise ArthoiError(f"{manifest}: is the manifest of another study; choose a new folder")
-    for done, _ in enumerate(Parallel(jobs, return_as="generator_unordered")(work), 1):
+    parallel = Parallel(
+        jobs, return_as="generator_unordered", initializer=end_with, initargs=(os.getpid(),)
+    )
+    for done, _ in enumerate(parallel(work), 1):
         on_progress(done, len(work))
     write_text(manifest, text)
     return manifest

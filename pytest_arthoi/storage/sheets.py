@@ -24,6 +24,19 @@ _TITLE_LINES = 20
 _START, _FORMULA = r"(^|[;\t\n])", r"""(?=(?:['"]|[^\S\t\n])*[=+\-@＝＋－＠])"""
 _LIVE, _QUOTED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
 _NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?([eE][-+]?\d+)?")
+# TRUE and FALSE as spreadsheets save them in other languages, and what people type.
+_TRUE = """true t yes y on wahr ja vrai oui verdadero vero verdadeiro sí si sim waar sant sann sand
+    tosi prawda pravda igaz doğru истина да 是 真 はい 예 참"""
+_FALSE = """false f no n off falsch nein faux non falso não onwaar nee falskt falsk usann nej nei
+    epätosi fałsz nepravda hamis yanlış yanliş ложь нет 否 假 偽 いいえ 아니오 거짓"""
+_FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+
+
+def flag_of(text: str) -> bool | None:
+    """Return what a cell says, if it says yes or no: `TRUE`, `FALSCH`, `no`, `1` or `0.0`."""
+    if number := re.fullmatch(r"([01])([.,]0*)?", text):
+        return number[1] == "1"
+    return _FLAGS.get(text.lower())
 
 
 class Form(NamedTuple):

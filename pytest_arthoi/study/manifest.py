@@ -1,4 +1,4 @@
-"""S1: the manifest, one row per planned rollout. Reading it touches no rollout's file."""
+"""The manifest: one row per planned rollout. Reading it touches no rollout's file."""
 
 import math
 import os
@@ -11,7 +11,8 @@ from unicodedata import normalize
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.manifest import COLUMNS, COSTS, REQUIRED, read_cells
+from pytest_arthoi.storage.manifest import COLUMNS, COSTS, REQUIRED, read_cells, seed_key
+from pytest_arthoi.storage.sheets import flag_of
 
 DEFAULT_CONDITION = "default"
 """The condition of a row that names none."""
@@ -20,8 +21,10 @@ _SPLITS = {"visible": "visible", "private": "private"}
 _MOTION_TYPES = dict.fromkeys(("revolute", "continuous", "hinge"), "revolute") | dict.fromkeys(
     ("prismatic", "slide"), "prismatic"
 )
-_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_BLANKS = {"", "-", "--", "–", "—", "/", "<na>", "#nv", "na", "n/a", "#n/a", "nan", "none", "null"}
 _DECIMAL_COMMA = re.compile(r"\d+,(\d{1,2}|\d{4,})|0,\d+")  # 1,234 could be either
+_THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_KEPT = {"keep", "include", "included", "ok"}
 
 
 class Row(NamedTuple):
@@ -60,6 +63,11 @@ class Row(NamedTuple):
         return Path(self.folder, self.rollout)
 
     @property
+    def file(self) -> str:
+        """`path` as text, which costs far less to make."""
+        return os.path.join(self.folder, self.rollout)  # noqa: PTH118
+
+    @property
     def label(self) -> str:
         """The row's name in a message."""
         condition = "" if self.condition == DEFAULT_CONDITION else f", {self.condition}"
@@ -72,8 +80,19 @@ def read_manifest(path: StrPath) -> list[Row]:
     Raises `ArthoiError`, naming the line and the cause.
     """
     folder = os.fspath(Path(path).absolute().parent)
-    rows = []
-    for line, cells in read_cells(path).rows:
+    sheet, rows, pointed = read_cells(path), [], None
+    decimal_commas = sheet.separator == ";"
+    for line, cells in sheet.rows:
+        for column in filter(cells.get, (*COSTS, "scheduled_frames")):
+            decimal_commas |= "," in cells[column]
+            if not pointed and _THOUSANDS_POINT.fullmatch(cells[column]):
+                pointed = f"line {line}: {column}: found {cells[column]!r}", cells[column]
+        if pointed and decimal_commas:
+            where, text = pointed
+            raise ArthoiError(
+                f"{path}: {where}, in a file whose points may mark thousands; "
+                f"write {text.replace('.', '')} or {text}0"
+            )
         try:
             rows.append(_row(cells, line, folder))
         except ValueError as error:
@@ -116,9 +135,9 @@ def _condition(text: str) -> str:
 
 
 def _exclusion(text: str) -> str | None:
-    if text.lower() in ("true", "yes", "1"):
+    if flag := flag_of(text):
         raise ValueError(f"found {text!r}; write the reason, which is printed with the results")
-    return None if text.lower() in _BLANKS | {"false", "no", "0"} else text
+    return None if flag is False or text.lower() in _BLANKS | _KEPT else text
 
 
 def _amount(text: str) -> float | None:
@@ -155,7 +174,8 @@ def _check_together(rows: list[Row]) -> None:
     cases: dict[str, Row] = {}
     categories: dict[str, Row] = {}
     for row in rows:
-        if (first := keys.setdefault(row.key, row)) is not row:
+        key = row.method, row.case, seed_key(row.seed), row.condition
+        if (first := keys.setdefault(key, row)) is not row:
             raise _clash(row, first, f"repeats ({row.label}); each rollout has one row")
         first = cases.setdefault(row.case, row)
         if row.object != first.object:
@@ -171,17 +191,18 @@ def _check_together(rows: list[Row]) -> None:
             problem = f"has two categories, {first.category!r} and {row.category!r}"
             raise _clash(row, first, f"case {row.case!r} {problem}; a case has one")
     # Two spellings would count as two objects, or as two methods that each miss half their cases.
-    for column in ("method", "case", "object", "condition"):
+    for column in ("method", "case", "object", "condition", "category"):
         spellings: dict[str, Row] = {}
         for name, row in {getattr(row, column): row for row in reversed(rows)}.items():
-            if (other := spellings.setdefault(_as_seen(name), row)) is not row:
+            if name and (other := spellings.setdefault(_as_seen(name), row)) is not row:
                 names = f"{getattr(other, column)!r} and {name!r}"
-                problem = f"{names} differ only in letter case or in unseen characters"
+                problem = f"{names} differ only in letter case, a final .0 or unseen characters"
                 raise _clash(row, other, f"{column}: {problem}; use one spelling, or another name")
 
 
 def _as_seen(name: str) -> str:
-    return "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
+    seen = "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(seen.split()))
 
 
 def _clash(row: Row, other: Row, problem: str) -> ValueError:

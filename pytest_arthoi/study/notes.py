@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.schedule import unequal_seeds
 
 
 def counted(count: int, noun: str) -> str:
@@ -24,6 +25,8 @@ def notes_on(
     files = [row.rollout for row in rows if row.rollout]
     if unlisted := len(rows) - len(files):
         notes.append(f"Missing because the manifest has no row: {counted(unlisted, 'rollout')}.")
+    if summary["seeds"] and (where := unequal_seeds(rows)):
+        notes.append(f"The numbers of seeds differ, and are taken as listed: {where}.")
     untyped = {row.case for row, kind in zip(rows, motion_types, strict=True) if kind is None}
     if untyped and any(motion_types):
         notes.append(

@@ -11,16 +11,17 @@ from pytest_arthoi.migration import lock
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
+from pytest_arthoi.study.cross_checks import cross_check
 from pytest_arthoi.study.humanscores import HumanScores
 from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.rankings import rankings, why_not_applicable
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
-from pytest_arthoi.study.runner import Progress, score_rows
-from pytest_arthoi.study.schedule import Schedule, cross_check, plan
+from pytest_arthoi.study.runner import Progress, layout_of, score_rows
+from pytest_arthoi.study.schedule import Schedule, plan, require_files, require_seed_plan
 from pytest_arthoi.study.summary import SUMMARY_VERSION, settings_of, summarise
 
 if TYPE_CHECKING:
-    from pytest_arthoi.rollout.layout import Layout, LayoutSource
+    from pytest_arthoi.rollout.layout import LayoutSource
 
 
 @overload
@@ -65,9 +66,11 @@ def open_study(
     protocols = load_protocols([protocol], diagnostics=diagnostics)
     for each in protocols:
         settings_of(each)
-    mapping = _load_layout(layout)
+    mapping = layout_of(layout)
     schedule = plan(read_manifest(manifest), seeds, unsealed=unseal)
     _check(schedule, manifest, baseline)
+    require_seed_plan(schedule, manifest)
+    require_files(schedule.rows, manifest)
     model = None if humanscore is None else HumanScores(humanscore)
     gate_file = _gate_file(manifest, gate)
     if unseal and every:
@@ -98,14 +101,6 @@ def open_study(
             summary = summarise(scores, schedule, figures, status, baseline, signatures)
             studies.append(StudyResult(summary, scores, figures))
         yield _compared(studies, unfit) if every else studies[0]
-
-
-def _load_layout(source: "LayoutSource | None") -> "Layout | None":
-    if source is None:
-        return None
-    from pytest_arthoi.rollout.layout import load_layout
-
-    return load_layout(source)
 
 
 def _gate_file(manifest: StrPath, gate: StrPath | None) -> Path:

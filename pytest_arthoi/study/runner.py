@@ -11,7 +11,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -19,49 +19,75 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
-from pytest_arthoi.study.cache import Cache, digest, fingerprint, running_engine
+from pytest_arthoi.storage.hashes import digest, hash_of_source
+from pytest_arthoi.study.cache import Cache, fingerprint, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.scoring import Job, unpack
+from pytest_arthoi.study.references import Reference
+from pytest_arthoi.study.scoring import Head, Job, unpack
 from pytest_arthoi.study.workers import run_job
 
 if TYPE_CHECKING:
-    from pytest_arthoi.rollout.layout import Layout
+    from pytest_arthoi.rollout.layout import Layout, LayoutSource
 
 State: TypeAlias = Literal["scored", "missing", "invalid"]
 Progress: TypeAlias = Callable[[int, int], None]
 
-_read_head = lru_cache(maxsize=256)(json.loads)
 
+class Results:
+    """What one judge says of each row, in the order of `rows`. A row starts as missing."""
 
-class Scores:
-    """One protocol's results, in the order of `rows`. Whole records stay in the cache."""
-
-    def __init__(
-        self, rows: Sequence[Row], protocol: Protocol, layout: "Layout | None", cache: Cache
-    ) -> None:
-        self.rows, self.protocol, self.paths = rows, protocol, figure_paths(protocol)
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
         self.states: list[State] = ["missing"] * len(rows)
         self.failure_reasons: list[str | None] = ["missing"] * len(rows)
         """The record's, or `missing` or `invalid`."""
         self.motion_types: list[str | None] = [None] * len(rows)
         self.errors: dict[int, str] = {}
         """The cause of each invalid row, without the file's name."""
+
+    def reject(self, index: int, cause: str) -> None:
+        """Make a row invalid."""
+        self.states[index] = self.failure_reasons[index] = "invalid"
+        self.errors[index], self.motion_types[index] = cause, None
+
+
+class Scores(Results):
+    """One protocol's results. Whole records and references stay in the cache."""
+
+    def __init__(
+        self, rows: Sequence[Row], protocol: Protocol, layout: "Layout | None", cache: Cache
+    ) -> None:
+        super().__init__(rows)
+        self.protocol, self.layout, self.cache = protocol, layout, cache
+        self.paths = figure_paths(protocol)
         self.refused: set[int] = set()
         """The invalid rows whose file is sound, but cannot serve this protocol."""
-        self.values = np.full((len(rows), len(self.paths)), np.nan)
+        self._numbers = np.full((len(rows), len(self.paths) + 1), np.nan)
+        self.values = self._numbers[:, :-1]
         """A column for each of `paths`; NaN where a figure is null or there is no record."""
+        self.heads = [Head()] * len(rows)
         self.stamps = [b""] * len(rows)
         """What stands for the content of each row's files; empty if there is none."""
+        self.reference_hashes = [b""] * len(rows)
+        """Equal for rows whose references are equal before any allowance for rounding."""
         self.cached = 0
         """How many rows came from the cache."""
-        self._cache = cache
-        meaning = (protocol.signature, protocol.status, layout.signature if layout else "")
-        self._scope = digest(*meaning, *self.paths)
+        self._scope = digest(
+            *(protocol.signature, protocol.status, protocol.evidence or "", *self.paths),
+            hash_of_source(protocol.outside_sources),
+            # Unlike the layout's signature, this keeps the order of `flags`: the first one wins.
+            json.dumps(layout.config) if layout else "",
+        )
 
     def column(self, path: str) -> Floats:
         """Return `success` or a path under `metrics`, such as `progress.hold`, for every row."""
         return self.values[:, self.paths.index(path)]
+
+    def deciding(self, index: int) -> dict[str, Any] | None:
+        """Return the record's entry of the gate on which a row failed, if it failed on one."""
+        gate = self.heads[index].failed_gate
+        return gate and {"value": float(self._numbers[index, -1])} | gate
 
     def record(self, index: int) -> Record | None:
         """Return a row's record, or None if it is missing or invalid. The cache must be open."""
@@ -69,31 +95,47 @@ class Scores:
 
     def record_json(self, index: int) -> bytes:
         """Return a scored row's record as one line of JSON. The cache must be open."""
-        body = self._cache.get(self._key(_file_of(self.rows[index])), self.stamps[index])
-        if body is None:
-            raise ArthoiError("the cache was damaged during this run; run the same command again")
-        return unpack(body, len(self.paths))[2]
+        body = self._stored(self._key(self.rows[index].file), self.stamps[index])
+        return unpack(body, len(self.paths))[3]
+
+    def reference(self, index: int) -> Reference:
+        """Return the fingerprint of a scored row's reference. The cache must be open."""
+        return Reference.from_json(json.loads(self._stored(self.reference_hashes[index], b"")))
 
     def reject(self, index: int, cause: str) -> None:
         """Make a row invalid."""
-        self.states[index] = self.failure_reasons[index] = "invalid"
-        self.errors[index], self.motion_types[index], self.values[index] = cause, None, np.nan
+        super().reject(index, cause)
+        self.heads[index], self._numbers[index] = Head(), np.nan
 
     def _key(self, file: str) -> bytes:
         return self._scope + os.fsencode(file)
 
+    def _stored(self, key: bytes, stamp: bytes) -> bytes:
+        if (body := self.cache.get(key, stamp)) is None:
+            raise ArthoiError("the cache was damaged during this run; run the same command again")
+        return body
+
     def _take(self, indices: Sequence[int], stamp: bytes, body: bytes) -> None:
-        head, numbers, _ = unpack(body, len(self.paths))
-        failure_reason, motion_type, refusal = _read_head(head)
+        reference, head, numbers, _ = unpack(body, len(self.paths))
         for index in indices:
             self.stamps[index] = stamp
-            if refusal:
-                self.reject(index, refusal)
+            if head.refusal:
+                self.reject(index, head.refusal)
                 self.refused.add(index)
             else:
-                self.states[index], self.failure_reasons[index] = "scored", failure_reason
-                self.motion_types[index] = motion_type
-                self.values[index] = np.frombuffer(numbers, "<f8")
+                self.states[index], self.failure_reasons[index] = "scored", head.failure_reason
+                self.motion_types[index], self.heads[index] = head.motion_type, head
+                self.reference_hashes[index] = reference
+                self._numbers[index] = np.frombuffer(numbers, "<f8")
+
+
+def layout_of(source: "LayoutSource | None") -> "Layout | None":
+    """Load a layout. Without one, its code is not imported."""
+    if source is None:
+        return None
+    from pytest_arthoi.rollout.layout import load_layout
+
+    return load_layout(source)
 
 
 def score_rows(
@@ -111,11 +153,11 @@ def score_rows(
 
     `layout` is what `load_layout` returns. `jobs` is the number of workers: by default none for
     a small study and one per core for a large one. `scheduler` is a Dask address. `progress` is
-    called with (files done, files). Private rows are refused unless the caller has been through
-    `study.lock.unseal`, and says so with `unsealed`. `schedule.cross_check` does S1's checks.
+    called with (files done, files). Private rows are refused unless the caller has recorded
+    the unsealing in the lock, and says so with `unsealed`. Call `cross_check` on each result.
     """
     if not unsealed and any(row.split == "private" for row in rows):
-        raise ArthoiError("private rows are scored only by `arthoi study --unseal` (G8)")
+        raise ArthoiError("private rows are scored only by `arthoi study --unseal`")
     if jobs is not None and jobs < 1 and jobs != -1:
         raise ArthoiError(f"jobs: found {jobs}, expected 1 or more, or −1 for one per core")
 
@@ -124,19 +166,20 @@ def score_rows(
         files: dict[str, list[int]] = defaultdict(list)
         for index, row in enumerate(rows):
             if row.rollout:
-                files[_file_of(row)].append(index)
+                files[row.file].append(index)
         stamps = _take_cached(scores, files, layout, cache)
         done = len(files) - len(stamps)
         for batch, results in run_job(Job(protocols, layout), list(stamps), jobs, scheduler):
-            entries = []
+            entries, references = [], {}
             for file, result in zip(batch, results, strict=True):
                 if isinstance(result, str):  # Not cached: a read may fail only this once.
                     _reject(scores, files[file], result)
                     continue
-                for each, body in zip(scores, result, strict=True):
+                references |= result.references
+                for each, body in zip(scores, result.bodies, strict=True):
                     each._take(files[file], stamps[file], body)
                     entries.append((each._key(file), stamps[file], body))
-            cache.put(entries)
+            cache.put([*entries, *((name, b"", text) for name, text in references.items())])
             done += len(batch)
             if progress:
                 progress(done, len(files))
@@ -149,15 +192,12 @@ def score_rows(
         return attempt()
 
 
-def _file_of(row: Row) -> str:
-    return os.path.join(row.folder, row.rollout)  # noqa: PTH118  (a Path costs a tenth of a rerun)
-
-
 def _take_cached(
     scores: Sequence[Scores], files: dict[str, list[int]], layout: "Layout | None", cache: Cache
 ) -> dict[str, bytes]:
     """Fill in what the cache has, and return the stamp of each file that is left to score."""
     left, engine = {}, running_engine()
+    has_reference = lru_cache(maxsize=None)(lambda name: cache.get(name, b"") is not None)
     for file, indices in files.items():
         try:
             stamp = digest(engine, fingerprint(file), *_beside(file, layout))
@@ -168,7 +208,7 @@ def _take_cached(
             _reject(scores, indices, f"cannot be read: {cause}; expected an .npz file")
             continue
         bodies = [body for each in scores if (body := cache.get(each._key(file), stamp))]
-        if len(bodies) < len(scores):
+        if len(bodies) < len(scores) or not all(has_reference(body[:16]) for body in bodies):
             left[file] = stamp
             continue
         for each, body in zip(scores, bodies, strict=True):

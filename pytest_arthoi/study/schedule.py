@@ -1,13 +1,18 @@
-"""S1 and S2: which rollouts a study owes, and whether the files agree with the manifest."""
+"""Which rollouts a study expects, and which plans it refuses."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
+
+LISTED = "listed"
+"""As `seeds`: take the manifest's rows as they stand."""
 
 
 class Schedule(NamedTuple):
@@ -19,6 +24,8 @@ class Schedule(NamedTuple):
     """How many private rows were left out."""
     shared_objects: list[str]
     """Objects that stand in both splits."""
+    seeds: list[str] | str | None = None
+    """The stated plan: the seeds, or `listed`."""
 
 
 def plan(
@@ -26,8 +33,8 @@ def plan(
 ) -> Schedule:
     """Leave out excluded cases and sealed rows, and add a row for each rollout that has none.
 
-    A method owes every (case, condition) of the split: one rollout, or one for each of `seeds`,
-    which is a list or text such as `0,1,2`.
+    Each method needs every (case, condition) of the split: one rollout, or one for each of `seeds`,
+    which is a list, text such as `0,1,2`, or `listed`.
     """
     reasons: dict[str, set[str]] = defaultdict(set)
     objects: dict[str, set[str]] = {"visible": set(), "private": set()}
@@ -40,7 +47,8 @@ def plan(
     rows = [row for row in included if unsealed or row.split == "visible"]
     sealed = len(included) - len(rows)
     methods = {row.method for row in manifest if unsealed or row.split == "visible"}
-    rows += _owed(rows, methods, {row.key for row in included}, _seed_names(seeds, manifest))
+    names = _seed_names(seeds, manifest)
+    rows += _owed(rows, methods, included, [] if names == [LISTED] else names)
     categories = {row.case: row.category for row in rows if row.category}
     if categories:  # A category belongs to the case, so an added row counts in its denominator.
         rows = [row._replace(category=categories.get(row.case)) for row in rows]
@@ -49,89 +57,84 @@ def plan(
         key=lambda r: (r.split == "private", r.method, r.case, r.condition, len(r.seed), r.seed)
     )
     excluded = {case: "; ".join(sorted(reasons[case])) for case in sorted(reasons)}
-    return Schedule(rows, excluded, sealed, sorted(objects["visible"] & objects["private"]))
+    shared = sorted(objects["visible"] & objects["private"])
+    return Schedule(rows, excluded, sealed, shared, LISTED if names == [LISTED] else names or None)
 
 
 def _seed_names(seeds: Iterable[object], manifest: Sequence[Row]) -> list[str]:
-    """`0-4`, `[0` or `1` beside `01` would be a seed without rows, and fail in every case."""
+    """Spell the seeds as the manifest does. `0-4` or `[0` would be a seed without rows."""
     if not isinstance(seeds, Iterable):
         raise ArthoiError(f"seeds: found {seeds!r}; name each seed, as in [0, 1, 2]")
     names = re.findall(r"[^\s,，]+", seeds) if isinstance(seeds, str) else list(map(str, seeds))
-    listed = {row.seed for row in manifest}
-    by_number = {_unpadded(seed): seed for seed in sorted(listed)}
+    listed = {seed_key(seed): seed for seed in sorted({row.seed for row in manifest})}
     for name in names:
-        if name in listed:
-            continue
-        if re.search(r"^\d+(-|\.\.+|[:;~–])\d|[][(){}]", name):
+        slip = re.search(r"^\d+(-|\.\.+|[:;~–])\d|[][(){}]", name)
+        if (slip and name not in listed) or (name.lower() == LISTED and len(names) > 1):
             raise ArthoiError(f"seeds: found {name!r}; name each seed, as in 0,1,2")
-        if other := by_number.get(_unpadded(name)):
-            raise ArthoiError(f"seeds: found {name!r}, which the manifest writes as {other!r}")
-    return list(dict.fromkeys(names))
-
-
-def _unpadded(seed: str) -> str:
-    return seed.removesuffix(".0").lstrip("0")
+    if [name.lower() for name in names] == [LISTED]:
+        return [LISTED]
+    return list({key: listed.get(key, key) for key in map(seed_key, names)}.values())
 
 
 def _owed(
-    rows: Sequence[Row], methods: set[str], keys: set[tuple[str, str, str, str]], seeds: list[str]
+    rows: Sequence[Row], methods: set[str], included: Sequence[Row], seeds: list[str]
 ) -> list[Row]:
     tasks = {(row.split, row.case, row.condition): row.object for row in rows}
     listed = {(row.method, row.split, row.case, row.condition) for row in rows}
+    keys = {(r.method, r.case, seed_key(r.seed), r.condition) for r in included if seeds}
     owed = []
     for method in methods:
         for (split, case, condition), name in tasks.items():
-            absent = [seed for seed in seeds if (method, case, seed, condition) not in keys]
+            absent = [s for s in seeds if (method, case, seed_key(s), condition) not in keys]
             if not absent and (method, split, case, condition) not in listed:
                 absent = [""]
             owed += [Row(method, case, seed, name, "", condition, split) for seed in absent]
     return owed
 
 
-def cross_check(scores: Scores) -> None:
-    """Make invalid each rollout that disagrees with its row or its case, and type the rest (S4).
+def unequal_seeds(rows: Sequence[Row]) -> str | None:
+    """Say where the numbers of seeds differ within a split, or return None if they do not.
 
-    Without a word from the manifest, a case and condition has the longest of its references, and
-    a case has the motion type of most of its rollouts.
+    A method without any row for a case fails that case, whatever the number.
     """
-    rows, types = scores.rows, scores.motion_types
-    frames = scores.column("completion.scheduled_frames").tolist()
-
-    def scored() -> list[int]:
-        return [index for index, state in enumerate(scores.states) if state == "scored"]
-
-    for index in scored():
-        row = rows[index]
-        if row.scheduled_frames not in (None, frames[index]):
-            found = f"its reference has {frames[index]:.0f} frames"
-            scores.reject(index, f"{found}, but scheduled_frames is {row.scheduled_frames}")
-        elif row.motion_type and types[index] not in (None, row.motion_type):
-            scores.reject(index, f"is {types[index]}, but motion_type is {row.motion_type}")
-
-    lengths: dict[tuple[str, str], tuple[bool, float]] = {}
-    for index in scored():
-        task, claim = rows[index].key[1::2], (bool(rows[index].scheduled_frames), frames[index])
-        lengths[task] = max(lengths.get(task, claim), claim)
-    for index in scored():
-        if frames[index] != (length := lengths[rows[index].key[1::2]][1]):
-            found = f"its reference has {frames[index]:.0f} frames, and others of its case"
-            scores.reject(index, f"{found} and condition {length:.0f}; save the whole reference")
-
-    type_of = _case_types(rows, types)
-    for index, row in enumerate(rows):
-        if types[index] not in (None, type_of.get(row.case)):
-            scores.reject(
-                index, f"is {types[index]}, unlike others of its case; a case has one type"
-            )
-        types[index] = type_of.get(row.case)
+    for split in ("visible", "private"):
+        own = (row for row in rows if row.split == split and row.seed)
+        counts = Counter((row.method, row.case, row.condition) for row in own)
+        if len(set(counts.values())) > 1:
+            ends = (end(counts, key=counts.__getitem__) for end in (min, max))
+            return ", but ".join(f"{_named(*key)} has {counts[key]}" for key in ends)
+    return None
 
 
-def _case_types(rows: Sequence[Row], found: Sequence[str | None]) -> dict[str, str | None]:
-    """The files' majority, or else the manifest's. A tie leaves the case without a type."""
-    types: dict[str, str | None] = {}
-    for named in ([row.motion_type for row in rows], found):
-        votes = Counter(zip((row.case for row in rows), named, strict=True))
-        for case in {case for case, kind in votes if kind}:
-            lead = votes[case, "revolute"] - votes[case, "prismatic"]
-            types[case] = "revolute" if lead > 0 else "prismatic" if lead else types.get(case)
-    return types
+def _named(method: str, case: str, condition: str) -> str:
+    return f"{method} on {case}" + f" under {condition}" * (condition != DEFAULT_CONDITION)
+
+
+def require_seed_plan(schedule: Schedule, manifest: StrPath) -> None:
+    """Refuse unequal numbers of seeds without a stated plan: failed runs may have left no row."""
+    if not schedule.seeds and (where := unequal_seeds(schedule.rows)):
+        seen = sorted(
+            {seed_key(r.seed) for r in schedule.rows if r.seed}, key=lambda s: (len(s), s)
+        )
+        example = ",".join(seen) if len(seen) <= 10 else "0,1,2"
+        raise ArthoiError(
+            f"{manifest}: the numbers of seeds differ: {where}. If runs that failed left no row, "
+            f"the results would be too good. State the plan: `--seeds {example}` counts each "
+            f"absent seed as failed, and `--seeds {LISTED}` takes the rows as they stand"
+        )
+
+
+def require_files(rows: Sequence[Row], manifest: StrPath) -> None:
+    """Refuse a method of which no file is there: its paths are wrong, or its folder is absent."""
+    first: dict[str, Row] = {}
+    found: set[str] = set()
+    for row in rows:
+        if row.rollout and row.method not in found:
+            first.setdefault(row.method, row)
+            if os.path.exists(row.file):  # noqa: PTH110
+                found.add(row.method)
+    if row_of := next((row for method, row in first.items() if method not in found), None):
+        raise ArthoiError(
+            f"{manifest}: no file of the method {row_of.method!r} is found; the first would be "
+            f"{row_of.path}. A rollout's path starts from the manifest's folder"
+        )

@@ -1,17 +1,22 @@
 """What a worker does: score files, and pack each result as the cache keeps it."""
 
 import json
+import math
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.metric import Record, evaluate_many
+from pytest_arthoi.metric import Record, read_by, records_of
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
+from pytest_arthoi.study.references import Reference
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
@@ -32,21 +37,45 @@ class Job(NamedTuple):
     remote: bool = False
 
 
-def score_files(job: Job, paths: Sequence[str]) -> list[list[bytes] | str]:
-    """Return, per file, one body per protocol, or the reason why the file cannot be read."""
+class Scored(NamedTuple):
+    """One file's results."""
+
+    bodies: list[bytes]
+    """One for each protocol. `unpack` reads it."""
+    references: dict[bytes, bytes]
+    """The fingerprints that the bodies name, as JSON, by their hashes."""
+
+
+class Head(NamedTuple):
+    """What a study needs of a record besides its figures. Many rollouts have the same."""
+
+    refusal: str | None = None
+    failure_reason: str | None = None
+    motion_type: str | None = None
+    failed_gate: dict[str, Any] | None = None
+    skipped_gates: Sequence[str] = ()
+
+
+def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
+    """Return each file's results, or the reason why it cannot be read."""
     if job.engine != ENGINE:
         raise OtherCode(
             "a worker runs other code than this process; install the same pytest-arthoi, NumPy "
             "and extras everywhere, and restart both after an edit"
         )
     figures = [figure_paths(protocol) for protocol in job.protocols]
-    scored: list[list[bytes] | str] = []
+    scored: list[Scored | str] = []
     for path in paths:
         if job.remote and not os.access(path, os.R_OK):
             raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
         try:
-            results = _evaluate(path, job)
-            scored.append([_pack(*pair, path) for pair in zip(results, figures, strict=True)])
+            results = _evaluate(path, job.protocols, job.layout)
+            names = {reference: digest(reference) for _, reference in results}
+            bodies = [
+                _pack(result, names[reference], own, path)
+                for (result, reference), own in zip(results, figures, strict=True)
+            ]
+            scored.append(Scored(bodies, {name: text for text, name in names.items()}))
         except RolloutError as error:
             scored.append(_cause(error, path))
         except Exception as error:  # One bad rollout never stops the others.
@@ -54,22 +83,26 @@ def score_files(job: Job, paths: Sequence[str]) -> list[list[bytes] | str]:
     return scored
 
 
-def _evaluate(path: str, job: Job) -> list[Record | RolloutError]:
+def _evaluate(
+    path: str, protocols: Sequence[Protocol], layout: "Layout | None"
+) -> list[tuple[Record | RolloutError, bytes]]:
     """An array that only one protocol reads, and cannot, must not spoil the file for the rest."""
     try:
-        return evaluate_many(path, job.protocols, layout=job.layout)
+        rollout = read_rollout(path, keep=read_by(*protocols), layout=layout)
     except RolloutError:
-        if len(job.protocols) == 1:
+        if len(protocols) == 1:
             raise
-        results: list[Record | RolloutError] = []
-        for protocol in job.protocols:
+        results: list[tuple[Record | RolloutError, bytes]] = []
+        for protocol in protocols:
             try:
-                results += evaluate_many(path, [protocol], layout=job.layout)
+                results += _evaluate(path, [protocol], layout)
             except RolloutError as error:
-                results.append(error)
-        if all(isinstance(result, RolloutError) for result in results):
+                results.append((error, b"null"))
+        if all(isinstance(result, RolloutError) for result, _ in results):
             raise
         return results
+    reference = encode(Reference.of(rollout).as_json()).encode()
+    return [(result, reference) for result in records_of(rollout, protocols)]
 
 
 def _cause(error: RolloutError, path: str) -> str:
@@ -77,16 +110,32 @@ def _cause(error: RolloutError, path: str) -> str:
     return str(error).removeprefix(f"{path}: ")
 
 
-def _pack(result: Record | RolloutError, paths: Sequence[str], file: str) -> bytes:
-    """A line of text, the figures as float64, the record: a rerun need not parse the record."""
+def _pack(
+    result: Record | RolloutError, reference: bytes, paths: Sequence[str], file: str
+) -> bytes:
+    """The reference's hash, the head, the numbers, the record: a rerun need not parse the last."""
     if isinstance(result, RolloutError):
-        return f"{encode([None, None, _cause(result, file)])}\n".encode()
-    head = encode([result["failure_reason"], motion_type_of(result), None])
-    numbers = np.array(numbers_of(result, paths), dtype="<f8")
-    return b"%b\n%b%b" % (head.encode(), numbers.tobytes(), encode(result).encode())
+        return reference + f"{encode(Head(_cause(result, file)))}\n".encode()
+    gates = result["gates"].get(result["protocol"]["primary"], ())
+    reason, failed, value = result["failure_reason"], None, math.nan
+    for gate in gates:
+        if failed is None and gate["passed"] is False and gate["name"] == reason:
+            failed = {key: each for key, each in gate.items() if key != "first_bad_frame"}
+            value = failed.pop("value") if isinstance(gate["value"], float) else value
+    head = Head(None, reason, motion_type_of(result), failed)
+    numbers = np.array([*numbers_of(result, paths), value], dtype="<f8").tobytes()
+    return b"%b%b\n%b%b" % (reference, encode(head).encode(), numbers, encode(result).encode())
 
 
-def unpack(body: bytes, figures: int) -> tuple[bytes, bytes, bytes]:
-    """Return a body's [failure reason, motion type, refusal] as JSON, its figures, its record."""
-    head, _, rest = body.partition(b"\n")
-    return head, rest[: 8 * figures], rest[8 * figures :]
+def unpack(body: bytes, figures: int) -> tuple[bytes, Head, bytes, bytes]:
+    """Return a body's reference hash, its head, its numbers as float64, and its record as JSON.
+
+    The numbers are the figures, and then the value of the failed gate.
+    """
+    head, _, rest = body[16:].partition(b"\n")
+    return body[:16], _head(head), rest[: 8 * figures + 8], rest[8 * figures + 8 :]
+
+
+@lru_cache(maxsize=1024)
+def _head(text: bytes) -> Head:
+    return Head(*json.loads(text))

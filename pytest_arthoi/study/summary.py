@@ -64,6 +64,7 @@ def summarise(
         "signatures": dict(signatures),
         "aggregation": settings._asdict(),
         "baseline": baseline,
+        "seeds": schedule.seeds,
         "counts": {
             "scheduled": len(rows),
             **{state: states[state] for state in ("scored", "missing", "invalid")},

@@ -1,15 +1,16 @@
-"""S8: run a job on batches of files, in this process, on joblib's workers or on a Dask cluster."""
+"""Run a job on batches of files, in this process, on joblib's workers or on a Dask cluster."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, TypeAlias
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.study.batches import batches_of, in_batches
-from pytest_arthoi.study.scoring import Job, OtherCode, score_files
+from pytest_arthoi.parallel import batches_of, in_batches
+from pytest_arthoi.study.scoring import Job, OtherCode, Scored, score_files
 
-Batch: TypeAlias = tuple[Sequence[str], list[list[bytes] | str]]
+Batch: TypeAlias = tuple[Sequence[str], list[Scored | str]]
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 120
@@ -38,26 +39,32 @@ def _score_batch(job: Job, paths: Sequence[str]) -> Batch:
 
 def _on_dask(job: Job, paths: Sequence[str], scheduler: str) -> Iterator[Batch]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise ArthoiError("--scheduler needs Dask: pip install 'pytest-arthoi[dask]'") from None
-    from concurrent.futures import CancelledError
 
     connect: Any = Client
     try:
         client = connect(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ArthoiError(f"{scheduler}: no Dask scheduler answers there: {error}") from None
-    with client:
-        try:
+    log = logging.getLogger("distributed.client")
+    muted, log.disabled = log.disabled, True  # It would print tracebacks before our one message.
+    try:
+        with client:
             yield from _through(client, job, paths)
-        except (KilledWorker, CancelledError, OSError) as error:
-            raise ArthoiError(
-                f"{scheduler}: the cluster failed: {error}; what was scored is kept, so run the "
-                "same command again"
-            ) from None
-        except ImportError as error:
-            raise ArthoiError(f"{scheduler}: {error}; install it on every worker") from None
+    except ArthoiError:
+        raise
+    except ImportError as error:
+        raise ArthoiError(f"{scheduler}: {error}; install it on every worker") from None
+    except Exception as error:  # A lost scheduler raises one of many types, depending on when.
+        cause = str(error).partition("\n")[0].rstrip(":.") or type(error).__name__
+        raise ArthoiError(
+            f"{scheduler}: the cluster failed: {cause}; what was scored is kept, so run the same "
+            "command again"
+        ) from None
+    finally:
+        log.disabled = muted
 
 
 def _through(client: Any, job: Job, paths: Sequence[str]) -> Iterator[Batch]:

@@ -20,7 +20,7 @@ def ledger(folder, protocol, **cases):
             np.savez(folder / f"{case}{seed}.npz", **rollout)
             lines.append(f"ours,{case},{seed},box,{case}{seed}.npz")
     (folder / "manifest.csv").write_text("\n".join(lines))
-    rows = run_study(folder / "manifest.csv", protocol, jobs=1).summary["ledger"]
+    rows = run_study(folder / "manifest.csv", protocol, jobs=1, seeds="listed").summary["ledger"]
     return {row["figure"]: (row["paper"], row["value"], row["dropped"]) for row in rows}
 
 

@@ -29,7 +29,7 @@ def test_a_rerun_reads_no_rollout_and_nothing_lands_beside_the_data(manifest, ou
     data = set(manifest.parent.rglob("*"))
     write_study(manifest, FINAL, out)
     first = outputs_in(out)
-    monkeypatch.delattr(scoring, "evaluate_many")
+    monkeypatch.delattr(scoring, "records_of")
     assert write_study(manifest, FINAL, out).scores.cached == 10
     assert outputs_in(out) == first
     assert set(manifest.parent.rglob("*")) == data
@@ -105,6 +105,18 @@ def test_a_layout_and_the_files_that_it_reads_are_part_of_the_key(tmp_path, out)
         layout = {"schema_version": 1, "arrays": arrays | entry}
         scores = run_study(manifest, FINAL, cache=out, layout=layout).scores
         assert (scores.cached, scores.column("progress.hold")[0]) == (cached, share or 0.5)
+
+
+def test_the_order_of_a_layouts_flags_is_part_of_the_key(tmp_path, out):
+    flag = np.arange(60) >= 30
+    manifest = save_study(tmp_path, [row("m", "a", file={"down": flag, "broke": flag})])
+    reasons = set()
+    for flags in {"down": "fall", "broke": "crash"}, {"broke": "crash", "down": "fall"}:
+        layout = {"schema_version": 1, "arrays": {"termination": {"flags": flags}}}
+        layout["arrays"]["valid_frames"] = "absent"
+        scores = run_study(manifest, FINAL, cache=out, layout=layout).scores
+        reasons.add((scores.cached, scores.failure_reasons[0]))
+    assert reasons == {(0, "fall"), (0, "crash")}
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,9 @@ def manifest(tmp_path_factory):
     ],
 )
 def test_each_rule_by_hand(manifest, figure, paper, dropped):
-    found = one(run_study(manifest, protocol(figure)).summary["ledger"], method="ours")
+    found = one(
+        run_study(manifest, protocol(figure), seeds="listed").summary["ledger"], method="ours"
+    )
     honest = HONEST[figure["figure"]]
     assert (found["paper"], found["value"], found["gap"]) == pytest.approx(
         (paper, honest, paper - honest)
@@ -75,7 +77,7 @@ def test_each_rule_by_hand(manifest, figure, paper, dropped):
 
 
 def test_a_missing_rollout_counts_as_the_protocol_says(manifest):
-    summary = run_study(manifest, protocol(ERROR | {"if_missing": 1000})).summary
+    summary = run_study(manifest, protocol(ERROR | {"if_missing": 1000}), seeds="listed").summary
     assert one(summary["ledger"], method="ours")["value"] == pytest.approx((100 + 700 + 10) / 3)
 
 
@@ -91,7 +93,7 @@ def test_the_worst_condition_and_the_deviation(tmp_path):
 
 def test_no_verdict_gives_no_rate(manifest, tmp_path):
     config = {"metrics": {"schema_version": 1, "protocol": "bare", "report": ["human"]}}
-    summary = write_study(manifest, config, tmp_path).summary
+    summary = write_study(manifest, config, tmp_path, seeds="listed").summary
     assert not [row for row in summary["estimates"] if row["metric"].startswith("success")]
     assert {record["success"] for record in records_in(tmp_path)} == {None}
     assert "Success" not in (tmp_path / "tables.md").read_text()
@@ -100,11 +102,11 @@ def test_no_verdict_gives_no_rate(manifest, tmp_path):
 def test_all_protocols_rank_the_methods_and_read_each_file_once(
     arthoi, manifest, tmp_path, monkeypatch
 ):
-    reads, real = [], scoring.evaluate_many
+    reads, real = [], scoring.read_rollout
     monkeypatch.setattr(
-        scoring, "evaluate_many", lambda p, *a, **k: reads.append(p) or real(p, *a, **k)
+        scoring, "read_rollout", lambda p, *a, **k: reads.append(p) or real(p, *a, **k)
     )
-    run = arthoi("study", manifest, "--protocol", "all", "--out", tmp_path)
+    run = arthoi("study", manifest, "--protocol", "all", "--seeds", "listed", "--out", tmp_path)
     assert (run.status, len(reads), len(set(reads))) == (0, 8, 8)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (
@@ -122,7 +124,7 @@ def test_a_method_is_not_ranked_last_for_what_it_does_not_save(tmp_path):
     proxy = {"part_force": [[5.0]] * 60}
     rows = [row("saves", "a", s, file=proxy) for s in range(2)] + [row("lacks", "a")]
     legacy = "legacy_contact_actuation_v1"
-    result = run_study(save_study(tmp_path, rows), "all")
+    result = run_study(save_study(tmp_path, rows), "all", seeds="listed")
     assert "refuses 1 of 3" in one(result.summary["not_applicable"], protocol=legacy)["reason"]
     assert list(result.rankings.query("protocol == @FINAL")["rank"]) == [1, 1]
     result = run_study(save_study(tmp_path, [*rows, row("lacks", "a", 1, file=proxy)]), "all")
@@ -148,7 +150,7 @@ def test_humanscore_is_a_cached_column(manifest, tmp_path, monkeypatch):
     for weights, expected in ("first", 8), ("first", 8), ("second", 16):
         checkpoint.write_text(weights)
         summary = write_study(
-            manifest, FINAL, tmp_path, humanscore=checkpoint, baseline="ours"
+            manifest, FINAL, tmp_path, humanscore=checkpoint, baseline="ours", seeds="listed"
         ).summary
         assert len(calls) == expected
     found = one(summary["estimates"], method="ours", metric="humanscore")

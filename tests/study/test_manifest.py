@@ -79,6 +79,13 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
         (f"{HEADER},category\nm,c,0,o,f,x\nm,c,1,o,g,y", "two categories"),
         (f'{HEADER},transitions\nm,c,0,o,f,"1,234"', "line 2: transitions: found '1,234'"),
         (f"{HEADER},scheduled_frames\nm,c,0,o,f,1.5", "whole number"),
+        (f"{HEADER}\nm,c,0,o,f\nm,c,0.0,o,g", "lines 2 and 3: repeats"),
+        (f"{HEADER},category\nm,c,0,o,f,Door\nm,d,0,o,g,door", "category: .* letter case"),
+        (f"{HEADER},condition\nm,c,0,o,f,4\nn,c,0,o,g,4.0", "condition: .* a final .0"),
+        (f"{HEADER},exclude\nm,c,0,o,f,WAHR", "write the reason"),
+        (f"{HEADER},exclude\nm,c,0,o,f,1.0", "write the reason"),
+        (f"{HEADER},transitions\nm,c,0,o,f,12.500".replace(",", ";"), "write 12500 or 12.5000"),
+        (f'{HEADER},transitions,gpu_hours\nm,c,0,o,f,12.500,\nm,c,1,o,g,,"1,5"', "line 2: .*12500"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ('[{"method": "m"}]', "line 1: is no JSON object"),
         ('{"method": ["m"], "case": 1, "seed": 1, "object": 1, "rollout": 1}', "line 1: method"),
@@ -87,6 +94,15 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
 def test_a_faulty_manifest_is_refused_with_its_line_and_cause(read, content, message):
     with pytest.raises(ArthoiError, match=f"manifest.csv: .*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("word", ["0", "0.0", "0,0", "FALSE", "FALSCH", "FAUX", "nein", "N", "–"])
+def test_a_word_for_no_excludes_nothing(read, word):
+    assert read(f'{HEADER},exclude\nm,c,0,o,f,"{word}"')[0].exclude is None
+
+
+def test_a_point_in_a_comma_separated_file_is_a_decimal_point(read):
+    assert read(f"{HEADER},gpu_hours\nm,c,0,o,f,12.500")[0].gpu_hours == 12.5
 
 
 def test_a_name_that_no_output_could_hold_is_refused(tmp_path):

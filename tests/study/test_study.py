@@ -11,6 +11,7 @@ from pytest_arthoi.migration import lock
 from pytest_arthoi.report.tables import write_study
 from tests.study.rollouts import FINAL, one, outputs_in, records_in, row, save_study, varied_rows
 
+OPTIONS = {"baseline": "base", "seeds": "listed"}
 DRAWER = {"kind": "prismatic"}
 CRASH = {"termination": "crash", "valid_frames": 5}
 BY_HAND = [
@@ -30,7 +31,7 @@ BY_HAND = [
 @pytest.fixture(scope="module")
 def by_hand(tmp_path_factory):
     folder = tmp_path_factory.mktemp("by_hand")
-    write_study(save_study(folder, BY_HAND), FINAL, folder / "out", baseline="base")
+    write_study(save_study(folder, BY_HAND), FINAL, folder / "out", **OPTIONS)
     return folder
 
 
@@ -121,7 +122,7 @@ def test_records_hold_every_scheduled_rollout(by_hand):
 
 def test_python_gives_data_frames_and_writes_nothing(by_hand, summary):
     before = set(by_hand.rglob("*"))
-    result = run_study(by_hand / "manifest.csv", FINAL, baseline="base")
+    result = run_study(by_hand / "manifest.csv", FINAL, **OPTIONS)
     assert set(by_hand.rglob("*")) == before
     assert result.summary == summary
     rates = result.estimates.query("metric == 'success' and motion_type == 'all'")
@@ -137,7 +138,7 @@ def test_python_gives_data_frames_and_writes_nothing(by_hand, summary):
 def test_row_order_changes_no_output(by_hand, tmp_path):
     header, *lines = (by_hand / "manifest.csv").read_text().splitlines()
     (by_hand / "reversed.csv").write_text("\n".join([header, *reversed(lines)]))
-    write_study(by_hand / "reversed.csv", FINAL, tmp_path, baseline="base")
+    write_study(by_hand / "reversed.csv", FINAL, tmp_path, **OPTIONS)
     assert outputs_in(tmp_path) == outputs_in(by_hand / "out")
 
 
@@ -151,7 +152,7 @@ def test_conditions_are_averaged_within_a_case_and_worst_knows_its_direction(tmp
         row("base", "a", 0, 0.4, condition="x4"),
         row("base", "b", 0, 0.2, condition="x1"),
     ]
-    summary = run_study(save_study(tmp_path, rows), FINAL, baseline="base").summary
+    summary = run_study(save_study(tmp_path, rows), FINAL, **OPTIONS).summary
 
     def figure(condition, metric="progress.hold", part="estimates"):
         return one(summary[part], method="m", condition=condition, metric=metric)
@@ -209,7 +210,7 @@ def test_planned_seeds_exclusions_categories_and_costs(arthoi, tmp_path):
         ("0-2", "name each seed"),
         ("[1,2]", "name each"),
         (2, "name each"),
-        ([1, 2], "writes as '01'"),
+        ("listed,1", "name each"),
     ],
 )
 def test_seeds_that_would_fail_every_case_by_a_slip_are_refused(tmp_path, seeds, message):
@@ -258,13 +259,40 @@ def test_invalid_rows_fail_are_listed_and_stop_nothing(arthoi, tmp_path):
             assert one(estimates, metric=metric)["value"] == pytest.approx(2 / 9)
 
 
-def test_a_study_with_no_file_at_all_has_failed_everywhere(arthoi, tmp_path):
-    manifest = save_study(tmp_path, [row("m", "a", 0, None), row("m", "b", 0, None)])
-    for protocol in FINAL, "all":
-        run = arthoi("study", manifest, "--protocol", protocol, "--out", tmp_path / protocol)
-        assert (run.status, "Missing, and counted as failed: 2 of 2" in run.out) == (0, True)
-    estimates = json.loads((tmp_path / FINAL / "summary.json").read_text())["estimates"]
-    assert {(found["value"], found["cases"]) for found in estimates} == {(0, 2)}
+def test_a_method_without_any_file_stops_the_study(arthoi, tmp_path):
+    rows = [row("m", "a"), row("m", "b"), row("lost", "a", 0, None), row("lost", "b", 0, None)]
+    run = arthoi("study", save_study(tmp_path, rows), "--protocol", FINAL, "--out", tmp_path / "o")
+    assert (run.status, (tmp_path / "o").exists()) == (2, False)
+    assert f"'lost' is found; the first would be {tmp_path / 'runs/2.npz'}" in run.err
+
+
+def test_runs_that_left_no_row_cannot_win(arthoi, tmp_path):
+    """Both methods pass seed 0 of 4, but one lists only that."""
+    rows = [row("base", f"c{n}", s, 0.1 if s else 1) for n in range(8) for s in range(4)]
+    manifest = save_study(tmp_path, rows + [row("ours", f"c{n}", "0.0") for n in range(8)])
+    run = arthoi("study", manifest, "--protocol", FINAL, "--out", tmp_path / "out")
+    assert run.status == 2
+    assert all(w in run.err for w in ("ours on c0 has 1", "--seeds 0,1,2,3", "--seeds listed"))
+    for seeds, gain, scheduled in ("0,1,2,3", 0, 64), ([0.0, 1, 2, 3], 0, 64), ("listed", 0.75, 40):
+        summary = run_study(manifest, FINAL, baseline="base", seeds=seeds).summary
+        assert one(summary["comparisons"], metric="success")["value"] == gain
+        assert summary["counts"]["scheduled"] == scheduled
+    assert "The numbers of seeds differ, and are taken as listed" in summary["notes"][0]
+
+
+@pytest.mark.parametrize("other", [{"case": "b"}, {"case": "a", "condition": "x4"}])
+def test_one_methods_cases_and_conditions_need_equally_many_seeds(tmp_path, other):
+    rows = [row("m", "a", 0), row("m", "a", 1), row("m", **other)]
+    with pytest.raises(ArthoiError, match="numbers of seeds differ"):
+        run_study(save_study(tmp_path, rows), FINAL)
+
+
+def test_a_failed_rows_gate_is_known_without_its_record(by_hand):
+    scores = run_study(by_hand / "manifest.csv", FINAL, **OPTIONS).scores
+    found = {row.rollout: scores.deciding(at) for at, row in enumerate(scores.rows)}
+    gates = evaluate(by_hand / "runs/2.npz", FINAL)["gates"]["success_b"]
+    assert found["runs/2.npz"].items() < next(g for g in gates if g["passed"] is False).items()
+    assert [found[f"runs/{n}.npz"] for n in (0, 5, 6)] == [None] * 3
 
 
 def test_an_undecided_verdict_gets_no_rate_from_missing_rollouts(summary):
@@ -273,7 +301,7 @@ def test_an_undecided_verdict_gets_no_rate_from_missing_rollouts(summary):
 
 def test_a_diverging_rollout_leaves_strict_json(tmp_path):
     rows = [row("m", "a"), *(row("m", "b", seed, file={"off_m": 1e308}) for seed in range(2))]
-    result = write_study(save_study(tmp_path, rows), FINAL, tmp_path / "out")
+    result = write_study(save_study(tmp_path, rows), FINAL, tmp_path / "out", seeds="listed")
     error = one(result.summary["estimates"], metric="human.mpjpe_global_mm")
     assert (error["value"] > 1e299, error["high"]) == (True, None)
 
@@ -343,7 +371,7 @@ def test_bad_options_are_refused(tmp_path, options, message):
 def test_a_small_study_loads_no_workers_and_no_pandas(by_hand, tmp_path):
     code = (
         "import sys; from pytest_arthoi.report.tables import write_study;"
-        "write_study(*sys.argv[1:]);"
+        "write_study(*sys.argv[1:], seeds='listed');"
         "print({'pandas', 'joblib', 'distributed', 'scipy.stats', 'mujoco'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", code, by_hand / "manifest.csv", FINAL, tmp_path]

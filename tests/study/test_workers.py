@@ -8,9 +8,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from pytest_arthoi import ArthoiError, load_protocol, run_study
+from pytest_arthoi import ArthoiError, load_protocol, parallel, run_study
 from pytest_arthoi.report.tables import write_study
-from pytest_arthoi.study import batches, scoring, workers
+from pytest_arthoi.study import scoring, workers
 from tests.study.rollouts import FINAL, outputs_in, save_study, varied_rows
 
 ROWS = 120
@@ -28,7 +28,7 @@ def expected(manifest):
 
 
 def test_workers_change_no_output(manifest, expected, tmp_path, monkeypatch):
-    monkeypatch.delattr(scoring, "evaluate_many")  # This process cannot score.
+    monkeypatch.delattr(scoring, "records_of")  # This process cannot score.
     steps = []
     write_study(manifest, FINAL, tmp_path, jobs=2, progress=lambda *step: steps.append(step))
     assert outputs_in(tmp_path) == expected
@@ -37,8 +37,8 @@ def test_workers_change_no_output(manifest, expected, tmp_path, monkeypatch):
 
 def test_a_slow_study_hands_the_rest_to_workers(manifest, monkeypatch):
     clock, handed = iter(range(99)), []
-    monkeypatch.setattr(batches, "perf_counter", lambda: next(clock))
-    monkeypatch.setattr(batches, "_on_joblib", lambda _, paths, jobs: handed.extend(paths) or ())
+    monkeypatch.setattr(parallel, "perf_counter", lambda: next(clock))
+    monkeypatch.setattr(parallel, "_on_joblib", lambda _, paths, jobs: handed.extend(paths) or ())
     paths = [str(path) for path in manifest.parent.glob("runs/*")]
     done = workers.run_job(scoring.Job([load_protocol(FINAL)], None), paths, None, None)
     assert ([batch for batch, _ in done], handed) == ([paths[:1]], paths[1:])
@@ -51,20 +51,20 @@ def test_a_study_goes_on_alone_if_its_workers_load_edited_source(
         yield work(paths[5:9])
         scoring.score_files(scoring.Job([], None, engine=b"edited"), paths)
 
-    monkeypatch.setattr(batches, "_on_joblib", on_joblib)
+    monkeypatch.setattr(parallel, "_on_joblib", on_joblib)
     write_study(manifest, FINAL, tmp_path, jobs=2)
     assert outputs_in(tmp_path) == expected
 
 
 def test_a_fault_on_one_rollout_stops_no_other(manifest, monkeypatch):
-    real = scoring.evaluate_many
+    real = scoring.read_rollout
 
-    def evaluate_many(path, *arguments, **options):
+    def read_rollout(path, *arguments, **options):
         if path.endswith("/0.npz"):
             raise MemoryError("too large")
         return real(path, *arguments, **options)
 
-    monkeypatch.setattr(scoring, "evaluate_many", evaluate_many)
+    monkeypatch.setattr(scoring, "read_rollout", read_rollout)
     (invalid,) = run_study(manifest, FINAL, jobs=1).summary["invalid"]
     assert invalid["cause"] == "could not be scored: MemoryError: too large"
 
@@ -90,9 +90,25 @@ def test_a_killed_run_resumes_and_gives_the_same_outputs(manifest, expected, tmp
     assert outputs_in(tmp_path) == expected
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_workers_end_with_a_killed_study(tmp_path, name):
+    """The output reaches its end only when no worker holds it open."""
+    code = (
+        "import os, time; from pytest_arthoi.parallel import in_batches\n"
+        "def work(batch):\n    print(os.getpid(), flush=True); time.sleep(60)\n"
+        "list(in_batches(work, range(2), 2))"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as study:
+        assert study.pid not in {int(study.stdout.readline()) for _ in range(2)}
+        study.send_signal(getattr(signal, name))
+        assert study.communicate(timeout=30)[0] == b""
+
+
 @pytest.fixture
 def cluster(tmp_path):
-    """A real scheduler and two workers on loopback: (address, the workers' processes)."""
+    """A real scheduler and two workers on loopback: (address, the three processes)."""
     distributed = pytest.importorskip("distributed")
     contact = tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -107,8 +123,8 @@ def cluster(tmp_path):
             exits.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        processes = [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        processes = [start("scheduler", "--port", "0")]
+        processes += [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
         deadline = time.monotonic() + 90
         while not (contact.exists() and contact.read_text().endswith("}")):
             assert time.monotonic() < deadline, "the scheduler did not start"
@@ -119,11 +135,11 @@ def cluster(tmp_path):
         yield address, processes
 
 
-def test_dask_gives_the_same_outputs_though_a_worker_is_killed(
-    manifest, expected, cluster, tmp_path, monkeypatch
+def test_dask_survives_a_killed_worker_and_reports_a_lost_scheduler(
+    manifest, expected, cluster, tmp_path, monkeypatch, caplog
 ):
-    address, (victim, survivor) = cluster
-    monkeypatch.delattr(scoring, "evaluate_many")  # This process cannot score.
+    address, (scheduler, victim, survivor) = cluster
+    monkeypatch.delattr(scoring, "records_of")  # This process cannot score.
     killed_at = []
 
     def kill_midway(done, _):
@@ -135,3 +151,10 @@ def test_dask_gives_the_same_outputs_though_a_worker_is_killed(
     assert killed_at[0] < ROWS / 2
     assert (victim.wait(), survivor.poll()) == (-signal.SIGKILL, None)
     assert outputs_in(tmp_path / "out") == expected
+
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 2)
+    with pytest.raises(ArthoiError, match=r"the cluster failed: .* what was scored is kept"):
+        write_study(
+            manifest, FINAL, tmp_path, scheduler=address, progress=lambda *_: scheduler.kill()
+        )
+    assert not [record for record in caplog.records if record.exc_info]

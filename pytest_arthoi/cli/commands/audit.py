@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-_SIDE = "A protocol's name or file, module:function, or `stored`."
+_SIDE = "A protocol's name or file, module:function, `stored`, or column:NAME of the manifest."
 _GIVEN = "The protocol that a function on this side is called with."
 _LISTED = 20
 
 
 def _side(named: str, given: str) -> Any:
-    """A colon makes a function, unless it is part of a protocol file's path."""
-    if ":" not in named or named.lower().endswith((".yaml", ".yml")):
+    """A colon makes a function, unless it names a column or is part of a protocol's path."""
+    if ":" not in named or named.startswith("column:") or named.lower().endswith((".yaml", ".yml")):
         return named
     from pytest_arthoi.conformance.evaluators import load_function
     from pytest_arthoi.study.audit import Function
@@ -26,13 +26,19 @@ def audit(
     old: Annotated[str, typer.Option(help=_SIDE)],
     new: Annotated[str, typer.Option(help=_SIDE)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For audit.json and audit.html.")],
-    layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    layout: Annotated[
+        Path | None, typer.Option(help="A layout for files with other key names.")
+    ] = None,
     urdf: Annotated[
         Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
     ] = None,
     rankings: Annotated[
         bool, typer.Option("--rankings", help="Also show each method's change, and the ranking.")
     ] = False,
+    seeds: Annotated[
+        list[str] | None,
+        typer.Option(help="The planned seeds, as 0,1,2, or `listed`. See `study`."),
+    ] = None,
     old_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "legacy_contact_actuation_v1",
     new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "final_metrics_v1",
     jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
@@ -54,6 +60,7 @@ def audit(
             layout=layout,
             urdf=urdf,
             with_rankings=rankings,
+            seeds=",".join(seeds or ()),
             jobs=jobs,
             progress=progress,
         )

@@ -1,10 +1,11 @@
-"""A2: what an audit finds, and its form in `audit.json`."""
+"""What an audit finds, and its form in `audit.json`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.runner import Results
 
 AUDIT_VERSION = 1
 SIDES = ("old", "new")
@@ -36,7 +37,7 @@ class Audit:
     """The result, which names no method's rate unless `rankings` was asked for."""
 
     old: dict[str, str]
-    """Its `kind` (`protocol`, `function` or `stored`) and `name`; a protocol's `status` too."""
+    """Its `kind` (`protocol`, `function`, `stored` or `column`), `name`, and so on."""
     new: dict[str, str]
     rows: list[Row]
     """Every visible row that stays in the denominator, as a study schedules them."""
@@ -52,6 +53,8 @@ class Audit:
     stored_by_engine: dict[str, int]
     """How many stored verdicts say that this engine made them, by protocol."""
     rankings: dict[str, Any] | None
+    results: tuple[Results, Results] = field(repr=False, compare=False)
+    """What the old and the new side say of each row."""
 
     @property
     def causes(self) -> dict[tuple[str, str], int]:

@@ -1,24 +1,43 @@
-"""From a manifest and two sides to an `Audit`."""
+"""From a manifest and two sides to an `Audit`: each side's results, compared row by row."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.study.audit.bench import Bench, Heard, Task, Viewer
-from pytest_arthoi.study.audit.rankings import rankings
+from pytest_arthoi.study.audit.foreign import Foreign, foreign_results
+from pytest_arthoi.study.audit.rates import rankings
 from pytest_arthoi.study.audit.result import SIDES, Audit, Flip
-from pytest_arthoi.study.audit.sides import STORED, Function, check_stored, describe_side, load_side
-from pytest_arthoi.study.audit.values import shifts
-from pytest_arthoi.study.batches import in_batches
+from pytest_arthoi.study.audit.sides import STORED, Function, Side, describe_side, load_side
+from pytest_arthoi.study.audit.values import deciding_values, shifts
 from pytest_arthoi.study.cache import open_cache
-from pytest_arthoi.study.figures import figure_units
-from pytest_arthoi.study.manifest import Row, read_manifest
-from pytest_arthoi.study.runner import Progress, Scores
-from pytest_arthoi.study.schedule import cross_check, plan
+from pytest_arthoi.study.cross_checks import cross_check
+from pytest_arthoi.study.estimates import Settings
+from pytest_arthoi.study.manifest import read_manifest
+from pytest_arthoi.study.runner import Progress, Scores, layout_of, score_rows
+from pytest_arthoi.study.schedule import Schedule, plan, require_files, require_seed_plan
 from pytest_arthoi.study.sealed import Sealed
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import LayoutSource
+
+
+class AuditOptions(TypedDict, total=False):
+    """The keywords of `run_audit` and `write_audit`."""
+
+    layout: "LayoutSource | None"
+    """Reads files with other key names: a layout's path or its content."""
+    with_rankings: bool
+    """Also give each method's two success rates and ranks."""
+    seeds: Iterable[object]
+    """The planned seeds, or `"listed"`, as in a study. Rankings need it if their numbers differ."""
+    jobs: int | None
+    """The number of workers for a protocol's side. By default they start if the audit is large."""
+    progress: Progress | None
+    """Is called with the number of files done, and the number of all."""
 
 
 def run_audit(
@@ -26,100 +45,110 @@ def run_audit(
     old: ProtocolSource | Function,
     new: ProtocolSource | Function,
     *,
-    layout: Any = None,
+    cache: StrPath | None = None,
+    **options: Unpack[AuditOptions],
+) -> Audit:
+    """Judge a manifest's visible rows by two sides, and find the verdicts that differ.
+
+    Args:
+        manifest: The path of a study's manifest. Its private rows are never opened.
+        old: A protocol, a `Function`, `"stored"` for each rollout's `evaluation.json`, or
+            `"column:NAME"` for a column of the manifest.
+        new: The other side, in the same way.
+        cache: A folder that keeps a protocol's results for the next call. Without it, nothing
+            is written.
+        options: See `AuditOptions`.
+
+    Returns:
+        An `Audit`, with its `matrix`, `causes`, `flips` and `shifts`.
+    """
+    with open_audit(manifest, old, new, cache=cache, **options) as audit:
+        return audit
+
+
+@contextmanager
+def open_audit(
+    manifest: StrPath,
+    old: ProtocolSource | Function,
+    new: ProtocolSource | Function,
+    *,
+    cache: StrPath | None = None,
+    layout: "LayoutSource | None" = None,
     with_rankings: bool = False,
+    seeds: Iterable[object] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
-    viewer: Viewer | None = None,
-) -> Audit:
-    """Judge the manifest's visible rows by both sides. It writes nothing and caches nothing.
-
-    A side is a protocol, `"stored"`, or a `Function`. Private rows are never opened.
-    """
-    sides = [load_side(old), load_side(new)]
-    listed = read_manifest(manifest)
-    schedule = plan(listed)
+) -> Iterator[Audit]:
+    """Yield what `run_audit` returns, while the records can be read and `cache` is locked."""
+    sides, listed = [load_side(old), load_side(new)], read_manifest(manifest)
+    schedule, mapping = plan(listed, seeds), layout_of(layout)
     if not (rows := schedule.rows):
         raise ArthoiError(f"{manifest}: has no visible row, and an audit opens no private one")
     Sealed(listed).refuse_rows(rows)
-    if STORED in sides:
-        check_stored(rows, listed)
-    if layout is not None:
-        from pytest_arthoi.rollout.layout import load_layout
+    if with_rankings:
+        require_seed_plan(schedule, manifest)
+    if not all(isinstance(side, str) for side in sides):
+        require_files(rows, manifest)
+    foreign = [
+        None
+        if isinstance(side, Protocol)
+        else foreign_results(side, rows, listed, mapping, progress)
+        for side in sides
+    ]
+    with open_cache(cache) as store:
+        protocols, scored = [side for side in sides if isinstance(side, Protocol)], []
+        if protocols:
+            scored = score_rows(
+                rows, protocols, store, layout=mapping, jobs=jobs, progress=progress
+            )
+        for scores in scored:
+            cross_check(scores)
+        yield _compared(sides, [each or scored.pop(0) for each in foreign], schedule, with_rankings)
 
-        layout = load_layout(layout)
-    bench = Bench(sides, layout, viewer)
-    heard = _hear_all(bench, rows, jobs, progress)
-    protocols = {at: side for at, side in enumerate(sides) if isinstance(side, Protocol)}
-    for index, refused in _at_odds_with_schedule(rows, heard, protocols).items():
-        heard[index] = bench.hear((index, rows[index], refused))
 
-    before, after = ([each.said[at].success for each in heard] for at in (0, 1))
-    cells = Counter(zip(before, after, strict=True))
-    words = {True: "pass", False: "fail"}
-    paired = (
-        (each.said[1].motion_type or each.said[0].motion_type or row.motion_type, each.paired)
-        for row, each in zip(rows, heard, strict=True)
-        if each.paired
-    )
-    units = {path: unit for p in protocols.values() for path, unit in figure_units(p).items()}
-    aggregation = next((p.aggregation for p in reversed(protocols.values()) if p.aggregation), None)
-    stored = (each.said[at] for each in heard for at in (0, 1) if sides[at] == STORED)
+def _reasons(results: Scores | Foreign) -> list[str | None]:
+    """Return why each row fails, or None if it passes. A verdict that is null does not pass."""
+    if isinstance(results, Foreign):
+        return results.failure_reasons
+    pairs = zip(results.failure_reasons, results.column("success") == 1, strict=True)
+    return [None if passed else reason or "undecided" for reason, passed in pairs]
+
+
+def _compared(
+    sides: Sequence[Side],
+    results: Sequence[Scores | Foreign],
+    schedule: Schedule,
+    with_rankings: bool,
+) -> Audit:
+    rows, (old, new), flips = schedule.rows, results, []
+    reasons = list(zip(_reasons(old), _reasons(new), strict=True))
+    before, after = ([pair[at] is None for pair in reasons] for at in (0, 1))
+    for at, pair in enumerate(reasons):
+        if before[at] != after[at]:
+            cause, error = str(pair[0] or pair[1]), old.errors.get(at) or new.errors.get(at)
+            values = dict(zip(SIDES, (deciding_values(r, at, cause) for r in results), strict=True))
+            flips.append(Flip(at, rows[at], before[at], after[at], cause, values, error))
+    cells, words = Counter(zip(before, after, strict=True)), {True: "pass", False: "fail"}
+    stated = [side.aggregation for side in sides if isinstance(side, Protocol) and side.aggregation]
+    settings = Settings(stated[-1].interval, stated[-1].confidence) if stated else Settings()
+    stored = (each for side, each in zip(sides, results, strict=True) if side == STORED)
     return Audit(
         old=describe_side(sides[0]),
         new=describe_side(sides[1]),
         rows=rows,
         matrix={f"{words[a]}_{words[b]}": cells[a, b] for a in words for b in words},
-        flips=[_flip(at, rows[at], each) for at, each in enumerate(heard) if each.deciding],
-        shifts=shifts(paired, units),
+        flips=flips,
+        shifts=shifts(old, new),
         invalid=[
-            (row, side, said.error)
-            for row, each in zip(rows, heard, strict=True)
-            for side, said in zip(SIDES, each.said, strict=True)
-            if said.error
+            (rows[at], side, each.errors[at])
+            for at in sorted(old.errors.keys() | new.errors.keys())
+            for side, each in zip(SIDES, results, strict=True)
+            if at in each.errors
         ],
-        missing=sum(any(said.reason == "missing" for said in each.said) for each in heard),
+        missing=sum("missing" in pair for pair in zip(old.states, new.states, strict=True)),
         sealed=schedule.sealed,
         excluded=schedule.excluded,
-        stored_by_engine=dict(Counter(said.signed_by for said in stored if said.signed_by)),
-        rankings=rankings(rows, before, after, aggregation) if with_rankings else None,
+        stored_by_engine=dict(sum((e.signed for e in stored if isinstance(e, Foreign)), Counter())),
+        rankings=rankings(rows, before, after, settings) if with_rankings else None,
+        results=(old, new),
     )
-
-
-def _hear_all(
-    bench: Bench, rows: Sequence[Row], jobs: int | None, progress: Progress | None
-) -> list[Heard]:
-    """A team's function is only ever called in this process."""
-    tasks: list[Task] = [(index, row, {}) for index, row in enumerate(rows)]
-    heard: dict[int, Heard] = {}
-    for batch in in_batches(bench.hear_batch, tasks, 1 if bench.in_process else jobs):
-        heard |= batch
-        if progress:
-            progress(len(heard), len(rows))
-    return [heard[index] for index in range(len(rows))]
-
-
-def _at_odds_with_schedule(
-    rows: Sequence[Row], heard: Sequence[Heard], protocols: dict[int, Protocol]
-) -> dict[int, dict[int, str]]:
-    """Apply a study's cross-checks (S1), so that a protocol's side has that study's verdicts."""
-    refused: dict[int, dict[int, str]] = {}
-    with open_cache() as unused:
-        for at, protocol in protocols.items():
-            scores = Scores(rows, protocol, None, unused)
-            frames = scores.column("completion.scheduled_frames")
-            for index, said in enumerate(each.said[at] for each in heard):
-                if said.scheduled_frames:
-                    scores.states[index], scores.motion_types[index] = "scored", said.motion_type
-                    frames[index] = said.scheduled_frames
-            cross_check(scores)
-            for index, cause in scores.errors.items():
-                refused.setdefault(index, {})[at] = cause
-    return refused
-
-
-def _flip(place: int, row: Row, heard: Heard) -> Flip:
-    old, new = heard.said
-    failing = new if old.success else old
-    deciding = dict(zip(SIDES, heard.deciding, strict=True))
-    return Flip(place, row, old.success, new.success, str(failing.reason), deciding, failing.error)

@@ -1,9 +1,7 @@
-"""A2: the values that decided a flip, and the shift in each metric that both sides report."""
+"""The values that decided a flip, and the shift in each figure that both sides report."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,38 +9,29 @@ from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.rollout.format import TERMINATIONS
-from pytest_arthoi.study.audit.sides import Outcome
-from pytest_arthoi.study.figures import LARGEST
+from pytest_arthoi.study.audit.foreign import Foreign
+from pytest_arthoi.study.figures import figure_units
+from pytest_arthoi.study.runner import Scores
 
 _SECTIONS = {"object_joint": "object_motion", "hold": "progress", "nan": "completion"}
 _SECTIONS |= dict.fromkeys(TERMINATIONS, "completion")
 _MOST_VALUES = 8
-_DEEPEST = 3
 
 
-def foreign_numbers(value: Any, path: str = "") -> Iterator[tuple[str, float]]:
-    """Yield each finite number under another evaluator's `metrics`, with its path."""
-    if isinstance(value, Mapping) and path.count(".") < _DEEPEST - 1:
-        for key, entry in value.items():
-            yield from foreign_numbers(entry, f"{path}.{key}" if path else str(key))
-    elif isinstance(value, int | float | np.integer | np.floating) and -LARGEST <= value <= LARGEST:
-        yield path, float(value)
-
-
-def deciding_values(outcome: Outcome, cause: str) -> list[dict[str, Any]]:
+def deciding_values(results: Scores | Foreign, index: int, cause: str) -> list[dict[str, Any]]:
     """Return the values of one side that bear on a flip's cause.
 
     They are its gates of that name, or all its gates if it has none of that name. Of another
     evaluator only the figures are known, so each entry has just a `signal` and a `value`.
     """
-    record = outcome.record
-    if record is None:
-        return []
     section = _SECTIONS.get(cause, cause)
-    if outcome.measurements is None:
-        numbers = list(foreign_numbers(record.get("metrics")))
+    if isinstance(results, Foreign):
+        every = ((path, float(values[index])) for path, values in results.figures.items())
+        numbers = [(path, value) for path, value in every if not math.isnan(value)]
         related = [(path, value) for path, value in numbers if section in path] or numbers
         return [{"signal": path, "value": value} for path, value in related[:_MOST_VALUES]]
+    if (record := results.record(index)) is None:
+        return []
     if section == "completion":
         completion = record["metrics"]["completion"]
         ran, owed = completion["valid_frames"], completion["scheduled_frames"]
@@ -53,45 +42,37 @@ def deciding_values(outcome: Outcome, cause: str) -> list[dict[str, Any]]:
     return [gate for gate in gates if gate["name"] == cause] or gates
 
 
-class Paired(NamedTuple):
-    """The figures that both sides give for one rollout."""
+def shifts(old: Scores | Foreign, new: Scores | Foreign) -> list[dict[str, Any]]:
+    """Return each shared figure's means over the rollouts for which both sides have it.
 
-    paths: tuple[str, ...]
-    values: Floats
-    """(2, paths): old, then new. NaN where one is null."""
-
-
-def shifts(
-    rollouts: Iterable[tuple[str | None, Paired]], units: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    """Return each shared metric's means over the rollouts for which both sides have it.
-
-    Methods are pooled, so that no ranking shows. Figures in joint units go by motion type (S4).
+    Methods are pooled, so that no ranking shows. Figures in joint units go by motion type.
     """
-    alike: dict[tuple[str | None, tuple[str, ...]], list[Floats]] = defaultdict(list)
-    for motion_type, paired in rollouts:
-        alike[motion_type, paired.paths].append(paired.values)
-    columns: dict[tuple[str, str, str], list[Floats]] = defaultdict(list)
-    for (motion_type, paths), listed in alike.items():
-        for path, column in zip(paths, np.stack(listed).T, strict=True):
-            unit, kind = units.get(path, "joint" * path.startswith("object_motion.")), "all"
-            if unit.startswith("joint"):
-                if motion_type not in UNIT_OF:
-                    continue
-                unit, kind = unit.replace("joint", UNIT_OF[motion_type]), motion_type
-            columns[path, kind, unit].append(column[:, ~np.isnan(column).any(axis=0)])
-    rows = []
-    for (path, kind, unit), parts in sorted(columns.items()):
-        old, new = np.concatenate(parts, axis=1)
-        if len(old):
-            change = new - old
-            rows.append(
-                {"metric": path, "motion_type": kind, "unit": unit, "rollouts": len(old)}
-                | {"old": _mean(old), "new": _mean(new), "shift": _mean(change)}
-                | {"largest_shift": float(change[np.abs(change).argmax()])}
-                | {"changed": int(np.count_nonzero(np.abs(change) > TOLERANCE))}
-            )
+    units: dict[str, str] = {}
+    for each in (old, new):
+        units |= figure_units(each.protocol) if isinstance(each, Scores) else {}
+    stated = zip(new.motion_types, old.motion_types, old.rows, strict=True)
+    types = np.array([first or second or row.motion_type or "" for first, second, row in stated])
+    before, after, rows = _figures(old), _figures(new), []
+    for path in sorted((before.keys() & after.keys()) - {"success"}):
+        unit = units.get(path, "joint" * path.startswith("object_motion."))
+        both = ~np.isnan(before[path] + after[path])
+        for kind in sorted(UNIT_OF) if unit.startswith("joint") else ["all"]:
+            if (chosen := both & ((types == kind) | (kind == "all"))).any():
+                first, second = before[path][chosen], after[path][chosen]
+                change, own_unit = second - first, unit.replace("joint", UNIT_OF.get(kind, "joint"))
+                rows.append(
+                    {"metric": path, "motion_type": kind, "unit": own_unit, "rollouts": len(first)}
+                    | {"old": _mean(first), "new": _mean(second), "shift": _mean(change)}
+                    | {"largest_shift": float(change[np.abs(change).argmax()])}
+                    | {"changed": int(np.count_nonzero(np.abs(change) > TOLERANCE))}
+                )
     return rows
+
+
+def _figures(results: Scores | Foreign) -> dict[str, Floats]:
+    if isinstance(results, Foreign):
+        return results.figures
+    return dict(zip(results.paths, results.values.T, strict=True))
 
 
 def _mean(values: Floats) -> float:

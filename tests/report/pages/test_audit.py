@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -126,7 +127,9 @@ def test_methods_rates_appear_only_with_rankings(audit, manifest, tmp_path):
 def test_rates_average_seeds_then_conditions_then_cases(tmp_path):
     rows = [("m", "a", grip_lost(), {"seed": seed, "condition": "x1"}) for seed in range(3)]
     rows += [("m", case, perfect(), {"condition": "x4"}) for case in "ab"]
-    rankings = run_audit(write_manifest(tmp_path, rows), LEGACY, FINAL, with_rankings=True).rankings
+    rankings = run_audit(
+        write_manifest(tmp_path, rows), LEGACY, FINAL, with_rankings=True, seeds="listed"
+    ).rankings
     assert (rankings["methods"][0]["new"], rankings["changed"]) == (0.75, False)
 
 
@@ -220,7 +223,9 @@ def test_missing_refused_and_cut_rollouts_count_as_in_a_study(audit, tmp_path):
     assert run_study(manifest, FINAL).rollouts["success"].sum() == 2
 
 
-def test_each_visible_file_is_read_once_and_no_private_one(audit, tmp_path, monkeypatch):
+def test_a_file_is_read_for_both_sides_at_once_and_a_private_one_never(
+    audit, tmp_path, monkeypatch
+):
     rows = [("m", "a", grip_lost()), ("m", "b", perfect()), ("m", "c", None, {"split": "private"})]
     manifest = write_manifest(tmp_path / "study", rows)
     for name in ("common_rollout.npz", "evaluation.json"):
@@ -228,7 +233,7 @@ def test_each_visible_file_is_read_once_and_no_private_one(audit, tmp_path, monk
     opened, archive = [], reader.Archive
     monkeypatch.setattr(reader, "Archive", lambda path: opened.append(path) or archive(path))
     run = audit(manifest)
-    assert [Path(path).parent.name for path in opened] == ["run0", "run1"]
+    assert [Path(path).parent.name for path in opened] == ["run0", "run1", "run0"]  # and its page
     assert (run.status, run.json["private_rows_left_out"]) == (0, 1)
     for folder in ("run0", "run1"):
         (manifest.parent / folder / "evaluation.json").write_text('{"success": true}')
@@ -237,12 +242,33 @@ def test_each_visible_file_is_read_once_and_no_private_one(audit, tmp_path, monk
 
 def test_workers_give_the_same_files(audit, manifest, tmp_path):
     def files():
-        return {file: file.read_bytes() for file in (tmp_path / "audit").rglob("*.*")}
+        return {file: file.read_bytes() for file in (tmp_path / "audit").rglob("*.[hj]*")}
 
     audit(manifest)
     alone = files()
+    shutil.rmtree(tmp_path / "audit")
     assert audit(manifest, LEGACY, FINAL, "--jobs", 2).status == 0
     assert files() == alone
+
+
+def test_a_second_audit_scores_no_file_again(manifest, tmp_path):
+    first, second = (run_audit(manifest, LEGACY, FINAL, cache=tmp_path) for _ in range(2))
+    assert [[side.cached for side in each.results] for each in (first, second)] == [[0, 0], [6, 6]]
+    assert first.as_json() == second.as_json()
+
+
+def test_a_column_of_the_manifest_is_a_side(audit, tmp_path):
+    flags = {"a": "TRUE", "b": "1.0", "c": "false", "d": ""}
+    files = {"a": perfect(), "b": grip_lost(), "c": perfect(), "d": None}
+    rows = [("m", case, files[case], {"Sim success": flag}) for case, flag in flags.items()]
+    manifest = write_manifest(tmp_path / "study", rows)
+    run = audit(manifest, "column:sim success")
+    assert run.json["matrix"] == {"pass_pass": 1, "pass_fail": 1, "fail_pass": 1, "fail_fail": 1}
+    assert [flip["cause"] for flip in run.json["flips"]] == ["contact", "Sim success is false"]
+    assert (run.json["old"]["kind"], run.json["missing"]) == ("column", 1)
+    assert "valid: Sim success" in audit(manifest, "column:done").err
+    manifest.write_text(manifest.read_text().replace("TRUE", "0.7"))
+    assert "line 2: Sim success: found '0.7'" in audit(manifest, "column:Sim success").err
 
 
 def test_a_model_file_is_drawn_only_for_a_manifest_of_one_object(audit, manifest, tmp_path):

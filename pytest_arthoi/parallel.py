@@ -1,7 +1,9 @@
-"""S8: work through a list in batches, in this process or on joblib's workers."""
+"""Work through a list in batches, in this process or on joblib's workers."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from time import perf_counter
+from threading import Thread
+from time import perf_counter, sleep
 from typing import TypeVar
 
 from pytest_arthoi.errors import ArthoiError
@@ -46,10 +48,10 @@ def _on_joblib(
     from joblib import Parallel, delayed, effective_n_jobs
 
     workers = min(effective_n_jobs(jobs), len(items))
-    # Workers that outlive a killed run leave once they have been idle for this many seconds.
     parallel = Parallel(
-        workers, return_as="generator_unordered", batch_size=1, idle_worker_timeout=10
-    )
+        workers, return_as="generator_unordered", batch_size=1, idle_worker_timeout=10,
+        initializer=end_with, initargs=(os.getpid(),),
+    )  # fmt: skip
     try:
         yield from parallel(map(delayed(work), batches_of(items, workers)))
     except BrokenExecutor:
@@ -57,3 +59,15 @@ def _on_joblib(
             "a worker was killed, perhaps for lack of memory; run the same command again with "
             "fewer --jobs"
         ) from None
+
+
+def end_with(parent: int) -> None:
+    """Make this worker end when its parent does, which cannot tell it after `kill -9`."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # Windows keeps a dead parent's id; there the idle timeout ends it.
+        Thread(target=watch, daemon=True).start()
