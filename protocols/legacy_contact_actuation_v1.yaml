@@ -4,6 +4,7 @@ metrics:
   schema_version: 1
   protocol: legacy_contact_actuation_v1
   status: reconstruction
+  evidence: {level: guesses}
   settings:
     completion: {fall_drop_m: 0.3}
     phases:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.engine.measurements import Measurements
-from pytest_arthoi.engine.verdicts import Verdict, decide
+from pytest_arthoi.engine.verdicts import Verdict, decide, skipped_gates
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.reader import RolloutSource, named, read_rollout
@@ -125,6 +125,9 @@ def build_record(measurements: Measurements, protocol: Protocol) -> Record:
         },
         "success": primary.passed,
         "failure_reason": primary.failure_reason,
+        "skipped_gates": skipped_gates(
+            protocol.rules.get(protocol.primary or "") or (), measurements
+        ),
         "metrics": metrics,
         "gates": applied,
     }

@@ -11,7 +11,7 @@ from pytest_arthoi.engine.quantities import all_metrics
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.metric_base import Metric
-from pytest_arthoi.protocols.final.file import FinalFile
+from pytest_arthoi.protocols.final.file import FinalFile, FinalFileV1
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.form import LayoutForm
@@ -35,7 +35,7 @@ def _quantities(*kinds: str) -> Iterable[str]:
 def _protocol() -> Schema:
     """Either form. The names that the general form may use are those of the metrics' catalogue."""
     sections = {name: (metric.Settings, None) for name, metric in all_metrics().items()}
-    either: Any = FinalFile | GateFile | _closed("Settings", sections)
+    either: Any = FinalFile | FinalFileV1 | GateFile | _closed("Settings", sections)
     schema = TypeAdapter(either).json_schema()
     settings = schema["anyOf"].pop()
     general = schema["$defs"]["GateForm"]["properties"]

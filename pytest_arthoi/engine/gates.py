@@ -1,6 +1,7 @@
 """A gate: a signal, a reducer, a comparison and a limit. Every verdict is a list of these."""
 
 import operator
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -20,6 +21,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "equals": operator.eq,
 }
 OF_MARKED_FRAMES = ("share", "longest_run_seconds", "final_run_seconds")
+_SHARE = re.compile(
+    r"(share|coverage|\.(rate|recall|auc|ratio)|length_ratio|^progress\.\w+|^shortcuts\.\w+)$"
+)
+"""The paths of the figures that lie between 0 and 1."""
 
 
 def _form(limit: Any) -> str:
@@ -97,6 +102,8 @@ class Gate(Condition):
         if (self.reduce in OF_MARKED_FRAMES) != (self.frames is not None):
             raise ValueError(f"`frames` goes with, and only with, {', '.join(OF_MARKED_FRAMES)}")
         self._fits_its_values(quantity.holds)
+        if self.reduce == "share" or (_SHARE.search(self.signal) and not self.reduce):
+            self._fits_a_share(self.limit(None))
         in_joint_units = quantity.unit.startswith("joint")
         if (self.frames or self).per_type != in_joint_units or (self.frames and self.per_type):
             raise ValueError(
@@ -104,6 +111,13 @@ class Gate(Condition):
                 f"{self.signal} is in {'rad or m' if in_joint_units else 'another unit'}"
             )
         return self
+
+    def _fits_a_share(self, limit: float | None) -> None:
+        if limit is not None and limit > 1:
+            raise ValueError(
+                f"{self.comparison}: found {limit:g}, expected a share from 0 to 1; "
+                "write 30 % as 0.3"
+            )
 
     def _fits_its_values(self, holds: str) -> None:
         if holds in ("text", "table"):

@@ -8,18 +8,25 @@ from pytest_arthoi.engine.evidence import Evidence
 from pytest_arthoi.metric_base.settings import Grid, PerType, Threshold
 from pytest_arthoi.storage.config import Model
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
-def _known_version(version: Any) -> Any:
-    if type(version) is not int:
-        raise ValueError(f"found {version!r}, expected the number {SCHEMA_VERSION}, with no quotes")
-    if version != SCHEMA_VERSION:
-        raise ValueError(
-            f"found {version!r}, expected {SCHEMA_VERSION}; "
-            "a newer file needs a newer pytest-arthoi"
-        )
-    return version
+def versions_up_to(newest: int) -> BeforeValidator:
+    """Return the check of a file's `schema_version`."""
+
+    def known(version: Any) -> Any:
+        if type(version) is not int:
+            raise ValueError(
+                f"found {version!r}, expected a number such as {newest}, with no quotes"
+            )
+        if not 1 <= version <= newest:
+            expected = " or ".join(map(str, range(1, newest + 1)))
+            raise ValueError(
+                f"found {version}, expected {expected}; a newer file needs a newer pytest-arthoi"
+            )
+        return version
+
+    return BeforeValidator(known)
 
 
 def _not_final(status: Any) -> Any:
@@ -47,7 +54,7 @@ class Aggregation(Model):
 
 
 class Header(Model):
-    schema_version: Annotated[Literal[1], BeforeValidator(_known_version)]
+    schema_version: Annotated[Literal[1, 2], versions_up_to(SCHEMA_VERSION)]
     protocol: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
     status: Annotated[
         Literal["provisional", "reconstruction", "published"], BeforeValidator(_not_final)

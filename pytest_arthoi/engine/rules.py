@@ -27,6 +27,7 @@ class Rule:
     def __init__(self, gate: Gate, motion_type: MotionType | None = None) -> None:
         self.metric, quantity = quantity_named(gate.signal)
         self.quantity, self.if_null, self._reduce = quantity.name, gate.if_null, gate.reduce
+        self.name, self.needs = gate.name, quantity.needs
         self.by_type: dict[MotionType | None, Rule] = {}
         """The rules that replace this one, if a limit is in rad or m."""
         if motion_type is None and (gate.frames or gate).per_type:

@@ -1,4 +1,4 @@
-"""F12 to F15: verdicts. They read atomic results and their own limits, never the rollout (C3)."""
+"""Verdicts. They read atomic results and their own limits, never the rollout (C3)."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -37,6 +37,18 @@ def decide(rules: Iterable[Rule], measurements: "Measurements") -> Verdict:
     if not (completion := measurements.completion).completed:
         return Verdict(False, completion.termination, results)
     return Verdict(reason is None, reason, results)
+
+
+def skipped_gates(rules: Iterable[Rule], measurements: "Measurements") -> list[str]:
+    """Return the names of the gates that pass only because the rollout lacks their arrays."""
+    present = measurements.rollout.present
+    skipped = (
+        rule.name
+        for rule in rules
+        if rule.if_null == "skip"
+        and (measurements.get(rule.metric) is None or not present.issuperset(rule.needs))
+    )
+    return list(dict.fromkeys(skipped))
 
 
 def violations(rule: Rule, measurements: "Measurements") -> Flags | None:

@@ -16,6 +16,17 @@ Threshold: TypeAlias = Annotated[float, Field(ge=0)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 
 
+def _a_share(value: float) -> float:
+    if value > 1:
+        raise ValueError(f"found {value:g}, expected a share from 0 to 1; write 30 % as 0.3")
+    return value
+
+
+Share: TypeAlias = Annotated[
+    Threshold, AfterValidator(_a_share), Field(json_schema_extra={"maximum": 1})
+]
+
+
 def resolved(unit: str, motion_type: MotionType | None) -> str:
     """Return the unit with `joint` as rad or m, if the motion type is known."""
     return unit.replace("joint", UNIT_OF[motion_type]) if motion_type else unit

@@ -1,4 +1,4 @@
-"""F1: how many frames count, and why the rollout ended."""
+"""How many frames count, and why the rollout ended (F1)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""F9: how closely the simulated human follows the reference."""
+"""How closely the simulated human follows the reference (F9)."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""F2: the object's joint coordinates, on one branch."""
+"""The positions of the object's joints, with angles unwrapped (F2)."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""F8: how closely the object's joints follow the reference."""
+"""How closely the object's joints follow the reference (F8)."""
 
 import math
 from functools import reduce

@@ -1,4 +1,4 @@
-"""F9: whether the object's base is where the reference has it."""
+"""Whether the object's base is where the reference has it (F9)."""
 
 import math
 

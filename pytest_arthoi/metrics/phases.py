@@ -1,6 +1,7 @@
-"""F3 and F4: when the reference moves each joint, and so which joints the task is about."""
+"""When the reference moves each joint, and so which joints the task is about (F3, F4)."""
 
 import math
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,14 +11,17 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.metric_base.settings import UNIT_OF, MotionType, PerType, Positive, Threshold
 from pytest_arthoi.metrics.joints import Joint, Joints
-from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE, at_least, at_most
+from pytest_arthoi.metrics.utils.reduce import extent
 from pytest_arthoi.metrics.utils.runs import runs
 from pytest_arthoi.metrics.utils.series import centred, smoothed_steps
 from pytest_arthoi.storage.config import Model
 
 LONGEST_WINDOW = 1e18
 """Frames. No rollout is that long; the cap keeps an absurd setting a whole number."""
+ARRIVED = 0.9
+"""The share of a phase's travel at which a joint has arrived at its goal."""
 
 
 class Segmentation(Model):
@@ -39,6 +43,11 @@ class Phase(NamedTuple):
     rest_end: int
     origin: float
     travel: float
+
+    def has_arrived(self, positions: Floats) -> Flags:
+        """Return where a joint has covered `ARRIVED` of the travel."""
+        mark = self.origin + (ARRIVED - TOLERANCE) * self.travel
+        return positions >= mark if self.travel > 0 else positions <= mark
 
 
 class ActiveJoint(NamedTuple):
@@ -77,10 +86,19 @@ class Phases(Metric):
                 )
         self.motion_type = self._motion_type()
 
+    @cached_property
+    def ranges(self) -> list[float]:
+        """max r − min r for each active joint."""
+        return [high - low for low, high in (extent(active.joint.r) for active in self.active)]
+
+    def speed(self, positions: Floats) -> Floats:
+        """Return the speed of the smoothed positions, per second. Needs two or more."""
+        fps = self.rollout.fps
+        half_width = min(self.settings.smooth_seconds * fps / 2 + TOLERANCE, LONGEST_WINDOW)
+        return centred(smoothed_steps(positions, math.floor(half_width))) * fps
+
     def _detected(self, joint: Joint) -> list[tuple[int, int]]:
-        settings, fps = self.settings, self.rollout.fps
-        half_width = math.floor(min(settings.smooth_seconds * fps / 2 + TOLERANCE, LONGEST_WINDOW))
-        speed = centred(smoothed_steps(joint.r, half_width)) * fps
+        settings, fps, speed = self.settings, self.rollout.fps, self.speed(joint.r)
         min_speed = settings.min_speed.of(joint.motion_type)
         forward = [(a, b, 1) for a, b in runs(at_least(speed, min_speed))]
         backward = [(a, b, -1) for a, b in runs(at_most(speed, -min_speed))]

@@ -1,4 +1,4 @@
-"""F5 to F7 and L1: how far each movement got, and whether it stayed there."""
+"""How far each movement got, and whether it stayed there (F5 to F7, L1)."""
 
 import math
 from statistics import median

@@ -1,4 +1,4 @@
-"""D1: which parts the reference has on which links."""
+"""Which parts the reference has on which links (D1)."""
 
 from functools import cached_property
 from typing import Literal

@@ -1,4 +1,4 @@
-"""F11: ways to move the object that the reference never takes."""
+"""Ways to move the object that the reference never takes (F11)."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -42,6 +42,9 @@ class Shortcuts(Metric):
         self._pressed: dict[str, Flags] = {}
         if self._contact is not None:
             used = any_per_entry(self._contact.reference)
+            if (carried := self._contact.carried) is not None:
+                targets = self._contact.targets  # A link and all that ride on it count as one.
+                used[:, targets] = used[:, targets] @ carried.T @ carried
             self._watched = _watched(used.tobytes(), used.shape, tuple(self._contact.targets))
             self._moving = self.of(Phases).moving
 

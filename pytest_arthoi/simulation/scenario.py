@@ -13,14 +13,18 @@ from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Re
 from pytest_arthoi.storage.config import Model, read_yaml, validate
 from pytest_arthoi.storage.files import StrPath, shipped
 
-SCHEMA_VERSION = 1
-Gate = Literal["completion", "human", "object_joint", "contact"]
+SCHEMA_VERSION = 2
+Gate = Literal[
+    "completion", "human", "object_joint", "contact",
+    "final_position", "rest_position", "head_start", "motor", "object_root",
+]  # fmt: skip
+_GATES_OF_VERSION_1 = ("completion", "human", "object_joint", "contact")
 
 
 class Scenario(Model):
     """The scene, the reference, how the performance departs from it, and what must follow."""
 
-    schema_version: Literal[1]
+    schema_version: Literal[1, 2]
     description: str
     fps: Annotated[float, Field(ge=5, le=250)] = 25
     seconds: Annotated[float, Field(ge=0.5, le=120)] = 3
@@ -62,6 +66,11 @@ class Scenario(Model):
         if both := sorted(self.expect.keys() & self.refused.keys()):
             raise ValueError(f"{both[0]} stands under both expect and refused; keep one")
         return self
+
+    def knows_gate(self, name: str) -> bool:
+        """Return whether `caught_by` speaks of a gate. Version 1 files predate most of them."""
+        named = (*_GATES_OF_VERSION_1, *self.caught_by, *self.caught_by_a)
+        return self.schema_version > 1 or name in named
 
     @property
     def frames(self) -> int:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The humanoid walks into the door and shuts it with its trunk.
 scene: {kind: door}
 reference:

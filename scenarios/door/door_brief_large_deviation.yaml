@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   After the opening, the door is pushed back by 30° for 0.9 s and opened again. The mean over the
   movement does not see it.

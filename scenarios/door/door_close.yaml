@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The right hand pushes the door shut from 60°.
 fps: 30
 scene: {kind: door}

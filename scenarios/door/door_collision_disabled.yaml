@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The negative contact replay: the motion of door_open, with the humanoid passing through the
   door.
@@ -11,8 +11,8 @@ premises:
   - {measure: travel, of: door_deg, equals: 0}
   - {measure: touch_s, of: human, against: door, equals: 0}
   - {measure: nearest_m, of: right_hand, against: door, max: 0}
-caught_by: [object_joint, contact]
-caught_by_a: [object_joint, contact]
+caught_by: [object_joint, contact, final_position, rest_position]
+caught_by_a: [object_joint, contact, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.005}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   A continuous hinge turns from 150° to 210°, and the file stores its angle wrapped to ±π.
 scene: {kind: door, continuous_from_deg: 150}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The pelvis dips 0.2 m below the reference while the door is opened, which is no fall.
 scene: {kind: door}
 reference:

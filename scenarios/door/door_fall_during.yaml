@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The humanoid collapses during the movement. A drop of 0.3 m takes a quarter of a second or more.
 scene: {kind: door}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The door has 4 times its usual damping. The arm gives a little, and still opens it.
 scene: {kind: door, damping: 4}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The door has 5 times its usual mass. The arm gives a little, and still opens it.
 scene: {kind: door, mass: 5}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The door is opened as it should be. The humanoid then backs away by 1.2 m, while the reference
   stays.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The hand is off the handle for 0.9 s of the 3.3 s that need it, and still finishes.
 seconds: 4
 scene: {kind: door}
@@ -18,7 +18,7 @@ expect:
     - {clause: F10, field: metrics.contact.movement_coverage, equals: 0.6, within: 0.07}
     - {clause: F14, field: metrics.success.contact_qualified.passed, equals: true}
     - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
-    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: contact}
+    - {clause: F21, field: metrics.success.success_b.failure_reason, equals: contact}
     - {clause: F15, field: success, equals: false}
     - {clause: F15, field: failure_reason, equals: contact}
   legacy_contact_actuation_v1:

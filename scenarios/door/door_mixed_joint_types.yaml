@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   One hand opens a door and the other a drawer. Radians and metres cannot share a mean, so the
   rollout is refused.

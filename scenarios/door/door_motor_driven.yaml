@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: A motor opens the door while the humanoid stands by.
 scene: {kind: door, driven_by: motor}
 reference:
@@ -9,8 +9,8 @@ premises:
   - {measure: motor_force, of: door_deg, min: 0.3}
   - {measure: touch_s, of: human, against: door, equals: 0}
   - {measure: final, of: door_deg, equals: 40, within: 1}
-caught_by: [contact]
-caught_by_a: [contact]
+caught_by: [contact, motor]
+caught_by_a: [contact, motor]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, min: 0.97}

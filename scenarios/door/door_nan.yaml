@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   Applied to the file of a good simulated opening: one body position is NaN at 2.6 s.
 scene: {kind: door}

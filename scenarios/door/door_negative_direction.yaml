@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The door opens along the negative direction of its joint.
 fps: 50
 scene: {kind: door, direction: -1}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The right hand pulls the door open by 60° and holds it there. The positive contact replay.
 scene: {kind: door}

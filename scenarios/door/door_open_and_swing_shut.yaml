@@ -1,7 +1,7 @@
-schema_version: 1
+schema_version: 2
 description: >-
-  The door is opened and let go, and a spring shuts it. Success A reads the joint on movement
-  frames alone, and passes it.
+  The door is opened and let go, and a spring shuts it. Success A notices only at the last
+  frame.
 seconds: 3.6
 scene: {kind: door, spring: 1.5, friction: 0.1}
 reference:
@@ -11,14 +11,14 @@ performance:
 premises:
   - {measure: peak, of: door_deg, equals: 60, within: 2}
   - {measure: final, of: door_deg, equals: 0, within: 2}
-caught_by: [object_joint, contact]
-caught_by_a: []
+caught_by: [object_joint, final_position, rest_position]
+caught_by_a: [final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, min: 0.95}
     - {clause: F7, field: metrics.progress.hold, max: 0.1}
     - {clause: F14, field: metrics.success.outcome.passed, equals: false}
-    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
+    - {clause: F16, field: metrics.success.success_a.failure_reason, equals: final_position}
     - {clause: F13, field: metrics.success.success_b.failure_reason, equals: object_joint}
     - {clause: F15, field: success, equals: false}
     - {clause: F15, field: failure_reason, equals: object_joint}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The door is opened, held, and closed again: two phases of one length.
 seconds: 4

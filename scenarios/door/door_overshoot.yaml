@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The door goes to 55°, past its goal of 45°. Progress and hold stop at 1.
 scene: {kind: door}
 reference:

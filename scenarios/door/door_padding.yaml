@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   Applied to the file of a good simulated opening: valid_frames ends at 1.6 s, yet it claims to be
   completed and its padding shows the whole opening.

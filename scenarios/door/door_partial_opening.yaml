@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The hand stops at 24° of 60°.
 scene: {kind: door}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The goal is 60°. The door peaks at 50° and has settled at 45° by the end of the phase.
 scene: {kind: door}

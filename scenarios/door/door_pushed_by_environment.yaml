@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: A ram shuts the door while the humanoid stands by.
 scene: {kind: door, driven_by: ram}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The half-open door should be opened further, and is pushed shut.
 scene: {kind: door}
 reference:
@@ -8,8 +8,8 @@ performance:
 premises:
   - {measure: final, of: door_deg, equals: 0, within: 1}
   - {measure: touch_s, of: right_hand, against: door, min: 2.1}
-caught_by: [object_joint]
-caught_by_a: [object_joint]
+caught_by: [object_joint, final_position, rest_position]
+caught_by_a: [object_joint, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The task is done, but the left hand also pulls the second door by 15°. That is reported as
   drift, and fails no gate.

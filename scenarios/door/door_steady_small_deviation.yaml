@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The humanoid stands 0.27 m to the side of its reference throughout: over Success A's mean, under
   Success B's limit.

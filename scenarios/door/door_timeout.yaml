@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   Applied to the file of a good simulated opening: the backend runs out of time at 2.6 s, after
   the movement.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The hand takes the handle and never pulls. The goal is only 20°, so the error stays inside the
   absolute limits, and the idle ratio alone catches it.
@@ -10,8 +10,8 @@ performance:
 premises:
   - {measure: travel, of: door_deg, max: 0.2}
   - {measure: touch_s, of: right_hand, against: door, min: 2.1}
-caught_by: [object_joint]
-caught_by_a: [object_joint]
+caught_by: [object_joint, final_position]
+caught_by_a: [object_joint, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.02}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: Each hand opens its own door.
 scene: {kind: door, second: door}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The first door opens in 36 frames. The second should open in 16, and stops at 30 %.
 scene: {kind: door, second: door}
 reference:

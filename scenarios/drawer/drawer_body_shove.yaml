@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The humanoid walks into the drawer and shuts it with its trunk.
 scene: {kind: drawer}
 reference:

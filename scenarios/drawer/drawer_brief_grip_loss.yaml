@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The hand slips off for a third of a second, takes the handle again and finishes.
 scene: {kind: drawer}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   After the opening, the humanoid steps back by 0.7 m for about a second and returns. Its mean
   error stays under 0.2 m.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The drawer is stuck, so the pull drags the whole cabinet over the floor.
 scene: {kind: drawer, loose: true, friction: 200}
 reference:
@@ -8,8 +8,8 @@ premises:
   - {measure: travel, of: drawer_m, max: 0.008}
   - {measure: moved_m, of: cabinet, equals: 0.3, within: 0.03}
   - {measure: touch_s, of: right_hand, against: drawer, min: 0.8}
-caught_by: [object_joint]
-caught_by_a: [object_joint]
+caught_by: [object_joint, final_position, rest_position, object_root]
+caught_by_a: [object_joint, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, max: 0.05}

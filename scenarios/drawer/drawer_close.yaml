@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The right hand pushes the drawer shut from 30 cm.
 fps: 30
 scene: {kind: drawer}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   Applied to the file of a good simulated opening: the backend crashes at 1.6 s, and fills the
   later rows with zeros.

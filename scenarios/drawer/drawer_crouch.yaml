@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The reference crouches by 0.4 m to a low drawer, and so does the humanoid. A fall is measured
   from the reference, not from the standing height.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The reference also rests its left hand on the second drawer, and the performance does not. Only
   target links need contact.

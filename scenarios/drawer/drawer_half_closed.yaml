@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The drawer is opened in 36 frames, and then closed only halfway in 16. Progress weighs phases by
   their frames: (36 + 16 / 2) / 52.
@@ -19,7 +19,7 @@ expect:
     - {clause: F14, field: metrics.success.outcome.passed, equals: false}
     - {clause: F4, field: metrics.progress.phases.1.frames, equals: 16}
     - {clause: F5, field: metrics.progress.phases.1.value, equals: 0.5, within: 0.02}
-    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
+    - {clause: F16, field: metrics.success.success_a.failure_reason, equals: final_position}
     - {clause: F13, field: metrics.success.success_b.failure_reason, equals: object_joint}
     - {clause: F15, field: success, equals: false}
     - {clause: F15, field: failure_reason, equals: object_joint}

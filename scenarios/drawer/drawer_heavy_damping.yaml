@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The drawer has 4 times its usual damping. The arm gives a little, and still opens it.
 scene: {kind: drawer, damping: 4}
 reference:

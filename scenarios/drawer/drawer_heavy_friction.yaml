@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The drawer has 5 times its usual friction. The arm gives a little, and still opens it.
 scene: {kind: drawer, friction: 5}

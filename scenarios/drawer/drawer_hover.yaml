@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The knuckles stop 5 mm short of the handle: near enough for a distance test, with no force.
 scene: {kind: drawer}
@@ -11,8 +11,8 @@ premises:
   - {measure: travel, of: drawer_m, max: 0.001}
   - {measure: touch_s, of: human, against: drawer, equals: 0}
   - {measure: nearest_m, of: right_hand, against: drawer, equals: 0.005, within: 0.003}
-caught_by: [object_joint, contact]
-caught_by_a: [object_joint, contact]
+caught_by: [object_joint, contact, final_position, rest_position]
+caught_by_a: [object_joint, contact, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.005}

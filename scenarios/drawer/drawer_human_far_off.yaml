@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The humanoid stands 0.9 m behind its reference and does nothing. Every gate fails, and the first
   is named.
@@ -12,8 +12,8 @@ premises:
   - {measure: off_reference_m, of: pelvis, equals: 0.9, within: 0.01}
   - {measure: travel, of: drawer_m, max: 0.001}
   - {measure: touch_s, of: human, against: drawer, equals: 0}
-caught_by: [human, object_joint, contact]
-caught_by_a: [human, object_joint, contact]
+caught_by: [human, object_joint, contact, final_position, rest_position]
+caught_by_a: [human, object_joint, contact, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0}

@@ -1,7 +1,5 @@
-schema_version: 1
-description: >-
-  A motor opens the drawer while the hand rides along on the handle. Only full_horizon notices: no
-  gate of Success A or B reads the drive.
+schema_version: 2
+description: A motor opens the drawer while the hand rides along on the handle.
 scene: {kind: drawer, driven_by: motor}
 reference:
   motion: {drawer_m: {0.8: 0, 2.2: 0.3}}
@@ -9,18 +7,21 @@ premises:
   - {measure: motor_force, of: drawer_m, min: 0.3}
   - {measure: touch_s, of: right_hand, against: drawer, min: 2.1}
   - {measure: final, of: drawer_m, equals: 0.3, within: 0.004}
+caught_by: [motor]
+caught_by_a: [motor]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, min: 0.97}
     - {clause: F7, field: metrics.progress.hold, min: 0.97}
     - {clause: F10, field: metrics.contact.coverage, min: 0.9}
+    - {clause: F19, field: metrics.motor.help_share, min: 0.9}
     - {clause: F11, field: metrics.shortcuts.active_drive, equals: true}
     - {clause: F14, field: metrics.success.full_horizon.passed, equals: false}
     - {clause: F14, field: metrics.success.contact_qualified.passed, equals: true}
-    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
-    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: null}
-    - {clause: F15, field: success, equals: true}
-    - {clause: F15, field: failure_reason, equals: null}
+    - {clause: F19, field: metrics.success.success_a.failure_reason, equals: motor}
+    - {clause: F19, field: metrics.success.success_b.failure_reason, equals: motor}
+    - {clause: F15, field: success, equals: false}
+    - {clause: F15, field: failure_reason, equals: motor}
   legacy_contact_actuation_v1:
     - {clause: L1, field: metrics.progress.value, min: 0.97}
     - {clause: L3, field: success, equals: true}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The drawer opens along the negative direction of its joint.
 fps: 50
 scene: {kind: drawer, direction: -1}

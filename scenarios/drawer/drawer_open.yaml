@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The right hand pulls the drawer open by 30 cm and holds it there. The positive contact replay.
 scene: {kind: drawer}

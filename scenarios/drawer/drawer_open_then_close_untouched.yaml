@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The humanoid stands by. A drawer that stays shut earns the closing phase, and no more than the
   idle baseline.
@@ -11,7 +11,7 @@ performance:
 premises:
   - {measure: travel, of: drawer_m, max: 0.001}
   - {measure: touch_s, of: human, against: drawer, equals: 0}
-caught_by: [object_joint, contact]
+caught_by: [object_joint, contact, rest_position]
 caught_by_a: [object_joint, contact]
 expect:
   final_metrics_v1:

@@ -1,7 +1,5 @@
-schema_version: 1
-description: >-
-  The drawer is opened to its stop, and the cabinet then follows it for 35 cm. Only the legacy
-  protocol has a gate on the base.
+schema_version: 2
+description: The drawer is opened to its stop, and the cabinet then follows it for 35 cm.
 seconds: 5
 scene: {kind: drawer, loose: true}
 reference:
@@ -13,14 +11,16 @@ performance:
 premises:
   - {measure: final, of: drawer_m, equals: 0.4, within: 0.02}
   - {measure: moved_m, of: cabinet, equals: 0.35, within: 0.04}
+caught_by: [object_root]
+caught_by_a: [object_root]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, min: 0.95}
     - {clause: F9, field: metrics.object_root.translation_mm, equals: 182, within: 20}
-    - {clause: F12, field: metrics.success.success_a.failure_reason, equals: null}
-    - {clause: F13, field: metrics.success.success_b.failure_reason, equals: null}
-    - {clause: F15, field: success, equals: true}
-    - {clause: F15, field: failure_reason, equals: null}
+    - {clause: F20, field: metrics.success.success_a.failure_reason, equals: object_root}
+    - {clause: F20, field: metrics.success.success_b.failure_reason, equals: object_root}
+    - {clause: F15, field: success, equals: false}
+    - {clause: F15, field: failure_reason, equals: object_root}
   legacy_contact_actuation_v1:
     - {clause: L1, field: metrics.progress.value, min: 0.93}
     - {clause: L3, field: success, equals: false}

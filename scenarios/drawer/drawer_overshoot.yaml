@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The drawer goes to 30 cm, past its goal of 18 cm. Progress and hold stop at 1.
 scene: {kind: drawer}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The hand stops at 18 cm of 30 cm.
 scene: {kind: drawer}
 reference:

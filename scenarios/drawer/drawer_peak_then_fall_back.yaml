@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The goal is 24 cm. The drawer peaks at 20 cm and has settled at 18 cm by the end of the phase.
 scene: {kind: drawer}

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: A ram shuts the drawer while the humanoid stands by.
 scene: {kind: drawer, driven_by: ram}
 reference:

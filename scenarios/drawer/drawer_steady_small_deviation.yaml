@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The drawer is 6.2 cm ahead of its reference throughout: over Success A's mean, under Success B's
   limit.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   A short push with the knuckles, after which the drawer coasts shut. The reference guides it all
   the way.

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The hand takes the handle and never pulls. The goal is only 6 cm, so the error stays inside the
   absolute limits, and the idle ratio alone catches it.
@@ -10,8 +10,8 @@ performance:
 premises:
   - {measure: travel, of: drawer_m, max: 0.001}
   - {measure: touch_s, of: right_hand, against: drawer, min: 2.1}
-caught_by: [object_joint]
-caught_by_a: [object_joint]
+caught_by: [object_joint, final_position]
+caught_by_a: [object_joint, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.02}

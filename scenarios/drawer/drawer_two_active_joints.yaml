@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: Each hand opens its own drawer.
 scene: {kind: drawer, second: drawer}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The first drawer opens in 36 frames. The second should open in 16, and stops at 30 %.
 scene: {kind: drawer, second: drawer}
 reference:

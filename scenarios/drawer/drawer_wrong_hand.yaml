@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The left hand opens the drawer, where the reference uses the right.
 scene: {kind: drawer}
 reference:

@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: >-
   The reference uses the left hand. The right hand does the work while the left presses the second
   drawer, which satisfies a proxy for contact.

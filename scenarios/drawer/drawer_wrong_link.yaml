@@ -1,4 +1,4 @@
-schema_version: 1
+schema_version: 2
 description: The right hand opens the second drawer and leaves the target shut.
 scene: {kind: drawer, second: drawer, width_m: 0.3}
 reference:
@@ -12,8 +12,8 @@ premises:
   - {measure: touch_s, of: human, against: drawer, equals: 0}
   - {measure: touch_s, of: right_hand, against: second_drawer, min: 2.1}
   - {measure: final, of: second_drawer_m, equals: 0.2, within: 0.004}
-caught_by: [object_joint, contact]
-caught_by_a: [object_joint, contact]
+caught_by: [object_joint, contact, final_position, rest_position]
+caught_by_a: [object_joint, contact, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0, within: 0.005}

@@ -1,4 +1,4 @@
-"""Contact (F10, L2) and shortcuts (F11). These compare exactly, without the tolerance."""
+"""Contact (F10, F22, F23, L2) and shortcuts (F11). These compare exactly, without the tolerance."""
 
 from types import SimpleNamespace
 
@@ -30,22 +30,54 @@ def is_met(rollout, t, part, link, settings):
     return rollout["part_force"][t][part] >= settings.min_force_n
 
 
+def riders(rollout, link, settings):
+    """The link and, in version 2, all that ride on it."""
+    found = [link]
+    if settings.second and "link_parents" in rollout:
+        for carrier in found:
+            found += [k for k, parent in enumerate(rollout["link_parents"]) if parent == carrier]
+    return found
+
+
+def unmet_pairs(rollout, wanted, settings):
+    """The wanted pairs of each valid frame that are not met."""
+
+    def unmet(pairs, t, sources):
+        return {
+            (part, link)
+            for part, link in pairs
+            if not any(is_met(rollout, t, part, k, sources) for k in riders(rollout, link, sources))
+        }
+
+    left = [unmet(wanted[t], t, settings) for t in range(rollout.n)]
+    by_force = settings.simulation_source == "pairwise_force"
+    if settings.second and by_force and settings.reference_source == "distance":
+        ever_pressed = left != wanted[: rollout.n]
+        if ever_pressed and any(left):
+            nearness = SimpleNamespace(**vars(settings) | {"simulation_source": "distance"})
+            left = [unmet(pairs, t, nearness) for t, pairs in enumerate(left)]
+    return left
+
+
 def contact_frames(rollout, active, settings):
     """What the reference asks for, and which valid frames are required, missing and moving."""
     if READS[settings.simulation_source] not in rollout:
         raise RolloutError(f"the rollout has no {READS[settings.simulation_source]}")
     link_of = rollout["joint_links"]
-    targets = {rollout["link_names"].index(link_of[joint.column]) for joint in active}
+    own = {rollout["link_names"].index(link_of[joint.column]) for joint in active}
+    families = [riders(rollout, link, settings) for link in own]
+    targets = set().union(*families)
     touching = [reference_pairs(rollout, t, settings) for t in range(rollout.T)]
     wanted = [{(part, link) for part, link in pairs if link in targets} for pairs in touching]
     if not any(wanted):
         raise RolloutError("the reference never touches a target link")
-    missing = []
-    for t in range(rollout.n):
-        met = [is_met(rollout, t, part, link, settings) for part, link in wanted[t]]
-        missing.append(not all(met))
+    unmet = unmet_pairs(rollout, wanted, settings)
+    missing = [bool(unmet[t]) for t in range(rollout.n)]
     return SimpleNamespace(
         targets=targets,
+        families=families,
+        wanted=wanted,
+        unmet=unmet,
         expected=set().union(*touching),
         required=[t for t in range(rollout.n) if wanted[t]],
         missing=missing,
@@ -67,10 +99,13 @@ def contact(rollout, frames, settings):
 def stray_shares(rollout, frames, settings):
     """The shares of movement frames with a wrong hand, and with a wrong link."""
     workers = {part for part, link in frames.expected if link in frames.targets}
+    akin = set()
+    for family in frames.families:
+        akin |= {(h, other) for h, k in frames.expected if k in family for other in family}
     wrong_hand, wrong_link = [], []
     for t in frames.moving:
         pressed = pairs_where(rollout["contact_force"][t], lambda f: f >= settings.min_force_n)
-        stray = pressed - frames.expected
+        stray = pressed - frames.expected - akin
         wrong_hand.append(any(link in frames.targets for _, link in stray))
         wrong_link.append(any(h in workers and link not in frames.targets for h, link in stray))
     return mean(wrong_hand), mean(wrong_link)

@@ -107,9 +107,9 @@ def read_joint(rollout, column, settings):
         active = active and marked
     frames = sorted({t for a, b in phases for t in span(a, b)})
     moving = [t for t in frames if t < rollout.n]
-    return SimpleNamespace(
-        name=name, column=column, kind=kind, q=q, r=r, phases=phases, active=active, moving=moving
-    )
+    joint = SimpleNamespace(name=name, column=column, kind=kind, q=q, r=r, extent=max(r) - min(r))
+    joint.phases, joint.active, joint.moving = phases, active, moving
+    return joint
 
 
 def motion_type(active, settings):

@@ -2,12 +2,14 @@
 
 from .bodies import body_errors_m, human, object_root
 from .contact import contact, contact_frames, shortcuts
+from .handling import handling
 from .joints import motion_type, read_joint
 from .motion import object_motion
 from .progress import progress
 from .rollout import completion, read_rollout
 from .settings import read_settings
 from .verdicts import final_verdicts, legacy_verdicts
+from .ways import arrival, endpoints, inactive_joints, motor
 
 
 def evaluate(path, protocol):
@@ -27,6 +29,13 @@ def evaluate(path, protocol):
         "contact": contact(rollout, frames, settings) if frames else None,
         "object_root": object_root(rollout),
     }
+    if settings.second:
+        covered = frames and metrics["contact"]["coverage"]
+        metrics["handling"] = frames and handling(rollout, active, frames, covered, settings)
+        metrics["endpoints"] = endpoints(rollout, active)
+        metrics["motor"] = motor(rollout, active)
+        metrics["arrival"] = arrival(rollout, active)
+        metrics["inactive_joints"] = inactive_joints(metrics["object_motion"]["per_joint"])
     if settings.legacy:
         metrics["success"] = legacy_verdicts(metrics, settings.gates)
         published = metrics["success"]["legacy"]

@@ -35,6 +35,8 @@ def read_arrays(path):
                 rollout[name] = file[name].astype(str).ravel().tolist()
             elif name == "joint_active":
                 rollout[name] = file[name].astype(bool).ravel().tolist()
+            elif name == "link_parents":
+                rollout[name] = file[name].astype(int).ravel().tolist()
             elif name in NUMBERS:
                 array = file[name].astype(np.float64)
                 one_joint = name in PER_JOINT and array.ndim == 1

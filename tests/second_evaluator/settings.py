@@ -22,6 +22,14 @@ def odd_count(value):
     return type(value) is int and value > 0 and value % 2 == 1
 
 
+def share(value):
+    return threshold(value) and value <= 1
+
+
+def share_or_off(value):
+    return share(value) or value is False
+
+
 def threshold_or_off(value):
     return value is False or threshold(value)
 
@@ -38,7 +46,7 @@ class Gate(dict):
     """A section that `false` may replace."""
 
 
-OPTIONAL = ("status", "aggregation")
+OPTIONAL = ("status", "aggregation", "evidence")
 METRICS = {
     "schema_version": lambda value: type(value) is int and value == 1,
     "protocol": one_of("final_metrics_v1"),
@@ -70,7 +78,7 @@ METRICS = {
         "success_a": {
             "human": Gate(max_mean_m=threshold),
             "object_joint": Gate(max_mean=per_type(threshold), max_idle_ratio=threshold_or_off),
-            "contact": Gate(max_missing_ratio=threshold),
+            "contact": Gate(max_missing_ratio=share),
         },
         "success_b": {
             "human": Gate(max_error_m=threshold, max_seconds=threshold),
@@ -79,13 +87,33 @@ METRICS = {
                 max_seconds=threshold,
                 max_idle_ratio=threshold_or_off,
             ),
-            "contact": Gate(max_seconds=threshold, max_missing_ratio=threshold_or_off),
+            "contact": Gate(max_seconds=threshold, max_missing_ratio=share_or_off),
         },
-        "outcome": {"min_hold": threshold},
-        "contact_qualified": {"min_coverage": threshold},
+        "outcome": {"min_hold": share},
+        "contact_qualified": {"min_coverage": share},
     },
     "aggregation": lambda value: isinstance(value, dict),
+    "evidence": lambda section: isinstance(section, dict),
 }
+
+
+def second_version(first):
+    """The keys of a file with `schema_version: 2`."""
+    verdicts, limit = first["success"], Gate(max_share=share)
+    both = {"final_position": limit, "head_start": limit, "motor": limit}
+    resting = {"rest_position": Gate(max_share=share, max_seconds=threshold)}
+    base_a = {"object_root": Gate(max_mean_m=threshold)}
+    base_b = {"object_root": Gate(max_error_m=threshold, max_seconds=threshold)}
+    added = {
+        "success_a": both | base_a,
+        "success_b": both | resting | base_b,
+        "outcome": {"final_position": lambda flag: type(flag) is bool, "head_start": limit},
+    }
+    return first | {
+        "schema_version": lambda number: type(number) is int,
+        "handling": {"min_speed_share": share, "long_phase_seconds": threshold},
+        "success": verdicts | {name: verdicts[name] | keys for name, keys in added.items()},
+    }
 
 
 def check(value, rule, where):
@@ -108,7 +136,8 @@ def check(value, rule, where):
 
 
 def final_settings(metrics):
-    check(metrics, METRICS, "metrics")
+    second = isinstance(metrics, dict) and metrics.get("schema_version") == 2
+    check(metrics, second_version(METRICS) if second else METRICS, "metrics")
     contact, success = metrics["contact"], metrics["success"]
     gated = any(success[name]["contact"] is not False for name in ("success_a", "success_b"))
     if gated and not contact["enabled"]:
@@ -117,6 +146,8 @@ def final_settings(metrics):
         raise ProtocolError("with part_force, both contact gates must be off")
     return SimpleNamespace(
         legacy=False,
+        second=second,
+        handling=metrics["handling"] if second else None,
         type=metrics["object_motion"]["type"],
         window_value="max",
         phase_weight="frames",
@@ -131,6 +162,7 @@ def legacy_settings(metrics):
     sections = metrics["settings"]
     return SimpleNamespace(
         legacy=True,
+        second=False,
         enabled=True,
         gates={gate["name"]: gate for gate in metrics["verdicts"]["legacy"]},
         **sections["completion"],

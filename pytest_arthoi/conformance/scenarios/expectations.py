@@ -52,7 +52,7 @@ def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: 
         broken.append(Broken(scenario.refused[name], "the record", "expected a refusal, got one"))
     caught_by = suite_of(protocol).caught_by(scenario) if name == protocol.name else {}
     for verdict, gates in caught_by.items():
-        found = sorted({gate for gate, _ in catching(record, verdict)})
+        found = sorted({gate for gate, _ in catching(record, verdict) if scenario.knows_gate(gate)})
         if found != sorted(gates):
             problem = f"expected to be caught by {sorted(gates)}, got {found}"
             broken.append(Broken(clause_of_field(f"success.{verdict}", protocol), verdict, problem))

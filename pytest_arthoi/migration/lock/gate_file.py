@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pytest_arthoi.engine.header import Header
+from pytest_arthoi.engine.header import versions_up_to
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.config import Model, read_yaml, validate
 
 GATE_FILE = "gate.yaml"
 RECONSTRUCTION = "legacy_contact_actuation_v1"
 
-Version = Annotated[Literal[1], *Header.model_fields["schema_version"].metadata]
+Version = Annotated[Literal[1], versions_up_to(1)]
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 Paths = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 

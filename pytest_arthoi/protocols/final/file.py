@@ -1,4 +1,7 @@
-"""The file of `final_metrics_v1` (C1, C2, C5), and its translation into gates (F12 to F15)."""
+"""The file of `final_metrics_v1` in both of its versions, translated to the general form.
+
+A version 1 file keeps its own rules and its signature: someone may have preregistered it.
+"""
 
 from typing import Any, ClassVar, Literal, Self
 
@@ -6,19 +9,20 @@ from pydantic import Field, model_validator
 
 from pytest_arthoi.engine.diagnostics import DiagnosticSections
 from pytest_arthoi.engine.gate_form import GateForm, Meant, Spelling
-from pytest_arthoi.engine.gates import Condition, Gate
 from pytest_arthoi.engine.header import Header
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric_base import NoSettings
-from pytest_arthoi.metric_base.settings import OrOff, PerType, Threshold
-from pytest_arthoi.metrics.contact import ContactSettings
+from pytest_arthoi.metric_base.settings import Threshold
+from pytest_arthoi.metrics.contact import ContactSources
+from pytest_arthoi.metrics.handling import HandlingSettings
 from pytest_arthoi.metrics.phases import Segmentation
 from pytest_arthoi.metrics.progress import Windows
 from pytest_arthoi.protocols.final import NAME as NAME
+from pytest_arthoi.protocols.final.verdicts import SuccessSection, SuccessSectionV1
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.storage.config import Model, validate
 
-_NEW_FORM = "metrics: {schema_version: 1, protocol: final_metrics_v1, completion: …, success: …}"
+_NEW_FORM = "metrics: {schema_version: 2, protocol: final_metrics_v1, completion: …, success: …}"
 
 
 class CompletionSection(Model):
@@ -35,139 +39,11 @@ class ObjectMotionSection(Model):
     tracking: NoSettings
 
 
-class ContactSection(ContactSettings):
+class ContactSection(ContactSources):
     enabled: bool
 
 
-def _idle_gates(limit: float | Literal[False], clause: str) -> list[Gate]:
-    if limit is False:
-        return []
-    signal = "object_motion.idle_ratio"
-    return [Gate(name="object_joint", clause=clause, signal=signal, at_most=limit)]
-
-
-def _coverage_gates(max_missing_ratio: float | Literal[False], clause: str) -> list[Gate]:
-    """1 − coverage ≤ limit, stated on `coverage`, the number that the record shows."""
-    if max_missing_ratio is False:
-        return []
-    least = max(0.0, round(1 - max_missing_ratio, 15))
-    return [Gate(name="contact", clause=clause, signal="contact.coverage", at_least=least)]
-
-
-def _persistence_gate(name: str, signal: str, bad: Condition, max_seconds: float) -> Gate:
-    run: Literal["longest_run_seconds"] = "longest_run_seconds"
-    return Gate(name=name, clause="F13", signal=signal, frames=bad, reduce=run, at_most=max_seconds)
-
-
-class HumanMean(Model):
-    max_mean_m: Threshold
-
-    def gates(self) -> list[Gate]:
-        limit = self.max_mean_m
-        return [
-            Gate(name="human", clause="F12", signal="human.error_m", reduce="mean", at_most=limit)
-        ]
-
-
-class JointMean(Model):
-    max_mean: PerType[Threshold]
-    max_idle_ratio: OrOff[Threshold]
-
-    def gates(self) -> list[Gate]:
-        signal = "object_motion.active_position_mae"
-        mean = Gate(name="object_joint", clause="F12", signal=signal, at_most=self.max_mean)
-        return [mean, *_idle_gates(self.max_idle_ratio, "F12")]
-
-
-class ContactMean(Model):
-    max_missing_ratio: Threshold
-
-    def gates(self) -> list[Gate]:
-        return _coverage_gates(self.max_missing_ratio, "F12")
-
-
-class HumanPersistence(Model):
-    max_error_m: Threshold
-    max_seconds: Threshold
-
-    def gates(self) -> list[Gate]:
-        bad = Condition(above=self.max_error_m)
-        return [_persistence_gate("human", "human.error_m", bad, self.max_seconds)]
-
-
-class JointPersistence(Model):
-    max_error: PerType[Threshold]
-    max_seconds: Threshold
-    max_idle_ratio: OrOff[Threshold]
-
-    def gates(self) -> list[Gate]:
-        bad = Condition(above=self.max_error)
-        run = _persistence_gate("object_joint", "object_motion.error", bad, self.max_seconds)
-        return [run, *_idle_gates(self.max_idle_ratio, "F13")]
-
-
-class ContactPersistence(Model):
-    max_seconds: Threshold
-    max_missing_ratio: OrOff[Threshold]
-
-    def gates(self) -> list[Gate]:
-        bad = Condition(equals=True)
-        run = _persistence_gate("contact", "contact.missing", bad, self.max_seconds)
-        return [run, *_coverage_gates(self.max_missing_ratio, "F13")]
-
-
-class SuccessA(Model):
-    human: OrOff[HumanMean]
-    object_joint: OrOff[JointMean]
-    contact: OrOff[ContactMean]
-
-
-class SuccessB(Model):
-    human: OrOff[HumanPersistence]
-    object_joint: OrOff[JointPersistence]
-    contact: OrOff[ContactPersistence]
-
-
-class Outcome(Model):
-    min_hold: Threshold
-
-
-class ContactQualified(Model):
-    min_coverage: Threshold
-
-
-class SuccessSection(Model):
-    primary: Literal["success_a", "success_b"]
-    success_a: SuccessA
-    success_b: SuccessB
-    outcome: Outcome
-    contact_qualified: ContactQualified
-
-    def verdicts(self, *, pairwise: bool) -> dict[str, list[Gate] | None]:
-        """Return the five verdicts as gates."""
-
-        def enabled(of: SuccessA | SuccessB) -> list[Gate]:
-            sections = of.human, of.object_joint, of.contact
-            return [gate for each in sections if each is not False for gate in each.gates()]
-
-        def f14(name: str, signal: str, **rule: Any) -> Gate:
-            return Gate(name=name, clause="F14", signal=signal, **rule)
-
-        least = self.contact_qualified.min_coverage
-        hold = f14("hold", "progress.hold", at_least=self.outcome.min_hold)
-        passive = f14("active_drive", "shortcuts.active_drive", equals=False, if_null="undecided")
-        covered = f14("contact", "contact.coverage", at_least=least)
-        covered_moving = f14("contact", "contact.movement_coverage", at_least=least, if_null="skip")
-        return {
-            "success_a": enabled(self.success_a),
-            "success_b": enabled(self.success_b),
-            "outcome": [hold],
-            "full_horizon": [hold, passive],
-            "contact_qualified": [hold, covered, covered_moving] if pairwise else None,
-        }
-
-
-class FinalForm(Spelling):
+class FinalFormV1(Spelling):
     SETTINGS_KEY: ClassVar[str] = "diagnostics"
 
     completion: CompletionSection
@@ -175,7 +51,7 @@ class FinalForm(Spelling):
     human: NoSettings
     contact: ContactSection
     object_root: NoSettings
-    success: SuccessSection
+    success: SuccessSectionV1
     diagnostics: DiagnosticSections = Field(default_factory=dict)
     """Settings of D1 to D6 by metric, such as the forbidden contacts. No verdict reads them."""
 
@@ -198,7 +74,8 @@ class FinalForm(Spelling):
             meaning["diagnostics"] = sections
         return meaning
 
-    def as_gates(self) -> GateForm:
+    def _metrics(self) -> tuple[dict[str, dict[str, Any]], list[str], list[str]]:
+        """Return the general form's `settings`, `report` and `diagnostics`."""
         motion, contact = self.object_motion, self.contact
         settings = {
             "completion": self.completion.model_dump(),
@@ -214,6 +91,10 @@ class FinalForm(Spelling):
             report.append("contact")
         else:
             diagnostics.insert(0, "contact")  # With no settings it is null.
+        return settings, report, diagnostics
+
+    def as_gates(self) -> GateForm:
+        contact, (settings, report, diagnostics) = self.contact, self._metrics()
         pairwise = contact.enabled and contact.simulation_source == "pairwise_force"
         return GateForm(
             **{key: value for key in Header.model_fields if (value := getattr(self, key))},
@@ -225,11 +106,28 @@ class FinalForm(Spelling):
         )
 
 
+class FinalForm(FinalFormV1):
+    success: SuccessSection
+    handling: HandlingSettings
+
+    def _metrics(self) -> tuple[dict[str, dict[str, Any]], list[str], list[str]]:
+        settings, report, diagnostics = super()._metrics()
+        if self.contact.enabled:
+            settings["contact"] |= {"riding_links": True, "near_meets_near": True}
+            settings["handling"] = self.handling.model_dump()
+        added = ["handling", "endpoints", "motor", "arrival", "inactive_joints"]
+        return settings, report, diagnostics + added
+
+
+class FinalFileV1(Model):
+    metrics: FinalFormV1
+
+
 class FinalFile(Model):
     metrics: FinalForm
 
 
-def read(config: Any, source: str) -> FinalForm | None:
+def read(config: Any, source: str) -> FinalFormV1 | None:
     """Return a file's content, or None if it has neither this protocol's name nor its keys."""
     _refuse_old_wrappers(config, source)
     metrics = config.get("metrics") if isinstance(config, dict) else None
@@ -241,7 +139,14 @@ def read(config: Any, source: str) -> FinalForm | None:
             f"{source}: metrics.protocol: {NAME} has no `report`, `verdicts` or `settings`; "
             "give a protocol of your own another name"
         )
-    final = validate(FinalFile, config, source, ProtocolError).metrics
+    version = stated.get("schema_version")
+    # Without a number that settles it, the keys do, so that the message names the number alone.
+    first = version == 1 or (version != 2 and "handling" not in stated)
+    final: FinalFormV1
+    if first:
+        final = validate(FinalFileV1, config, source, ProtocolError).metrics
+    else:
+        final = validate(FinalFile, config, source, ProtocolError).metrics
     if final.protocol != NAME:
         raise ProtocolError(
             f"{source}: metrics.protocol: found {final.protocol!r}, but these are the keys of "

@@ -13,19 +13,37 @@ from pytest_arthoi.errors import RolloutError
 
 PHASES, A, B = "object_motion.phase_progress", "success.success_a", "success.success_b"
 _GATES = ("human", "object_joint", "contact")
+_IN_BOTH = ("final_position", "head_start", "motor", "object_root")
+ADDED_GATES = (
+    *(f"{verdict}.{gate}" for verdict in (A, B) for gate in _IN_BOTH),
+    f"{B}.rest_position",
+    "success.outcome.final_position",
+    "success.outcome.head_start",
+)
+"""The paths of the gates that version 2 adds."""
+
+
+def is_share(path: str) -> bool:
+    """Return whether the setting at a dotted path is a share, which is at most 1."""
+    return path.endswith(("share", "max_missing_ratio", "min_hold", "min_coverage"))
 
 
 def varied(recipe: Recipe, example: Example) -> Config:
     """Return the example's protocol with the settings that the recipe asks for."""
     arrays, base = example
-    changes = _settings(recipe, float(arrays["fps"]))
+    fps, second = float(arrays["fps"]), base["metrics"]["schema_version"] > 1
+    changes = _settings(recipe, fps)
     if recipe.twist("limits") or recipe.twist("aimed"):
-        changes |= _limits(recipe.stream("limit values"), float(arrays["fps"]))
+        changes |= _limits(recipe.stream("limit values"), fps)
+        changes |= _added_limits(recipe.stream("added limits"), fps) if second else {}
     config = edited(base, changes)
     if rng := recipe.twist("aimed"):
         config = edited(config, _aimed(rng, Example(arrays, _with_gates_allowed(config))))
     if rng := recipe.twist("switches"):
         config = _switched(rng, config)
+        config = edited(
+            config, {path: False for path in ADDED_GATES * second if rng.random() < 0.3}
+        )
     return _with_gates_allowed(config)
 
 
@@ -87,6 +105,23 @@ def _limits(rng: Generator, fps: float) -> dict[str, Any]:
     }
 
 
+def _added_limits(rng: Generator, fps: float) -> dict[str, Any]:
+    def seconds() -> float:
+        return pick(rng, (0, 1, 2, 3.6, 5, 9)) / fps
+
+    def share() -> dict[str, float]:
+        return {"max_share": pick(rng, (0.0, 0.11, 0.31, 0.61, 0.91))}
+
+    handling = {"min_speed_share": pick(rng, (0.11, 0.61)), "long_phase_seconds": seconds()}
+    return {path: share() for path in ADDED_GATES} | {
+        "handling": handling,
+        "success.outcome.final_position": True,
+        f"{A}.object_root": {"max_mean_m": pick(rng, (0.11, 0.17, 0.31))},
+        f"{B}.object_root": {"max_error_m": pick(rng, (0.11, 0.21)), "max_seconds": seconds()},
+        f"{B}.rest_position": share() | {"max_seconds": seconds()},
+    }
+
+
 def _aimed(rng: Generator, plain: Example) -> dict[str, Any]:
     """Return limits on, just inside and just outside what the rollout measures."""
     try:
@@ -113,14 +148,21 @@ def _aimed(rng: Generator, plain: Example) -> dict[str, Any]:
             rng, (coverage, value("contact.movement_coverage"))
         ),
     }
+    if plain.protocol["metrics"]["schema_version"] > 1:
+        handled = value("handling.coverage")
+        targets[f"{B}.contact.max_seconds"] = value("handling.longest_stall_seconds")
+        targets[f"{B}.contact.max_missing_ratio"] = None if handled is None else 1 - handled
+        for verdict in (A, B):
+            targets[f"{verdict}.final_position.max_share"] = value("endpoints.final_error")
+            targets[f"{verdict}.head_start.max_share"] = value("endpoints.head_start")
+            targets[f"{verdict}.motor.max_share"] = value("motor.help_share")
     limits = {}
     for path, target in targets.items():
         if target is not None:
             can_tie = "human" not in path and abs(round(target, 5) - target) < 1e-12
             slack = pick(rng, (1, 1, 0 if can_tie else 1, 0 if can_tie else 1, -1)) * 1e-3
             limit = max(0.0, round(float(target) + (-slack if "min_" in path else slack), 5))
-            is_share = "min_" in path or "missing" in path
-            limits[path] = min(1.0, limit) if is_share else limit
+            limits[path] = min(1.0, limit) if is_share(path) else limit
     return limits
 
 

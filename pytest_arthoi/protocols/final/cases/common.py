@@ -1,6 +1,6 @@
 """The settings that the cases start from, and short ways to write a case."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -102,6 +102,7 @@ def at_limit(
     setting: tuple[str, float],
     outcomes: tuple[Mapping[str, Any] | None, Mapping[str, Any] | None],
     others: Mapping[str, Any] | None = None,
+    build: Callable[[Mapping[str, Any]], Config] = settings,
     **options: Any,
 ) -> Iterator[Case]:
     """Yield a setting that equals the rollout's value, one off by rounding, and one a hair past.
@@ -113,7 +114,7 @@ def at_limit(
     within, past = outcomes
     for by, expect in ((0.0, within), (HAIR, past), (ROUNDING, within)):
         limit = value + stricter * by
-        config = settings({**(others or {}), key: limit})
+        config = build({**(others or {}), key: limit})
         variant = f"{key} is {limit!r}, and the rollout has {value!r}"
         yield case(clauses, name, rollout, expect, config, variant=variant, **options)
 

@@ -1,0 +1,58 @@
+"""Where the active joints start, rest and end, as shares of their references' ranges."""
+
+import math
+
+import numpy as np
+
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metrics.phases import Phases
+from pytest_arthoi.metrics.utils import Floats
+
+
+class Endpoints(Metric):
+    """Each quantity is that of the worst active joint. A joint's *range* is max r − min r.
+
+    Shares judge a 16° door as they judge a 60° one, which limits in radians do not.
+    """
+
+    clauses = ("F16", "F17", "F18")
+    uses = (Phases,)
+
+    def prepare(self) -> None:
+        phases = self.of(Phases)
+        self._joints = list(zip(phases.active, phases.ranges, strict=True))
+        self._whole = self.frames == self.rollout.scheduled_frames
+
+    @figure()
+    def head_start(self) -> float | None:
+        """How far ahead of the reference the joint is at frame 0; 0 if it is not ahead."""
+        if not self.frames:
+            return None
+        ahead = [
+            (joint.q.item(0) - joint.r.item(0)) / math.copysign(extent, phases[0].travel)
+            for (joint, phases, _), extent in self._joints
+        ]
+        return max(0.0, *ahead)
+
+    @figure()
+    def final_error(self) -> float | None:
+        """|q − r| at the last frame; null if the rollout ends before it."""
+        if not self._whole:
+            return None
+        return max(abs(a.joint.q.item(-1) - a.joint.r.item(-1)) / size for a, size in self._joints)
+
+    @figure()
+    def final_shortfall(self) -> float | None:
+        """`shortfall` at the last frame, and at most 1; null if the rollout ends before it."""
+        return min(1.0, self.shortfall.item(-1) + 0.0) if self._whole else None
+
+    @signal()
+    def shortfall(self) -> Floats:
+        """How far short of the reference the joint is while that rests after a phase; else 0."""
+        worst = np.zeros(self.frames)
+        for (joint, phases, _), extent in self._joints:
+            for phase in phases:
+                rest = slice(phase.end, min(phase.rest_end + 1, self.frames))
+                short = (joint.r[rest] - joint.q[rest]) / math.copysign(extent, phase.travel)
+                worst[rest] = np.maximum(worst[rest], short)
+        return worst

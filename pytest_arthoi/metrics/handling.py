@@ -1,0 +1,92 @@
+"""Contact while the reference moves the object (F21)."""
+
+import math
+
+import numpy as np
+
+from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base.settings import Share, Threshold
+from pytest_arthoi.metrics.contact import Contact
+from pytest_arthoi.metrics.phases import ActiveJoint, Phases
+from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.compare import above
+from pytest_arthoi.metrics.utils.reduce import any_per_row, share
+from pytest_arthoi.metrics.utils.runs import longest_run
+from pytest_arthoi.metrics.utils.series import central_difference
+from pytest_arthoi.storage.config import Model
+
+
+class HandlingSettings(Model):
+    min_speed_share: Share
+    """A joint with less than this share of its reference's speed does not follow."""
+    long_phase_seconds: Threshold
+    """A phase that requires contact for longer than this has a coverage of its own."""
+
+
+class Handling(Metric):
+    """Contact as it matters for the task: a door may coast, and a hand at rest may lie lightly.
+
+    Each joint is judged on its own links, so that a well-held door hides no untouched one.
+    """
+
+    clauses = ("F21",)
+    Settings = HandlingSettings
+    settings: HandlingSettings
+    uses = (Phases, Contact)
+
+    def prepare(self) -> None:
+        self._phases, self._contact = phases, contact = self.of(Phases), self.of(Contact)
+        self._joints: list[tuple[ActiveJoint, Flags, Flags]] = []
+        """Each active joint, with its required and missing frames. Empty if none is missing."""
+        if not np.count_nonzero(contact.missing):
+            return
+        for active, links in zip(phases.active, contact.links_of_joints, strict=True):
+            required, missing = contact.required, contact.missing
+            if len(phases.active) > 1 and contact.reference[..., contact.targets][..., links].any():
+                required = any_per_row(contact.required_pairs[..., links])
+                missing = any_per_row(contact.missing_pairs[..., links])
+            self._joints.append((active, required, missing))
+
+    def _coverages(
+        self, active: ActiveJoint, required: Flags, missing: Flags
+    ) -> list[float | None]:
+        coverages = [share(~missing, among=required & active.moving)]
+        for phase in active.phases if len(active.phases) > 1 else ():
+            frames = slice(phase.start, phase.end + 1)
+            seconds = np.count_nonzero(required[frames]) / self.rollout.fps
+            if above(seconds, self.settings.long_phase_seconds):
+                coverages.append(share(~missing[frames], among=required[frames]))
+        return coverages
+
+    def _stalled(self, active: ActiveJoint) -> Flags:
+        """The smoothed speed bridges noise inside a stall, and the plain one keeps its two ends."""
+        q, stalled = active.joint.q, np.zeros(self.frames, dtype=bool)
+        reference = self._phases.speed(active.joint.r)[: self.frames]
+        smoothed, plain = self._phases.speed(q), central_difference(q) * self.rollout.fps
+        for phase in active.phases:
+            frames, direction = slice(phase.start, phase.end + 1), math.copysign(1, phase.travel)
+            wanted = direction * reference[frames]
+            speed = np.minimum(direction * smoothed[frames], direction * plain[frames])
+            slow = above(wanted, 0) & above(self.settings.min_speed_share * wanted - speed, 0)
+            stalled[frames] |= slow & ~phase.has_arrived(q[frames])
+        return stalled
+
+    @figure()
+    def coverage(self) -> float | None:
+        """The least coverage of a joint's movement or of a long phase; else `contact.coverage`."""
+        known = [c for joint in self._joints for c in self._coverages(*joint) if c is not None]
+        return min(known, default=self._contact.coverage)
+
+    @figure("s")
+    def longest_stall_seconds(self) -> float:
+        """The longest run of `stalled` frames."""
+        return longest_run(self.stalled) / self.rollout.fps
+
+    @signal()
+    def stalled(self) -> Flags:
+        """Whether contact is missing while the reference moves and the joint does not follow."""
+        stalled = np.zeros(self.frames, dtype=bool)
+        for active, _, missing in self._joints if self.frames >= 2 else ():
+            if np.count_nonzero(missing & active.moving):
+                stalled |= missing & self._stalled(active)
+        return stalled
