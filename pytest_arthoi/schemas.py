@@ -88,15 +88,18 @@ def _record() -> Schema:
         figures.setdefault(metric.section, {}).update(_figures(metric))
     sections = {name: (_closed(name, own) | None, None) for name, own in figures.items() if own}
     outcome = required("Verdict", passed=verdict, failure_reason=text)
-    record = required(
+    about = {"name": str, "status": str, "signature": str, "primary": text}
+    protocol = {key: (kind, ...) for key, kind in about.items()} | {"evidence": (str, None)}
+    first_release = required(
         "Record",
         schema_version=Literal[RECORD_VERSION],
-        protocol=required("Protocol", name=str, status=str, signature=str, primary=text),
+        protocol=_closed("Protocol", protocol),
         success=verdict,
         failure_reason=text,
         metrics=_closed("Metrics", sections | {"success": (dict[str, outcome], ...)}),  # type: ignore[valid-type]
         gates=dict[str, list[gate]],  # type: ignore[valid-type]
     )
+    record = create_model("Record", __base__=first_release, skipped_gates=(list[str], []))
     schema: Schema = record.model_json_schema()
     return schema
 
