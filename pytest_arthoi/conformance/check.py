@@ -6,16 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance import profile as sources
+from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.contract import sentence, suite_of
 from pytest_arthoi.conformance.differences import Difference, differences
-from pytest_arthoi.conformance.evaluators import (
-    BUILT_IN,
-    Config,
-    Evaluator,
-    EvaluatorError,
-    Refused,
-)
+from pytest_arthoi.conformance.evaluators import BUILT_IN, Evaluator
 from pytest_arthoi.conformance.fields import Field, core_fields, overlap, section_of
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record, evaluate
@@ -94,7 +90,7 @@ class Trial:
         """Return the evaluator's record of a valid rollout, or fail. `config` is a protocol."""
         try:
             record = self.evaluator(*self.given(rollout, config))
-        except EvaluatorError as error:
+        except CallFailed as error:
             what = f"the evaluator {error}"
             if isinstance(error, Refused):
                 what = f"the evaluator refused or crashed on valid input: {error}"
@@ -118,7 +114,7 @@ class Trial:
             self.evaluator(rollout, self.protocol.config if config is None else config)
         except Refused:
             return
-        except EvaluatorError as error:
+        except CallFailed as error:
             what = f"expected a refusal, but the evaluator {error}"
             raise CheckFailed([clause, "P11"], what, self.protocol) from error
         if self.profile and clause in suite_of(self.protocol).profile.clauses:

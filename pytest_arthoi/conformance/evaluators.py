@@ -1,4 +1,4 @@
-"""The evaluator under test: the built-in engine, a Python function or a program (P11)."""
+"""The evaluator under test: the built-in engine, a Python function or a program."""
 
 import copy
 import hashlib
@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 import time
+import typing
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,19 +15,20 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance import calling
-from pytest_arthoi.conformance.calling import EvaluatorError, Hung, Refused
+from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung, Refused
+from pytest_arthoi.calling.function import TIME_LIMIT_S
+from pytest_arthoi.calling.worker_main import called
 from pytest_arthoi.conformance.cases import Config
+from pytest_arthoi.conformance.commands import Command
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
 
 __all__ = [
-    "BUILT_IN", "TIME_LIMIT_S", "Config", "Evaluator", "EvaluatorError", "Hung", "Refused",
-    "from_function", "load_command", "load_function", "npz_bytes",
+    "BUILT_IN", "TIME_LIMIT_S", "Config", "Evaluator", "Foreign", "from_function", "load_command",
+    "load_function", "npz_bytes",
 ]  # fmt: skip
 
-TIME_LIMIT_S = 30.0
 _HANGS_BEFORE_GIVING_UP = 3
 
 
@@ -44,10 +46,13 @@ class Evaluator:
 
     label = "built-in"
     built_in = True
-    is_command = False
+    starts_anew = False
+    """Whether each call starts a program, which costs as much as fifty calls of a function."""
+    file: Path | None = None
+    """The file that a function's module was imported from."""
 
     def __call__(self, rollout: RolloutSource, config: Config) -> Record:
-        """Return the record, or raise `Refused`, `Hung` or another `EvaluatorError`."""
+        """Return the record, or raise `Refused`, `Hung` or another `CallFailed`."""
         try:
             return evaluate(rollout, config)
         except ArthoiError as error:
@@ -57,50 +62,74 @@ class Evaluator:
 BUILT_IN = Evaluator()
 
 
-class _Foreign(Evaluator):
-    """Works on a copy of the rollout in a folder of its own, so it can damage nothing."""
+class _Code(typing.Protocol):
+    def __call__(self, path: str, config: Config, /, *, limit_s: float) -> Any: ...
+    def close(self) -> None: ...
+
+
+class Foreign(Evaluator):
+    """Someone else's code. It gets a copy of the rollout in a new folder, so it can damage nothing.
+
+    Its answers are remembered, as several checks may ask the same question.
+    """
 
     built_in = False
 
-    def __init__(
-        self,
-        label: str,
-        call: Callable[[Path, Config, float], object],
-        time_limit_s: float,
-        *,
-        is_command: bool = False,
-    ) -> None:
-        self.label, self.is_command = label, is_command
-        self._call, self._time_limit_s = call, time_limit_s
+    def __init__(self, label: str, load: Callable[[], _Code], time_limit_s: float) -> None:
+        self.label, self._load, self._time_limit_s = label, load, time_limit_s
+        self._code = code = load()
+        self.starts_anew = isinstance(code, Command) and not code.long_lived
+        self.file = code.file if isinstance(code, FunctionWorker) else None
         self._hangs, self._slowest_s = 0, 0.0
-        self._records: dict[bytes, Record] = {}
+        self._answers: dict[bytes, str | Refused] = {}
 
     def __call__(self, rollout: RolloutSource, config: Config) -> Record:
         content = npz_bytes(rollout)
         key = hashlib.sha256(content + json.dumps(config).encode()).digest()
-        if key not in self._records:
+        if key not in self._answers:
             with tempfile.TemporaryDirectory(prefix="arthoi-", ignore_cleanup_errors=True) as home:
-                path = Path(home, "common_rollout.npz")
-                path.write_bytes(content)
-                answer = self._timed(path, copy.deepcopy(config))
-                if not path.is_file() or path.read_bytes() != content:
-                    raise EvaluatorError("changed its input file")
-            if not isinstance(answer, Mapping):
-                raise EvaluatorError(f"returned no record, but {answer!r:.200}")
-            self._records[key] = _plain(answer)
-        record: Record = _plain(self._records[key])
+                try:
+                    self._answers[key] = json.dumps(self.ask(Path(home), content, config))
+                except Refused as refusal:
+                    self._answers[key] = refusal
+        if isinstance(answer := self._answers[key], Refused):
+            raise answer.with_traceback(None)
+        record: Record = json.loads(answer)
         return record
 
-    def _timed(self, path: Path, config: Config) -> object:
+    def ask(
+        self, folder: Path, content: bytes, config: Config, modified_ns: int | None = None
+    ) -> Record:
+        """Save a rollout's file in this folder and call the code, whatever it was asked before."""
+        path = folder / "common_rollout.npz"
+        path.write_bytes(content)
+        if modified_ns:
+            os.utime(path, ns=(modified_ns, modified_ns))
+        answer = self._timed(str(path), config)
+        if not path.is_file() or path.read_bytes() != content:
+            raise CallFailed("changed its input file")
+        if not isinstance(answer, dict):
+            raise CallFailed(f"returned no record, but {answer!r:.200}")
+        return answer
+
+    def anew(self) -> "Foreign":
+        """Return the same evaluator in a new process, where it remembers no earlier call."""
+        return Foreign(self.label, self._load, self._time_limit_s)
+
+    def close(self) -> None:
+        """End its process, if it has one."""
+        self._code.close()
+
+    def _timed(self, path: str, config: Config) -> object:
         """After one hang the limit follows the evaluator's own pace, so the run still ends soon."""
         limit_s = self._time_limit_s
         if self._hangs >= _HANGS_BEFORE_GIVING_UP and not self._slowest_s:
-            raise Hung(f"hung on each of its first {self._hangs} calls, and was not called again")
+            raise Hung(limit_s, f" on each of its first {self._hangs} calls; not called again")
         if self._hangs:
             limit_s = min(limit_s, max(2.0, 5 * self._slowest_s))
         start = time.monotonic()
         try:
-            answer = self._call(path, config, limit_s)
+            answer = self._code(path, config, limit_s=limit_s)
         except Hung:
             self._hangs += 1
             raise
@@ -108,34 +137,35 @@ class _Foreign(Evaluator):
         return answer
 
 
-def _plain(value: Any, depth: int = 8) -> Any:
-    """Return a copy in Python's own types. No core field lies deeper than `depth`."""
-    if not depth or type(value) in (float, int, str, bool, type(None)):
-        return value
-    if isinstance(value, Mapping):
-        return {key: _plain(entry, depth - 1) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(entry, depth - 1) for entry in value]
-    return _plain(value.tolist(), depth - 1) if hasattr(type(value), "tolist") else value
+class _InThisProcess:
+    def __init__(self, function: Callable[[str, Config], object]) -> None:
+        self._function = function
+
+    def __call__(self, path: str, config: Config, *, limit_s: float) -> Any:
+        answer = called(self._function, [path, copy.deepcopy(config)])
+        if "error" in answer:
+            raise Refused(answer["error"])
+        return answer["result"]
+
+    def close(self) -> None:
+        """There is no process to end."""
 
 
-def from_function(
-    function: Callable[[str, Config], object], label: str = "", time_limit_s: float = TIME_LIMIT_S
-) -> Evaluator:
-    """Return the evaluator that calls `function(path, protocol)`."""
-
-    def call(path: Path, config: Config, limit_s: float) -> object:
-        return calling.call_function(partial(function, os.fspath(path), config), limit_s)
-
-    return _Foreign(label or getattr(function, "__name__", "function"), call, time_limit_s)
+def from_function(function: Callable[[str, Config], object], label: str = "") -> Foreign:
+    """Return the evaluator that calls `function(path, protocol)` here, with no time limit."""
+    label = label or getattr(function, "__name__", "function")
+    return Foreign(label, partial(_InThisProcess, function), TIME_LIMIT_S)
 
 
-def load_function(spec: str, time_limit_s: float = TIME_LIMIT_S) -> Evaluator:
+def load_function(
+    spec: str, time_limit_s: float = TIME_LIMIT_S, folder: Path | None = None
+) -> Foreign:
     """Return the evaluator for `module:function` or `file.py:function`, or raise `ArthoiError`."""
-    return from_function(calling.import_function(spec), spec, time_limit_s)
+    return Foreign(spec, partial(FunctionWorker, spec, folder or Path.cwd()), time_limit_s)
 
 
-def load_command(line: str, time_limit_s: float = TIME_LIMIT_S) -> Evaluator:
-    """Return the evaluator for `prog {rollout} {protocol}`, or raise `ArthoiError`."""
-    call = partial(calling.call_command, calling.split_command(line), Path.cwd())
-    return _Foreign(line, call, time_limit_s, is_command=True)
+def load_command(
+    line: str, time_limit_s: float = TIME_LIMIT_S, folder: Path | None = None
+) -> Foreign:
+    """Return the evaluator for a command line, or raise `ArthoiError`."""
+    return Foreign(line, partial(Command, line, folder or Path.cwd()), time_limit_s)

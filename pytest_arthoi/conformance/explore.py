@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 import hypothesis
 from hypothesis import strategies as st
 
+from pytest_arthoi.calling import Hung
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.evaluators import Hung
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ class Depth(NamedTuple):
     def of(self, trial: Trial) -> int:
         """Return the number for a trial's evaluator."""
         evaluator = trial.evaluator
-        return self[0 if evaluator.built_in else 2 if evaluator.is_command else 1]
+        return self[0 if evaluator.built_in else 2 if evaluator.starts_anew else 1]
 
 
 _SHRINKING_STEPS = Depth(80, 80, 40)

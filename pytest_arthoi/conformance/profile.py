@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import Difference
-from pytest_arthoi.conformance.evaluators import Config
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import measure

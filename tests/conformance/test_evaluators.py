@@ -2,19 +2,21 @@
 
 import json
 import math
+import os
 import shlex
+import subprocess
 import sys
-import threading
+import time
 from pathlib import Path
 
 import pytest
 import yaml
 
 from pytest_arthoi import ArthoiError, evaluate, load_protocol
-from pytest_arthoi.conformance.calling import protocol_text
+from pytest_arthoi.calling import FunctionWorker, Hung, Refused
 from pytest_arthoi.conformance.check import CheckFailed, Trial
+from pytest_arthoi.conformance.commands import protocol_text
 from pytest_arthoi.conformance.evaluators import (
-    Hung,
     from_function,
     load_command,
     load_function,
@@ -110,34 +112,89 @@ def test_an_evaluator_that_writes_to_its_input_gets_only_a_copy(tmp_path):
     assert frozen.read_bytes() == npz_bytes(sketch())
 
 
-def test_a_busy_loop_is_ended_and_the_next_call_works():
-    ended = threading.Event()
+UNRULY = """
+import ctypes, os, pathlib, re
 
-    def spins(path, protocol):
-        try:
-            while protocol["spin"]:
-                pass
-        finally:
-            ended.set()
-        return protocol
+def score(path, protocol):
+    print("scoring")
+    pathlib.Path("pid").write_text(str(os.getpid()))
+    if protocol.get("spin"):
+        re.match("(a+)+b", "a" * 99)  # It holds the interpreter's lock, so no thread could end it.
+    while protocol.get("loop"):
+        pass
+    if protocol.get("abort"):
+        os._exit(7)
+    return {"pid": os.getpid()}
+"""
 
-    evaluator = from_function(spins, time_limit_s=0.5)
+
+def test_a_hung_or_crashed_function_is_killed_and_the_next_call_works(project, capsys):
+    (project / "unruly.py").write_text(UNRULY)
+    worker = FunctionWorker("unruly:score")
+    first = worker("", {})["pid"]
+    assert (worker("", {})["pid"], worker.file) == (first, project / "unruly.py")
+    assert capsys.readouterr().err == "scoring\n" * 2
     with pytest.raises(Hung, match="time limit"):
-        evaluator(sketch(), {"spin": True})
-    assert ended.wait(10)
-    assert evaluator(sketch(), {"spin": False}) == {"spin": False}
+        worker("", {"spin": True}, limit_s=0.2)
+    with pytest.raises(ProcessLookupError):
+        os.kill(first, 0)
+    with pytest.raises(Refused, match="exited with status 7"):
+        worker("", {"abort": True})
+    assert worker("", {})["pid"] not in (first, os.getpid())
 
 
-def test_one_that_never_answers_is_given_up_and_a_hang_is_no_refusal():
-    release = threading.Event()
-    evaluator = from_function(lambda path, protocol: release.wait(), time_limit_s=0.01)
-    try:
-        with pytest.raises(CheckFailed, match="expected a refusal, but the evaluator hung"):
-            Trial(PROTOCOL, evaluator).expect_refusal(sketch(), None, "F3")
-        told = [complaint(evaluator) for _ in range(3)]
-    finally:
-        release.set()
+def test_a_busy_worker_ends_when_its_caller_is_killed(project):
+    (project / "unruly.py").write_text(UNRULY)
+    code = "from pytest_arthoi.calling import *; FunctionWorker('unruly:score')('', {'loop': 1})"
+    pid = project / "pid"
+    with subprocess.Popen([sys.executable, "-c", code]) as caller:
+        while caller.poll() is None and not (pid.exists() and pid.read_text()):
+            time.sleep(0.02)
+        caller.kill()
+    for _ in range(300):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", pid.read_text()], capture_output=True)
+        if state.stdout.strip()[:1] in (b"", b"Z"):
+            return
+        time.sleep(0.1)
+    pytest.fail("the worker still runs")
+
+
+def test_one_that_never_answers_is_given_up_and_a_hang_is_no_refusal(project):
+    (project / "asleep.py").write_text("import time\ndef score(*_): time.sleep(99)")
+    evaluator = load_function("asleep:score", 0.01)
+    with pytest.raises(CheckFailed, match="expected a refusal, but the evaluator hung"):
+        Trial(PROTOCOL, evaluator).expect_refusal(sketch(), None, "F3")
+    told = [complaint(evaluator) for _ in range(3)]
     assert ["not called again" in each for each in told] == [False, False, True]
+
+
+def long_lived(code, **options):
+    return load_command(shlex.join([sys.executable, "-uc", code]), **options)
+
+
+def test_a_long_lived_command_answers_and_refuses_in_one_process():
+    evaluator = long_lived(
+        "import json, os, sys\n"
+        "for line in sys.stdin:\n"
+        "    asked = json.load(open(json.loads(line)['protocol']))\n"
+        "    print(json.dumps(asked | {'pid': os.getpid()}))"
+    )
+    first = evaluator(sketch(), {"metrics": 1})
+    with pytest.raises(Refused, match="no such key"):
+        evaluator(sketch(), {"error": "no such key"})
+    assert evaluator(sketch(), {"metrics": 2}) == {"metrics": 2, "pid": first["pid"]}
+
+
+@pytest.mark.parametrize(
+    ("code", "limit_s", "words"),
+    [
+        ("raise SystemExit('usage')", 30, "status 1: usage. A command without {rollout} and"),
+        ("print('loading'); input()", 30, "'loading', which is no line of JSON; write logs to"),
+        ("input(); input()", 0.1, "hung"),
+    ],
+)
+def test_a_broken_long_lived_command_is_told_what_it_did(code, limit_s, words):
+    assert words in complaint(long_lived(code, time_limit_s=limit_s))
 
 
 def test_a_command_may_log_around_its_record():
@@ -151,8 +208,13 @@ def test_a_command_may_log_around_its_record():
     [
         ("raise SystemExit('no such key')", 30, "exited with status 1: no such key"),
         ("print('done')", 30, "printed no record"),
+        ("print('{\"metrics\": {}}\\n' * 2)", 30, "printed 2 JSON objects with `metrics`"),
         ("import time; time.sleep(60)", 0.1, "hung"),
-        ("import sys; open(sys.argv[1], 'ab').write(b'0'); print('{\"a\": 1}')", 30, "changed its"),
+        (
+            "import sys; open(sys.argv[1], 'ab').write(b'0'); print('{\"metrics\": {}}')",
+            30,
+            "changed its",
+        ),
     ],
 )
 def test_a_broken_command_is_told_what_it_did(code, limit_s, words):

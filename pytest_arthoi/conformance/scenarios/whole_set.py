@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import shown
-from pytest_arthoi.conformance.evaluators import EvaluatorError, Refused
 from pytest_arthoi.conformance.scenarios.bench import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.conformance.scenarios.legacy_table import describe_change, table_row
@@ -101,8 +101,8 @@ def _both_records(
     try:
         record = bench.legacy(frozen, load_protocol(old).config)
         if record.get("success") not in (True, False):
-            raise EvaluatorError("returned no `success` of true or false")
-    except EvaluatorError as error:
+            raise CallFailed("returned no `success` of true or false")
+    except CallFailed as error:
         # Old code may well raise on a NaN or a cut-off run, but not on a sound rollout.
         unsound = records[old] is None or entry.scenario.caught_by == ["completion"]
         if isinstance(error, Refused) and unsound:

@@ -2,7 +2,6 @@
 
 import contextlib
 import shlex
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -28,10 +27,8 @@ from pytest_arthoi.study.notes import counted
 def team_function(project: Project, spec: str) -> evaluators.Evaluator:
     """Import a function from the gate file's folder, and see that it is the code that is hashed."""
     file = module_of(spec, project.folder).file
-    with contextlib.chdir(project.folder):
-        evaluator = evaluators.load_function(spec)
-    name = spec.rpartition(":")[0]
-    loaded = getattr(sys.modules[file.stem if name.endswith(".py") else name], "__file__", None)
+    evaluator = evaluators.load_function(spec, folder=project.folder)
+    loaded = evaluator.file
     if loaded is None or not file.samefile(loaded):
         raise ArthoiError(f"{spec}: Python imports {loaded} and not {file}; rename your module")
     return evaluator
