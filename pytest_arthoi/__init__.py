@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from pytest_arthoi.metric_base import figure as figure
     from pytest_arthoi.metric_base import signal as signal
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
+    from pytest_arthoi.rollout.recorder.reference import reference_from as reference_from
+    from pytest_arthoi.rollout.recorder.wrapper import RecordedEnv as RecordedEnv
+    from pytest_arthoi.rollout.recorder.wrapper import record_episodes as record_episodes
     from pytest_arthoi.study import run_study as run_study
 
 _MODULE_OF = {
@@ -38,6 +41,7 @@ _MODULE_OF = {
     "Case": "conformance.cases",
     "Law": "conformance.laws",
     "ProtocolError": "errors",
+    "RecordedEnv": "rollout.recorder.wrapper",
     "Recorder": "rollout.recorder",
     "RolloutError": "errors",
     "Suite": "conformance.contract",
@@ -46,6 +50,8 @@ _MODULE_OF = {
     "evaluate_physics_rollout": "evaluation",
     "figure": "metric_base",
     "load_protocol": "engine",
+    "record_episodes": "rollout.recorder.wrapper",
+    "reference_from": "rollout.recorder.reference",
     "run_study": "study",
     "sketch": "conformance.sketch",
     "signal": "metric_base",

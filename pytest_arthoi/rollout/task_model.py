@@ -8,14 +8,17 @@ import mujoco
 
 from pytest_arthoi.storage.files import StrPath
 
-_SAVED_MODEL = (54321).to_bytes(4, "little")
-"""How a file from `mj_saveModel` begins."""
-
 
 def log_mujoco_warnings() -> None:
     """Send MuJoCo's warnings to `logging`, not to MUJOCO_LOG.TXT, unless they have a handler."""
     if mujoco.get_mju_user_warning() is None:
         mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
+
+
+def is_saved_model(path: StrPath) -> bool:
+    """Return whether `mj_saveModel` wrote this file."""
+    with Path(path).open("rb") as stream:
+        return stream.read(4) == (54321).to_bytes(4, "little")
 
 
 def read_model(path: StrPath) -> "mujoco.MjSpec | mujoco.MjModel":
@@ -25,7 +28,7 @@ def read_model(path: StrPath) -> "mujoco.MjSpec | mujoco.MjModel":
         content = Path(path).read_bytes()
     except OSError as error:
         raise ValueError(error.strerror) from None
-    if content.startswith(_SAVED_MODEL):
+    if is_saved_model(path):
         return mujoco.MjModel.from_binary_path(str(path))
     if content.startswith(b"PK"):  # an .mjz archive
         return mujoco.MjSpec.from_file(str(path))

@@ -117,7 +117,9 @@ def hdmi(
 
 def mujoco(
     logs: _Logs,
-    model: Annotated[Path, typer.Option(help="The MJCF scene whose qpos the logs hold.")],
+    model: Annotated[
+        Path, typer.Option(help="The scene of the logs' qpos: MJCF, or a saved .mjb.")
+    ],
     human: Annotated[str, typer.Option(help="The human's root body in the model.")],
     object: Annotated[str, typer.Option(help="The object's root body, and its manifest name.")],
     out: _Out,
@@ -135,7 +137,11 @@ def mujoco(
     seed: _Seed = 0,
     replace: _Replace = False,
 ) -> None:
-    """Import logs of MuJoCo's qpos. Poses come from the model; forces are never invented."""
+    """Import logs of MuJoCo's qpos. Poses come from the model; forces are never invented.
+
+    If your environment moves bodies at a reset, as Meta-World does, save data.xpos and data.xquat
+    in the log too, or model.body_pos as model_body_pos; or give a model saved after the reset.
+    """
     options = dict(locals()) | {"object": object_name or object}
     from pytest_arthoi.rollout.importing.logs import combined
     from pytest_arthoi.rollout.importing.qpos import Kinematics
@@ -143,6 +149,11 @@ def mujoco(
     both = combined(layout, reference, {} if fps is None else {"arrays": {"fps": fps}})
     poses = Kinematics(model, both, human=human, object=object, parts=part or (), key=key)
     _run(options, lambda _: both, prepare=poses)
+    if poses.unplaced:
+        print(
+            f"The object stands where {model} puts it. If your environment moves it, give a model "
+            "saved after the reset, or save xpos and xquat, or model_body_pos, in the log"
+        )
 
 
 def _run(options: dict[str, Any], layout_of: Callable[[Any], "Layout"], **how: Any) -> None:

@@ -15,8 +15,10 @@ from pytest_arthoi.rollout.layout.files import File, Files
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.recorder.names import Tree
+from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
-from pytest_arthoi.rollout.task_model import compiled_model
+from pytest_arthoi.rollout.recorder.resolving import keep_awake
+from pytest_arthoi.rollout.task_model import compiled_model, is_saved_model
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
 
@@ -46,9 +48,16 @@ class Kinematics:
             self._model = _compile(model, shapes=bool(parts))
             person, thing = Tree(self._model, "human", human), Tree(self._model, "object", object)
             # Without `parts` the root stands in for them, and nothing of it is stored.
+            links, bodies = thing.moving_bodies(), list(person.bodies)
             self._poses = Poses(
-                person, thing, parts or [human], thing.moving_bodies(), list(person.bodies)
+                person, thing, parts or [human], links, bodies, distances=bool(parts)
             )
+        self._placement = Placement(self._poses.data, person, thing)
+        on_mocap = self._model.body_mocapid[self._model.body_rootid[person.root]] >= 0
+        self._needs_mocap = on_mocap and not person.joints
+        self._saved_model = is_saved_model(model)
+        self.unplaced = False
+        """Whether a log did not say where the object stood, although its `qpos` does not either."""
 
     def __call__(self, files: Files) -> None:
         log, reference = files.main, files.open(self._form.reference.file)
@@ -60,36 +69,65 @@ class Kinematics:
             skipped |= set(_OF_LINKS)
         fixed = {name: array for name, array in self._poses.fixed.items() if name not in skipped}
         names = {name: array for name, array in fixed.items() if name in NAMED_BY.values()}
-        fixed["up_axis"] = np.array("y" if abs(self._model.opt.gravity[1]) > 5 else "z")
-        computed = fixed | self._arrays(log, self._key, skipped)
+        saved = self._saved(log, "")
+        if self._needs_mocap and not saved.keys() & {"mocap_pos", "xpos"}:
+            raise RolloutError(
+                "the human is a mocap body, so qpos does not hold its motion; save "
+                "data.mocap_pos and data.mocap_quat under these names"
+            )
+        self.unplaced |= self._placement.matters and not (saved or self._saved_model)
+        computed = fixed | self._arrays(log, self._key, skipped, saved)
         keys = [f"ref_{self._key}"] + [self._key] * (reference is not log)
         if key := next((key for key in keys if key in reference.keys), None):
-            poses = self._arrays(reference, key, skipped) | names
+            own = self._saved(reference, key.removesuffix(self._key))
+            if not own and self._placement.changes:
+                raise RolloutError(
+                    f"{min(saved)} places the bodies differently from row to row, and the "
+                    f"reference does not say where they stood; save its ref_{min(saved)} too"
+                )
+            poses = self._arrays(reference, key, skipped, own or None) | names
             _add(
                 reference, {f"ref_{name}": array for name, array in poses.items()}, names, computed
             )
         _add(log, computed, names, computed)
         log.add(self._ending(log))
 
-    def _arrays(self, file: File, key: str, skipped: set[str]) -> Arrays:
+    def _saved(self, file: File, prefix: str) -> Arrays:
+        """Return the arrays that say where the model's bodies stood."""
+        keys = {name: prefix + name for name in SAVED}
+        for name in ("body_pos", "body_quat"):  # The format's arrays of these names have 3 axes.
+            if prefix + name in file.keys and len(file.header(prefix + name).shape) == 2:
+                keys[f"model_{name}"] = prefix + name
+        return {
+            name: normalise(key, file.load(key), "number").astype(float)
+            for name, key in keys.items()
+            if key in file.keys and key not in self._form.ignore
+        }
+
+    def _arrays(self, file: File, key: str, skipped: set[str], saved: Arrays | None) -> Arrays:
+        """Without `saved`, the bodies stay where they stood in the log."""
         qpos, nq = normalise(key, file.load(key), "number"), self._model.nq
         if qpos.ndim < 2 or qpos.shape[-1] != nq:
             raise RolloutError(
                 f"{file.label}{key} has shape {qpos.shape}, expected (frames, {nq}) for this model"
             )
-        rows, data = qpos.reshape(-1, nq), mujoco.MjData(self._model)
+        rows, poses = qpos.reshape(-1, nq), self._poses
         first = {
-            k: v for k, v in self._poses.row(data.qpos, data).items() if k not in skipped and v.size
+            k: v[0] for k, v in poses.along(self._model.qpos0[None]).items() if k not in skipped
         }
         if (size := len(rows) * sum(row.nbytes for row in first.values())) > MAX_DECODED_BYTES:
             raise RolloutError(
                 f"{key} gives {size / 2**30:.1f} GiB of poses, past the limit of 2 GiB"
             )
         arrays = {name: np.full((len(rows), *row.shape), np.nan) for name, row in first.items()}
-        for frame in np.flatnonzero(np.abs(rows).max(axis=1, initial=0) < mujoco.mjMAXVAL):
-            row = self._poses.row(rows[frame].astype(np.float64), data)
+        if (usable := np.abs(rows).max(axis=1, initial=0) < mujoco.mjMAXVAL).any():
+            if saved is None:
+                self._placement.stay()
+            else:
+                self._placement.follow(saved, qpos, usable)
+            found = poses.along(rows[usable], self._placement.place if saved else None)
             for name, array in arrays.items():
-                array[frame] = row[name]
+                array[usable] = found[name]
         return {name: a.reshape(*qpos.shape[:-1], *a.shape[1:]) for name, a in arrays.items()}
 
     def _ending(self, log: File) -> Arrays:
@@ -142,6 +180,6 @@ def _add(file: File, arrays: Arrays, names: Arrays, computed: Arrays) -> None:
 
 def _compile(path: StrPath, *, shapes: bool) -> mujoco.MjModel:
     try:
-        return compiled_model(path, shapes=shapes)
+        return keep_awake(compiled_model(path, shapes=shapes))
     except ValueError as cause:
         raise RolloutError(f"is no MuJoCo model: {' '.join(str(cause).split())}") from None

@@ -1,4 +1,4 @@
-"""Write a rollout from any MuJoCo model, in the user's own stepping loop (R11)."""
+"""Write a rollout from any MuJoCo model, in the user's own stepping loop."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.format import SCHEMA_VERSION, TERMINATIONS
-from pytest_arthoi.rollout.recorder.forces import Forces
+from pytest_arthoi.rollout.recorder.frames import Frames
 from pytest_arthoi.rollout.recorder.names import Array, Groups, Tree, find
 from pytest_arthoi.rollout.recorder.poses import Poses
-from pytest_arthoi.rollout.recorder.reference import match_reference
+from pytest_arthoi.rollout.recorder.reference import match_goal, match_reference
+from pytest_arthoi.rollout.recorder.resolving import Resolver
 from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.storage.files import StrPath, whole_file
 
@@ -24,7 +25,7 @@ _BAD_NUMBERS = slice(
 
 
 def write_rollout(path: StrPath, arrays: Mapping[str, Any], inputs: Sequence[StrPath] = ()) -> None:
-    """Write a rollout's arrays as a compressed `.npz`, whole or not at all (R13)."""
+    """Write a rollout's arrays as a compressed `.npz`, whole or not at all."""
     with whole_file(path, inputs=inputs) as stream:
         np.savez_compressed(stream, **arrays)
 
@@ -38,9 +39,14 @@ class Recorder:
     ...     recorder.record()
     >>> recorder.save("common_rollout.npz", reference)
 
-    `human` and `object` name root bodies. `parts` and `links` name bodies or geoms; a body brings
-    those below it. `links` defaults to the object's root and each body of it that has a joint,
-    and `bodies`, whose poses are stored, to all of the human's.
+    Args:
+        model, data: MuJoCo's own, robosuite's `env.sim.model` and `env.sim.data`, or dm_control's
+            `physics.model` and `physics.data`. They are only read.
+        fps: Rows per second.
+        human, object: The root body of each.
+        parts: The bodies or geoms that can touch the object. A body brings those below it.
+        links: The object's pieces. The default is its root and each body that has a joint.
+        bodies: The human's bodies whose poses are stored. The default is all of them.
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class Recorder:
         links: Groups | None = None,
         bodies: Sequence[str] | None = None,
     ) -> None:
+        model, data = native("model", model, mujoco.MjModel), native("data", data, mujoco.MjData)
         self._model, self._data, self._fps = model, data, float(fps)
         self._timestep = model.opt.timestep
         if not 0 < fps * self._timestep <= 1 + 1e-9:
@@ -62,24 +69,29 @@ class Recorder:
                 f"fps: found {fps}; expected more than 0 and at most the {1 / self._timestep:g} "
                 "physics steps of a second"
             )
+        if (len(data.qpos), len(data.xpos)) != (model.nq, model.nbody):
+            raise RolloutError("data belongs to another model; pass the two of one simulation")
         log_mujoco_warnings()
         person, thing = Tree(model, "human", human), Tree(model, "object", object)
         self._poses = Poses(
             person, thing, parts, links or thing.moving_bodies(), bodies or list(person.bodies)
         )
-        self._forces = Forces(person, thing, self._poses.parts, self._poses.links)
-        self._start = self._clock = data.time
-        self._warnings = data.warning.number[_BAD_NUMBERS]  # a live view
+        self._frames = Frames(data, person, thing, self._poses)
+        self._resolver = Resolver(model, data)
+        self._led_by_mocap = person.follows_mocap(data)
+        self._on_mocap = model.body_mocapid[model.body_rootid[person.root]] >= 0
+        self._clock, self._qpos = data.time, data.qpos
+        self._warnings = data.warning.number[_BAD_NUMBERS].data  # a live view
         self._warnings_before = self._warnings.tolist()
         self._action: Array | None = None
         self._crashed = False
-        self._steps = 0
-        self._rows = [self._state()]
+        self._steps, self._rows = 0, 1
+        self._frames.take_state()
 
     @property
     def frames(self) -> int:
         """The number of rows so far."""
-        return len(self._rows)
+        return self._rows
 
     @property
     def crashed(self) -> bool:
@@ -92,21 +104,10 @@ class Recorder:
         `action` is the policy's output in [−1, 1], and holds until the next one is given.
         Without it, the human's controls are stored, scaled by their ranges.
         """
-        if self._crashed or self._diverged():
-            self._crashed = True
-            return
         if action is not None:
             self._action = np.array(action, float).ravel()
-        self._forces.gather(self._data)
-        self._steps += 1
-        if self._steps == 1:  # the first step's forces are those of the starting state
-            self._rows[0] |= self._efforts()
-        if (self._clock - self._start + self._timestep / 2) * self._fps >= len(self._rows):
-            if not abs(self._data.qpos).max(initial=0) < mujoco.mjMAXVAL:
-                self._crashed = True  # MuJoCo itself would notice only at the next step
-                return
-            self._rows.append(self._state() | self._efforts())
-            self._forces.clear()
+        if self._stepped():
+            self._gather(self._resolver.after_step())
 
     def reference(
         self, qpos: ArrayLike, contact: Mapping[tuple[str, str], ArrayLike] | None = None
@@ -115,20 +116,20 @@ class Recorder:
 
         `contact` maps (part, link) to the frames at which they should touch, as T booleans.
         """
-        motion, fixed = np.array(qpos, float, order="C"), self._poses.fixed
+        motion, poses = np.array(qpos, float, order="C"), self._poses
         if motion.shape[1:] != (self._model.nq,) or len(motion) < 2:
             raise RolloutError(
                 f"qpos: found shape {motion.shape}; expected (T, {self._model.nq}) with T ≥ 2"
             )
-        rows = _stack([self._poses.row(frame, self._data) for frame in motion])
+        rows = self._frames.poses_of(motion)
         arrays = {f"ref_{key}": value for key, value in rows.items()}
         if "dof_pos" in rows:
-            arrays["ref_dof_vel"] = self._poses.joints.velocities(motion, self._fps)
+            arrays["ref_dof_vel"] = poses.joints.velocities(motion, self._fps)
         if contact is not None:
             touching = arrays["ref_contact"] = np.zeros(rows["contact_distance"].shape, bool)
             parts, links = (
                 {name: column for column, name in enumerate(grouping.names)}
-                for grouping in (self._poses.parts, self._poses.links)
+                for grouping in (poses.parts, poses.links)
             )
             for (part, link), frames in contact.items():
                 if np.shape(frames) != (len(motion),):
@@ -137,80 +138,131 @@ class Recorder:
                         f"expected one boolean for each of the {len(motion)} frames"
                     )
                 touching[:, find("part", part, parts), find("link", link, links)] = frames
-        return arrays | {key: value for key, value in fixed.items() if key.endswith("_names")}
+        return arrays | {key: value for key, value in poses.fixed.items() if key.endswith("_names")}
 
     def arrays(
-        self, reference: Mapping[str, Any], termination: str = "completed"
+        self,
+        reference: Mapping[str, Any] | None = None,
+        termination: str = "completed",
+        *,
+        goal: Mapping[str, float] | None = None,
     ) -> dict[str, Array]:
-        """Return the whole rollout, with the `ref_*` arrays of `reference` matched by name."""
+        """Return the whole rollout.
+
+        Args:
+            reference: `ref_*` arrays, which are matched to the recording by their names.
+            termination: How the episode ended. A diverged simulation is always a `crash`.
+            goal: The position that each task joint must get to, for `goal_outcome_v1`.
+        """
         if termination not in TERMINATIONS:
             raise RolloutError(unknown_name("termination", termination, TERMINATIONS))
         if not self._steps and not self._crashed:
             raise RolloutError("nothing was recorded; call record() after every mj_step")
-        arrays = self._poses.fixed | {"fps": np.array(self._fps)}
-        matched = match_reference(reference, arrays)
-        scheduled = len(next(iter(matched.values())))
+        task, scheduled = self._task(reference, goal)
         if self.frames > scheduled + 1:  # one step per reference frame ends one row past it
             raise RolloutError(
                 f"{self.frames} frames were recorded, but the reference has {scheduled}; "
                 f"stop at `recorder.frames == {scheduled}`, and check that fps is {self._fps:g}"
             )
-        rows = self._rows[:scheduled]
-        if not self._steps:  # it diverged at once: no row is whole
-            self._forces.gather(mujoco.MjData(self._model))
-            rows = [rows[0] | self._efforts()]
-        if self._crashed and len(rows) < scheduled:
-            termination = "crash"
-        arrays |= {
-            "schema_version": np.array(SCHEMA_VERSION),
-            "termination": np.array(termination),
-            "valid_frames": np.array(len(rows) if self._steps else 0),
-            "up_axis": np.array("y" if abs(self._model.opt.gravity[1]) > 5 else "z"),
-        }
+        frames = int(min(self.frames, scheduled))
+        rows = {key: array[:frames] for key, array in self._frames.arrays().items()}
+        arrays = self._poses.fixed | rows | task
+        root = arrays["body_names"].tolist().index(arrays["root_body"])
+        carried = self._on_mocap and any(
+            np.ptp(rows[key][:, root], axis=0).any() for key in ("body_pos", "body_quat")
+        )
+        if self._led_by_mocap or carried:  # Its actuators say nothing of the effort.
+            for key in ("dof_torque", "dof_torque_limit", *["action"] * (self._action is None)):
+                arrays.pop(key, None)
         with np.errstate(over="ignore"):
-            return arrays | {
-                key: value.astype(np.float32) if value.dtype == float else value
-                for key, value in (self._poses.fixed | _stack(rows) | matched).items()
-            }
+            arrays = {k: v.astype(np.float32) if v.dtype == float else v for k, v in arrays.items()}
+        return arrays | {
+            "schema_version": np.array(SCHEMA_VERSION),
+            "fps": np.array(self._fps),
+            "termination": np.array(
+                "crash" if self._crashed and frames < scheduled else termination
+            ),
+            "valid_frames": np.array(frames if self._steps else 0),
+        }
 
     def save(
-        self, path: StrPath, reference: Mapping[str, Any], termination: str = "completed"
+        self,
+        path: StrPath,
+        reference: Mapping[str, Any] | None = None,
+        termination: str = "completed",
+        *,
+        goal: Mapping[str, float] | None = None,
     ) -> Path:
-        """Write `arrays(reference, termination)` to a file, and return its path."""
+        """Write `arrays(reference, termination, goal=goal)` to a file, and return its path."""
         source = getattr(getattr(reference, "zip", None), "filename", None)  # from np.load
-        write_rollout(path, self.arrays(reference, termination), [source] if source else [])
+        arrays = self.arrays(reference, termination, goal=goal)
+        write_rollout(path, arrays, [source] if source else [])
         return Path(path)
 
-    def _diverged(self) -> bool:
+    def _task(
+        self, reference: Mapping[str, Any] | None, goal: Mapping[str, float] | None
+    ) -> tuple[dict[str, Array], float]:
+        """Return the arrays of the reference and the goal, and the number of frames asked for."""
+        recorded = self._poses.fixed | {"fps": np.array(self._fps)}
+        aimed = {} if goal is None else match_goal(goal, recorded)
+        if reference is None:
+            return aimed, math.inf
+        matched = match_reference(reference, recorded)
+        if (
+            aimed
+            and (matched.get("joint_active", aimed["joint_active"]) != aimed["joint_active"]).any()
+        ):
+            raise RolloutError(
+                "goal: its joints are not the reference's active ones; give the same"
+            )
+        return matched | aimed, len(next(iter(matched.values())))
+
+    def _stepped(self) -> bool:
         """Check the step that has just run. MuJoCo raises nothing: it counts, and starts over."""
         before, self._clock = self._clock, self._data.time
-        warnings = self._warnings.tolist()
-        restarted = self._clock <= self._timestep <= before
-        if any(warnings) and (warnings != self._warnings_before or restarted):
-            return True
-        if not math.isclose(self._clock - before, self._timestep, rel_tol=1e-3):
-            raise RolloutError(
-                f"the simulation's clock went from {before:g} s to {self._clock:g} s, not by one "
-                f"step of {self._timestep:g} s; call record() after every single mj_step, and "
-                "make a new Recorder after a reset"
-            )
-        return False
+        one_step = abs(self._clock - before - self._timestep) <= 1e-3 * self._timestep
+        if self._warnings.tolist() != self._warnings_before and any(self._warnings):
+            self._crashed = True
+        elif not (one_step or self._crashed):
+            self._crashed = self._clock <= self._timestep <= before and any(self._warnings)
+            if not self._crashed:
+                raise RolloutError(
+                    f"the simulation's clock went from {before:g} s to {self._clock:g} s, not by "
+                    f"one step of {self._timestep:g} s; call record() after every single mj_step, "
+                    "and make a new Recorder after a reset"
+                )
+        return not self._crashed
 
-    def _state(self) -> dict[str, Array]:
-        data = self._data
-        return self._poses.row(data.qpos, data) | {"dof_vel": data.qvel[self._poses.joints.dofs]}
+    def _gather(self, solved: mujoco.MjData) -> None:
+        self._steps += 1
+        if self._steps == 1:  # The first step's forces are those of the starting state too.
+            self._frames.forces.gather(solved)
+            self._end_frame()
+        self._frames.forces.gather(solved)
+        if (self._steps + 0.5) * self._timestep * self._fps >= self._rows:
+            self._add_row()
 
-    def _efforts(self) -> dict[str, Array]:
-        data, joints = self._data, self._poses.joints
-        row = self._forces.row()
-        row["dof_torque"] = (data.qfrc_actuator + data.qfrc_applied)[joints.dofs]
-        action = joints.action(data.ctrl) if self._action is None else self._action
-        shapes = [getattr(each, "shape", None) for each in (action, self._rows[0].get("action"))]
-        if self._steps > 1 and shapes[0] != shapes[1]:
-            raise RolloutError("action: its length changed; give it from the first step on")
-        return row if action is None else row | {"action": action}
+    def _add_row(self) -> None:
+        if mujoco.mju_norm(self._qpos) < mujoco.mjMAXVAL:
+            self._rows += 1
+            self._frames.take_state()
+            self._end_frame()
+        else:
+            self._crashed = True  # MuJoCo itself would notice only at the next step.
+
+    def _end_frame(self) -> None:
+        if self._resolver.can_sleep and (sleepers := self._resolver.of_sleepers()) is not None:
+            self._frames.forces.gather(sleepers)
+        self._frames.take_efforts(self._action)
 
 
-def _stack(rows: list[dict[str, Array]]) -> dict[str, Array]:
-    """Turn rows into arrays, leaving out those that have no columns in this model."""
-    return {key: np.array([row[key] for row in rows]) for key in rows[0] if rows[0][key].size}
+def native(role: str, value: object, kind: type) -> Any:
+    """Return MuJoCo's own model or data, which robosuite and dm_control each wrap."""
+    for found in (value, getattr(value, f"_{role}", None), getattr(value, "ptr", None)):
+        if isinstance(found, kind):
+            return found
+    raise RolloutError(
+        f"{role}: found {type(value).__module__}.{type(value).__name__}; expected "
+        f"mujoco.{kind.__name__}. MJX and MuJoCo Warp cannot be recorded step by step: save their "
+        "qpos and use `arthoi import mujoco`, or pass their arrays to evaluate_batch"
+    )

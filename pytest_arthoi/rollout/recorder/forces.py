@@ -1,75 +1,128 @@
-"""Forces gathered over the physics steps of a frame, so that a one-step contact is seen (R11)."""
+"""Forces gathered at every physics step, so that a contact of a single step is seen."""
 
 import mujoco
 import numpy as np
 
-from pytest_arthoi.rollout.recorder.names import Array, Grouping, Tree
+from pytest_arthoi.rollout.recorder.names import Array, Grouping, Tree, first_index
+from pytest_arthoi.rollout.recorder.sides import Sides
+from pytest_arthoi.rollout.recorder.snapshots import Snapshots, span
+
+_EDGES = np.arange(10)
+"""A friction pyramid has at most ten edges."""
+_NO_CONTACTS = (b"",) * 8
 
 
 class Forces:
-    """Copies the solver's output after each step, and reduces a frame's worth at once.
+    """Copies the solver's output after each step, and reduces many frames at once.
 
-    Within a step, normal forces add up over contact points. Over steps, the largest is kept.
+    Within a step, normal forces add up over contact points. Over a frame, the largest is kept.
     """
 
-    def __init__(self, human: Tree, thing: Tree, parts: Grouping, links: Grouping) -> None:
-        model = human.model
-        self._parts, self._links = len(parts.names), len(links.names)
+    def __init__(
+        self, data: mujoco.MjData, human: Tree, thing: Tree, links: Grouping, sides: Sides
+    ) -> None:
+        model, self._data, self._sides = human.model, data, sides
         self._pyramidal = model.opt.cone == mujoco.mjtCone.mjCONE_PYRAMIDAL
-        # Each geom is on one side: a part, a link, the rest of the object, or the environment.
-        # A flex has no geom (−1), and reads the last entry.
-        self._sides = self._parts + self._links + 2
-        side = np.where(thing.has_geom, self._sides - 2, self._sides - 1)
-        side = np.where(links.of_geom >= 0, self._parts + links.of_geom, side)
-        side = np.where(parts.of_geom >= 0, parts.of_geom, side)
-        self._side = np.append(side, self._sides - 1)
-        self._link_of_body = links.of_body[:, None] == np.arange(self._links)
-        self._object_dofs = model.jnt_dofadr[list(thing.joints.values())]
-        self._steps: list[tuple[Array, ...]] = []
+        self._adhesion = hasattr(data.contact, "adhesion")  # Older MuJoCo has none.
+        bodies = span(np.flatnonzero(thing.has_body))
+        self._link_of_body = links.of_body[bodies, None] == np.arange(sides.links)
+        dofs = model.jnt_dofadr[list(thing.joints.values())]
+        self._dofs = dofs - span(dofs).start
+        on_body = np.flatnonzero(model.actuator_trntype == mujoco.mjtTrn.mjTRN_BODY.value)
+        cups = on_body[human.has_body[model.actuator_trnid[on_body, 0]]]
+        self._suction_cups = first_index(model, "out")[cups].tolist()
+        self._suction = np.zeros(model.nv)
+        self._applied = Snapshots(
+            motor=data.qfrc_actuator[span(dofs)],
+            by_user=data.qfrc_applied[span(dofs)],
+            suction=self._suction[span(dofs)],
+            pushed=data.xfrc_applied[bodies],
+        )
+        self._contacts: list[tuple[bytes, ...]] = []
+        self._ends: list[int] = []
 
-    def gather(self, data: mujoco.MjData) -> None:
-        """Keep the forces of the step that has just run."""
-        contact = data.contact
-        self._steps.append(
+    def gather(self, solved: mujoco.MjData) -> None:
+        """Keep the forces of the step that has just run. `solved` holds its contacts."""
+        if self._suction_cups:
+            self._measure_suction()
+        self._applied.take()
+        if not solved.ncon:
+            self._contacts.append(_NO_CONTACTS)
+            return
+        contact, flex = solved.contact, self._sides.has_flex
+        self._contacts.append(
             (
-                contact.geom.copy(),
-                contact.efc_address.copy(),
-                contact.dim.copy(),
-                data.efc_force.copy(),
-                data.qfrc_actuator + data.qfrc_applied,
-                data.xfrc_applied.copy(),
+                contact.geom.tobytes(),
+                contact.flex.tobytes() if flex else b"",
+                contact.elem.tobytes() if flex else b"",
+                contact.vert.tobytes() if flex else b"",
+                contact.efc_address.tobytes(),
+                contact.dim.tobytes(),
+                contact.adhesion.tobytes() if self._adhesion else b"",
+                solved.efc_force.tobytes(),
             )
         )
 
-    def clear(self) -> None:
-        """Start the next frame."""
-        self._steps.clear()
+    def end_frame(self) -> None:
+        """Close a frame over the steps gathered since the last one."""
+        self._ends.append(len(self._contacts))
 
-    def row(self) -> dict[str, Array]:
-        """Return the force arrays' row for the steps gathered so far."""
-        geoms, addresses, dims, solved, driven, applied = zip(*self._steps, strict=True)
-        steps, sides, parts = len(solved), self._sides, self._parts
-        step = np.repeat(np.arange(steps), [len(address) for address in addresses])
-        address, dim = np.concatenate(addresses), np.concatenate(dims)
-        # A contact's normal force is its first constraint row, or the sum of its pyramid's edges.
-        rows = np.maximum(2 * (dim - 1), 1) if self._pyramidal else 1
-        active = address >= 0
-        first = np.cumsum([0, *map(len, solved)])[step] + address * active
-        running = np.cumsum(np.concatenate([[0.0], *solved]))
-        normal = running[first + rows * active] - running[first]
+    def drain(self) -> dict[str, Array]:
+        """Return the rows of the frames that were closed since the last call."""
+        starts, steps = [0, *self._ends[:-1]], self._ends[-1]
+        applied, sides = self._applied.drain(steps), self._sides
+        step, low, high, normal = self._normal_forces(self._contacts[:steps])
+        del self._contacts[:steps], self._ends[:]
 
-        one, other = self._side[np.concatenate(geoms)].T
-        cells = (step * sides + one) * sides + other
-        between = np.bincount(cells, normal, steps * sides**2).reshape(steps, sides, sides)
-        between = between + between.transpose(0, 2, 1)
-        between[:, range(sides), range(sides)] = 0  # two fingers of one hand
-        pushed = np.linalg.norm(np.array(applied)[..., :3], axis=-1) @ self._link_of_body
-        row = {
-            "contact_force": between[:, :parts, parts:-2].max(axis=0),
-            "part_force": between[:, :parts].sum(axis=-1).max(axis=0),
-            "environment_force": (between[:, parts:-2, -1] + pushed).max(axis=0),
+        def summed(chosen: Array, columns: Array, count: int) -> Array:
+            sums = np.bincount(step[chosen] * count + columns, normal[chosen], steps * count)
+            return abs(sums.reshape(steps, count).astype(float))  # Adhesion can make it a pull.
+
+        of_low, of_high = low < sides.parts, high < sides.parts
+        on_parts = summed(of_low, low[of_low], sides.parts)
+        on_parts += summed(of_high, high[of_high], sides.parts)
+        outside = ~of_low & (low < sides.parts + sides.links) & (high == sides.environment)
+        on_links = summed(outside, low[outside] - sides.parts, sides.links)
+        if applied["pushed"].any():
+            on_links += np.linalg.norm(applied["pushed"][..., :3], axis=-1) @ self._link_of_body
+        between = summed(*sides.cells(low, high), sides.parts * sides.links)
+        drive = (applied["motor"] + applied["by_user"] - applied["suction"])[:, self._dofs]
+        most, least = np.maximum.reduceat(drive, starts), np.minimum.reduceat(drive, starts)
+        return {
+            "contact_force": np.maximum.reduceat(between, starts).reshape(
+                len(starts), sides.parts, sides.links
+            ),
+            "part_force": np.maximum.reduceat(on_parts, starts),
+            "environment_force": np.maximum.reduceat(on_links, starts),
+            "object_actuation": np.where(most >= -least, most, least),
         }
-        if len(self._object_dofs):
-            drive = np.array(driven)[:, self._object_dofs]
-            row["object_actuation"] = drive[abs(drive).argmax(axis=0), range(drive.shape[1])]
-        return row
+
+    def _normal_forces(self, steps: list[tuple[bytes, ...]]) -> tuple[Array, Array, Array, Array]:
+        """Return each contact's step, its two sides, and what `mj_contactForce` gives for it."""
+        *ids, addresses, dims, adhesions, forces = zip(*steps, strict=True)
+
+        def read(copies: tuple[bytes, ...], dtype: type = np.intc) -> Array:
+            return np.frombuffer(b"".join(copies), dtype)
+
+        low, high = self._sides.of(*(read(copies).reshape(-1, 2) for copies in ids))
+        address = read(addresses)
+        step = np.repeat(np.arange(len(steps)), np.fromiter(map(len, dims), int) // 4)
+        kept = (address >= 0) & (low != high)  # not two fingers of one hand
+        first = np.cumsum([0, *map(len, forces)])[step[kept]] // 8 + address[kept]
+        # The normal force is the first constraint row, or the sum of the pyramid's edges.
+        rows = np.maximum(2 * (read(dims)[kept, None] - 1) * self._pyramidal, 1)
+        edges = _EDGES[: rows.max(initial=0)]
+        values = read(forces, float).take(first[:, None] + edges, mode="clip")
+        normal = np.where(edges < rows, values, 0).sum(axis=1)
+        if self._adhesion:
+            normal -= read(adhesions, float)[kept]
+        return step[kept], low[kept], high[kept], normal
+
+    def _measure_suction(self) -> None:
+        """The human's adhesion actuators pull the object's joints, but are not its motors."""
+        data = self._data
+        self._suction[:] = 0
+        for row in self._suction_cups:
+            entries = slice(start := data.moment_rowadr[row], start + data.moment_rownnz[row])
+            pull = data.actuator_moment[entries] * data.actuator_force[row]
+            self._suction[data.moment_colind[entries]] += pull

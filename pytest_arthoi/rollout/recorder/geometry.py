@@ -1,12 +1,10 @@
-"""Surface distances between parts and links, and points on the links' surfaces."""
+"""The geoms of parts and links, and points on the links' surfaces."""
 
 import mujoco
 import numpy as np
 
 from pytest_arthoi.rollout.recorder.names import Array, Grouping
 
-FAR_M = 0.5
-"""A distance from here on is stored as +inf."""
 POINTS_PER_LINK = 48
 
 _GEOM = mujoco.mjtGeom
@@ -21,44 +19,6 @@ def solid_geoms(model: mujoco.MjModel, grouping: Grouping) -> list[Array]:
     collides[model.pair_geom1] = collides[model.pair_geom2] = True
     groups = [np.flatnonzero(grouping.of_geom == index) for index in range(len(grouping.names))]
     return [geoms[collides[geoms]] if collides[geoms].any() else geoms for geoms in groups]
-
-
-class Distances:
-    """The signed distance from each part to each link: the least over their pairs of geoms."""
-
-    def __init__(self, model: mujoco.MjModel, parts: Grouping, links: Grouping) -> None:
-        self._model = model
-        self._shape = len(parts.names), len(links.names)
-        self._part_geoms = np.concatenate(solid_geoms(model, parts))
-        self._link_geoms = np.concatenate(solid_geoms(model, links))
-        self._pairs = [
-            (int(parts.of_geom[one] * len(links.names) + links.of_geom[other]), one, other)
-            for one in self._part_geoms.tolist()
-            for other in self._link_geoms.tolist()
-        ]
-
-    def row(self, data: mujoco.MjData) -> Array:
-        """Measure the pairs, nearest first, passing over those that cannot be the least."""
-        model, bounds = self._model, self._lower_bounds(data).ravel()
-        near = np.flatnonzero(bounds < FAR_M)
-        near = near[bounds[near].argsort()]
-        least = [FAR_M] * (self._shape[0] * self._shape[1])
-        for pair, bound in zip(near.tolist(), bounds[near].tolist(), strict=True):
-            cell, one, other = self._pairs[pair]
-            if bound < least[cell]:
-                distance = mujoco.mj_geomDistance(model, data, one, other, FAR_M, None)
-                least[cell] = min(least[cell], distance)
-        return np.reshape([d if d < FAR_M else np.inf for d in least], self._shape)
-
-    def _lower_bounds(self, data: mujoco.MjData) -> Array:
-        """From each part geom's bounding sphere to each link geom's bounding box."""
-        parts, links = self._part_geoms, self._link_geoms
-        box = self._model.geom_aabb[links, None]
-        offset = data.geom_xpos[parts] - data.geom_xpos[links, None]
-        beyond = abs(offset @ data.geom_xmat[links].reshape(-1, 3, 3) - box[..., :3]) - box[..., 3:]
-        outside = np.sqrt(np.square(np.maximum(beyond, 0)).sum(axis=-1))
-        bounds: Array = np.where(outside > 0, outside - self._model.geom_rbound[parts], -np.inf)
-        return bounds.T
 
 
 def link_points(data: mujoco.MjData, model: mujoco.MjModel, links: Grouping) -> Array:

@@ -1,8 +1,8 @@
-"""Which bodies, joints and geoms of a MuJoCo model stand for the names of a rollout (R3, R11)."""
+"""Which bodies, joints and geoms of a MuJoCo model stand for the names of a rollout."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import mujoco
 import numpy as np
@@ -35,6 +35,19 @@ def find(kind: str, name: str, ids: Mapping[str, int]) -> int:
     if name not in ids:
         raise RolloutError(unknown_name(kind, name, ids))
     return ids[name]
+
+
+def first_index(model: mujoco.MjModel, kind: Literal["ctrl", "out"]) -> Array:
+    """Return where each actuator's controls or outputs begin. In older MuJoCo each has one."""
+    return np.array(getattr(model, f"actuator_{kind}adr", range(model.nu)), int)
+
+
+def flex_vertex_bodies(model: mujoco.MjModel) -> Array:
+    """Return the body of each flex vertex; for an interpolated one, of its flex's first node."""
+    bodies: Array = model.flex_vertbodyid.copy()
+    nodes = np.repeat(model.flex_nodeadr, model.flex_vertnum)
+    bodies[bodies < 0] = model.flex_nodebodyid[nodes[bodies < 0]]
+    return bodies
 
 
 @dataclass(frozen=True)
@@ -72,6 +85,31 @@ class Tree:
         """Return the names of the root and of each body that has a joint."""
         joints = self.model.body_jntnum
         return [name for name, body in self.bodies.items() if body == self.root or joints[body]]
+
+    def root_opens(self) -> bool:
+        """Return whether the root is itself a door or a drawer, with no body for its frame.
+
+        Joints that let a whole object wander do not count: three or more, two slides, or a slide
+        without limits that carries other joints.
+        """
+        model = self.model
+        own = [joint for joint in self.joints.values() if model.jnt_bodyid[joint] == self.root]
+        slides = [joint for joint in own if model.jnt_type[joint] == SLIDE]
+        carriage = len(self.joints) > 1 and not model.jnt_limited[slides].all()
+        return 0 < len(own) < 3 and len(slides) < 2 and not carriage
+
+    def follows_mocap(self, data: mujoco.MjData) -> bool:
+        """Return whether an equality constraint ties one of these bodies to a mocap body."""
+        model, kinds = self.model, mujoco.mjtEq
+        ties = np.isin(model.eq_type, [kinds.mjEQ_CONNECT.value, kinds.mjEQ_WELD.value])
+        for tie in np.flatnonzero(ties & (data.eq_active > 0)):
+            ends = np.array([model.eq_obj1id[tie], model.eq_obj2id[tie]])
+            if model.eq_objtype[tie] == mujoco.mjtObj.mjOBJ_SITE.value:
+                ends = model.site_bodyid[ends]
+            own = self.has_body[ends]
+            if own.sum() == 1 and model.body_mocapid[model.body_rootid[ends[~own][0]]] >= 0:
+                return True
+        return False
 
     def parents(self, bodies: list[int]) -> list[int]:
         """Return, for each of `bodies`, the index of its nearest ancestor among them, or −1."""
@@ -112,9 +150,10 @@ class Tree:
         of_geom = of_body[model.geom_bodyid]
         of_geom[list(named_geoms)] = list(named_geoms.values())
         left_over = self.has_geom & (of_geom < 0)
-        if rest is None or not left_over.any():
+        loose = self.has_body & (of_body < 0)
+        if rest is None or not (left_over.any() or loose[flex_vertex_bodies(model)].any()):
             return Grouping(list(groups), anchors, of_body, of_geom)
-        of_geom[left_over] = len(groups)
+        of_geom[left_over] = of_body[loose] = len(groups)
         return Grouping(unique(kind, [*groups, rest]), [*anchors, self.root], of_body, of_geom)
 
 

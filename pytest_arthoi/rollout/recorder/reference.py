@@ -1,12 +1,17 @@
-"""Put a reference's columns in the order of the recorded names (R3)."""
+"""References and goals: made from a recorded run, or matched to a recording by their names."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.axes import NAMED_BY
+from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.rollout.recorder.names import Array, find, unique
+from pytest_arthoi.rollout.sources import RolloutSource
 
 # After the axis of time: the array that names an axis, or the axis's length.
 _AXES: dict[str, tuple[str | int, ...]] = {
@@ -26,6 +31,61 @@ _AXES: dict[str, tuple[str | int, ...]] = {
 _NEVER_MEET = {"ref_contact": False, "ref_contact_distance": np.inf}
 
 
+def reference_from(
+    run: RolloutSource, *, joints: Sequence[str] | None = None, min_force_n: float = 1.0
+) -> dict[str, Array]:
+    """Return a recorded run as the reference for other runs, contact included.
+
+    Args:
+        run: A rollout's file or arrays. Its simulated side becomes the reference.
+        joints: The object's joints that the task is about. The default is the run's own choice,
+            such as the joints of its goal, or else the joints that move.
+        min_force_n: From this force on, a part is in contact with a link. Keep it equal to the
+            protocol's, so that the run passes against itself.
+
+    Returns:
+        Arrays for the `reference` of `Recorder` and of `record_episodes`.
+    """
+    rollout = read_rollout(run)
+    frames = min(rollout.valid_frames, rollout.finite_frames)
+    with naming(run):
+        if rollout.termination == "crash" or frames < max(2, rollout.valid_frames):
+            raise RolloutError("has crashed or has fewer than 2 frames; choose another run")
+        kept = ("fps", "joint_active", "object_joint_goal", *NAMED_BY.values())
+        arrays = {key: rollout[key] for key in kept if key in rollout}
+        for key in _AXES:
+            if (own := key.removeprefix("ref_")) in rollout:
+                arrays[key] = rollout[own][:frames]
+        if "contact_force" in rollout:
+            arrays["ref_contact"] = rollout["contact_force"][:frames] >= np.float64(min_force_n)
+        if joints is not None:
+            active = _marked("joints", joints, arrays)
+            if (active > arrays.get("joint_active", True)).any():  # Some of them have no goal.
+                arrays.pop("object_joint_goal", None)
+            arrays["joint_active"] = active
+    return arrays
+
+
+def match_goal(goal: Mapping[str, float], recorded: Mapping[str, Array]) -> dict[str, Array]:
+    """Return `object_joint_goal` and `joint_active` for a goal position of each task joint."""
+    if not isinstance(goal, Mapping) or not all(
+        isinstance(value, Real) and math.isfinite(value) for value in goal.values()
+    ):
+        raise RolloutError(
+            f"goal: found {goal!r}; expected a number for each joint: {{'hinge': 1.2}}"
+        )
+    active = _marked("goal", list(goal), recorded)
+    values = [goal.get(name, 0) for name in recorded["joint_names"].tolist()]
+    return {"object_joint_goal": np.array(values, float), "joint_active": active}
+
+
+def _marked(kind: str, joints: Sequence[str], arrays: Mapping[str, Array]) -> Array:
+    known = {str(name): column for column, name in enumerate(arrays.get("joint_names", ()))}
+    if not (columns := [find("object joint", name, known) for name in unique(kind, joints)]):
+        raise RolloutError(f"{kind}: is empty; name a joint: {', '.join(known)}")
+    return np.isin(range(len(known)), columns)
+
+
 def match_reference(
     reference: Mapping[str, Any], recorded: Mapping[str, Array]
 ) -> dict[str, Array]:
@@ -40,15 +100,21 @@ def match_reference(
         )
     matched = {key: _reorder(key, reference, recorded) for key in _AXES if key in reference}
     lengths = {key: len(array) for key, array in matched.items()}
+    if not matched:
+        raise RolloutError(
+            "reference: has no ref_* array; to use a recorded run, pass reference_from(run)"
+        )
     if len(set(lengths.values())) != 1:
         raise RolloutError(
-            f"reference: expected arrays of one length, among {', '.join(_AXES)}; "
-            f"found {lengths or 'none'}"
+            f"reference: expected arrays of one length, among {', '.join(_AXES)}; found {lengths}"
         )
-    if "joint_active" in reference:
-        marks = np.reshape(reference["joint_active"], (1, -1))
-        as_row = {"joint_names": _names("joint_names", reference), "ref_object_joint_pos": marks}
-        matched["joint_active"] = _reorder("ref_object_joint_pos", as_row, recorded)[0] != 0
+    for key, dtype in (("joint_active", bool), ("object_joint_goal", float)):
+        if key in reference:
+            as_row = {"ref_object_joint_pos": np.reshape(reference[key], (1, -1))}
+            names = {"joint_names": _names("joint_names", reference)}
+            matched[key] = _reorder("ref_object_joint_pos", as_row | names, recorded)[0].astype(
+                dtype
+            )
     if "ref_phases" in reference:
         columns = _columns("joint_names", reference, recorded)
         phases = matched["ref_phases"] = np.array(reference["ref_phases"])

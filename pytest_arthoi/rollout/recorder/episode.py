@@ -1,0 +1,73 @@
+"""A recorder that an environment's `step` drives, in place of the user's loop."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.recorder import Recorder
+from pytest_arthoi.rollout.recorder.joints import scaled_actions
+from pytest_arthoi.rollout.recorder.names import Array
+from pytest_arthoi.rollout.recorder.stepping import Watch
+
+RATE_OF_ENVIRONMENT = 1e-9
+"""An `fps` that stands for one row for each step of the environment. The first step sets it."""
+
+
+class Episode(Recorder):
+    """Rows end with the reference, if there is one; the environment may run on."""
+
+    def begin(
+        self,
+        reference: Mapping[str, Any] | None,
+        goal: Mapping[str, float] | None,
+        action_range: tuple[Array, Array] | None,
+    ) -> None:
+        """Check the task before anything runs."""
+        self._reference, self._goal, self._action_range = reference, goal, action_range
+        _, self._scheduled = self._task(reference, goal)
+        self._watch = Watch(self._data, self._after_step)
+        self.flags: list[bool] = []
+        """The environment's success flag after each of its steps, if it has one."""
+
+    @property
+    def whole(self) -> bool:
+        """Whether it has all of its reference's frames."""
+        return self._rows >= self._scheduled
+
+    @property
+    def clock(self) -> float:
+        """The simulation's time after the last step."""
+        return float(self._clock)
+
+    def step(self, env_step: Callable[[Any], Any], action: Any) -> Any:
+        """Run `env_step(action)`, record it, and return its result."""
+        if self._action_range:
+            self._action = np.array(action, float).ravel()
+        before = self._clock
+        with self._watch:
+            result = env_step(action)
+        if self._clock == before and not self._crashed:
+            raise RolloutError(
+                "env: its step() made no call of `mujoco.mj_step` or `mujoco.mj_step2`, so its "
+                "physics steps cannot be seen; call them by these full names, or use a Recorder"
+            )
+        if self._fps == RATE_OF_ENVIRONMENT:
+            self._fps = round(1 / (max(1, self._steps) * self._timestep), 9)
+            if not self._crashed:
+                self._add_row()
+        return result
+
+    def finished(self, termination: str) -> dict[str, Array]:
+        """Return the rollout."""
+        if self._fps == RATE_OF_ENVIRONMENT:  # The first step raised an error.
+            self._fps = 1 / self._timestep
+        arrays = self.arrays(self._reference, termination, goal=self._goal)
+        if self._action_range and self._steps:
+            arrays["action"] = scaled_actions(arrays["action"], *self._action_range).astype("f4")
+        return arrays
+
+    def _after_step(self) -> None:
+        if self._stepped() and self._rows < self._scheduled:
+            self._gather(self._data)

@@ -1,0 +1,219 @@
+"""`record_episodes`, around small environments that step as the real ones do."""
+
+import csv
+import threading
+from types import SimpleNamespace
+
+import mujoco
+import numpy as np
+import pytest
+
+from pytest_arthoi import RolloutError, evaluate, record_episodes, reference_from, run_study
+from pytest_arthoi.rollout.archive import load_arrays
+from tests.rollout.test_recorder import XML, run, start
+
+gym = pytest.importorskip("gymnasium")
+NAMES = {"case": "lid", "human": "trunk", "object": "chest", "parts": {"hand": "arm"}}
+GOAL = {"slide": 0.1}
+
+
+class Lid(gym.Env):
+    """Ten physics steps to a step, and 30 steps to an episode."""
+
+    action_space = gym.spaces.Box(-2, 2, (1,))
+    observation_space = gym.spaces.Box(-np.inf, np.inf, (2,), float)
+
+    def __init__(self, ends_at=np.inf, flag="success"):
+        self.model = mujoco.MjModel.from_xml_string(XML.format(cone="pyramidal"))
+        self.data, self.ends_at, self.flag = mujoco.MjData(self.model), ends_at, flag
+
+    def reset(self, *, seed=None, options=None):
+        mujoco.mj_resetData(self.model, self.data)
+        return self.data.qpos.copy(), {}
+
+    def advance(self):
+        mujoco.mj_step(self.model, self.data, nstep=10)
+
+    def step(self, action):
+        self.data.ctrl = action
+        self.advance()
+        qpos = self.data.qpos.copy()
+        info = {self.flag: qpos[1] > 0.1}
+        return qpos, 0, abs(qpos).max() > self.ends_at, self.data.time > 0.599, info
+
+
+def record(env, out, method="push", **options):
+    return record_episodes(env, out, method=method, **NAMES | {"goal": GOAL} | options)
+
+
+def play(env, strength=0.5, **reset):
+    seen, done = [env.reset(**reset)[0]], False
+    while not done:
+        observation, _, terminated, truncated, _ = env.step([strength])
+        seen.append(observation)
+        done = terminated or truncated
+    return np.array(seen)
+
+
+def rows(env, *columns):
+    with env.manifest.open() as stream:
+        return [tuple(row[column] for column in columns) for row in csv.DictReader(stream)]
+
+
+def test_the_physics_is_untouched_and_the_rollout_is_the_recorders(tmp_path):
+    env, step = record(Lid(), tmp_path), mujoco.mj_step
+    assert isinstance(env, gym.Wrapper)
+    assert np.array_equal(play(env), play(Lid()))
+    assert mujoco.mj_step is step
+    model, data, recorder = start()
+    data.ctrl = 0.5
+    run(model, data, recorder, 300)
+    expected, found = recorder.arrays(goal=GOAL), load_arrays(env.files[0])
+    assert found.keys() == expected.keys()
+    assert [key for key in expected if not np.array_equal(found[key], expected[key])] == []
+
+
+def test_episodes_make_a_study_with_the_environments_own_flag(tmp_path):
+    for method, strength in [("push", 0.5), ("idle", 0)]:
+        env = record(Lid(ends_at=0.25), tmp_path, method)
+        play(env, strength, seed=7)
+        env.reset()  # no episode
+        play(env, 2 * strength)
+    assert rows(env, "method", "seed", "env_success") == [
+        ("push", "7", "true"),
+        ("push", "8", "true"),
+        ("idle", "7", "false"),
+        ("idle", "8", "false"),
+    ]
+    results = run_study(env.manifest, "goal_outcome_v1").rollouts
+    assert results.groupby("method")["success"].mean().to_dict() == {"push": 1, "idle": 0}
+
+
+@pytest.mark.parametrize(("strength", "ending"), [(0.5, "success"), (-0.5, "early_termination")])
+def test_the_flag_says_why_a_task_ended(tmp_path, strength, ending):
+    env = record(Lid(ends_at=0.25), tmp_path)
+    play(env, strength)
+    assert load_arrays(env.files[0])["termination"] == ending
+
+
+def test_an_ending_without_a_flag_is_not_guessed(tmp_path):
+    with pytest.raises(RolloutError, match="pass `success`"):
+        play(record(Lid(ends_at=0.25, flag="won"), tmp_path))
+    with pytest.raises(RolloutError, match="'wno'; valid: won"):
+        play(record(Lid(flag="won"), tmp_path, success="wno"))
+    env = record(Lid(ends_at=0.25, flag="won"), tmp_path, success="won")
+    play(env)
+    assert rows(env, "env_success_at_end") == [("true",)]
+
+
+def test_a_reference_sets_the_length_and_a_short_run_fails(tmp_path):
+    with record(Lid(), tmp_path / "first", goal=None) as env:
+        env.reset()
+        for _ in range(25):
+            env.step([0.5])
+    env = record(Lid(), tmp_path, goal=None, reference=reference_from(env.files[0]))
+    play(env)
+    env.reset()
+    env.step([0.5])
+    env.close()
+    records = [evaluate(file, "final_metrics_v1") for file in env.files]
+    assert [record["success"] for record in records] == [True, False]
+    assert rows(env, "scheduled_frames") == [("26",), ("26",)]
+
+
+def test_earlier_episodes_are_kept_unless_replaced(tmp_path):
+    first = record(Lid(), tmp_path)
+    play(first), play(first)
+    with pytest.raises(RolloutError, match="has seed 0 of push on lid already"):
+        play(record(Lid(), tmp_path))
+    play(record(Lid(), tmp_path, seed=5), seed=0)
+    assert rows(first, "seed") == [("0",), ("1",), ("5",)]
+    play(record(Lid(), tmp_path, replace=True), 0)
+    assert rows(first, "seed", "env_success") == [("0", "false")]
+
+
+def test_an_error_drops_the_episode_and_a_divergence_is_a_crash(tmp_path):
+    with pytest.raises(KeyError), record(Lid(), tmp_path) as env:
+        env.reset(), env.step([1])
+        raise KeyError
+    assert env.files == []
+    env.reset(), env.step([1]), env.step([np.nan]), env.close()
+    arrays = load_arrays(env.files[0])
+    assert (arrays["termination"], arrays["valid_frames"]) == ("crash", 2)
+
+
+def test_a_forgotten_close_is_told(tmp_path):
+    env = record(Lid(), tmp_path)
+    env.reset(), env.step([1])
+    with pytest.warns(UserWarning, match="lacks the last episode"):
+        del env
+
+
+@pytest.mark.parametrize("inside", [True, False])
+def test_automatic_resets_begin_new_episodes(tmp_path, inside):
+    reset = gym.wrappers.Autoreset
+    env = record(reset(Lid()), tmp_path) if inside else reset(record(Lid(), tmp_path))
+    env.reset()
+    for _ in range(61):
+        env.step([0.5])
+    one, other = map(load_arrays, sorted(tmp_path.rglob("*.npz")))
+    assert len(one["body_pos"]) == 31
+    assert np.array_equal(one["body_pos"], other["body_pos"])
+
+
+def test_environments_in_threads_do_not_mix(tmp_path):
+    envs = [record(Lid(), tmp_path, seed=seed) for seed in range(3)]
+    threads = [threading.Thread(target=play, args=(env, 0.3 * i)) for i, env in enumerate(envs)]
+    for each in (threading.Thread.start, threading.Thread.join):
+        list(map(each, threads))
+    for i, env in enumerate(envs):
+        found = load_arrays(env.files[0])["object_joint_pos"][:, 0]
+        assert found == pytest.approx(play(Lid(), 0.3 * i)[:, 1])
+
+
+class LikeRobosuite:
+    """A new simulation at each reset, split steps, four results, and the flag in a method."""
+
+    horizon, action_spec = 30, (np.array([-2.0]), np.array([2.0]))
+
+    def reset(self):
+        lid, self.timestep = Lid(), 0
+        self.sim = SimpleNamespace(
+            model=SimpleNamespace(_model=lid.model), data=SimpleNamespace(_data=lid.data)
+        )
+
+    def step(self, action):
+        model, data, self.timestep = self.sim.model._model, self.sim.data._data, self.timestep + 1
+        for _ in range(10):
+            mujoco.mj_step1(model, data)
+            data.ctrl = action
+            mujoco.mj_step2(model, data)
+        return {}, 0, self.timestep == self.horizon, {}
+
+    def _check_success(self):
+        return self.sim.data._data.qpos[1] > 0.1
+
+
+def test_robosuites_manner(tmp_path):
+    env = record(LikeRobosuite(), tmp_path)
+    for strength in (0.5, 0):
+        env.reset()
+        while not env.step([strength])[2]:
+            pass
+    assert rows(env, "seed", "env_success") == [("0", "true"), ("1", "false")]
+    assert [load_arrays(file)["termination"] for file in env.files] == ["completed"] * 2
+    assert load_arrays(env.files[0])["action"].tolist() == [[0.25]] * 31
+
+
+def test_what_cannot_be_recorded_is_refused(tmp_path):
+    hidden, step = Lid(), mujoco.mj_step
+    hidden.advance = lambda: step(hidden.model, hidden.data, 10)
+    for env, message in [
+        (hidden, "made no call of `mujoco.mj_step`"),
+        (gym.make("CartPole-v1"), "CartPoleEnv has no MuJoCo"),
+        (gym.vector.SyncVectorEnv([Lid]), "is a vector environment"),
+        (gym.Wrapper(record(Lid(), tmp_path)), "is recorded already"),
+    ]:
+        with pytest.raises(RolloutError, match=message):
+            play(record(env, tmp_path))
+    assert mujoco.mj_step is step
