@@ -92,3 +92,6 @@ IMPORTERS = Registry("importer", lambda: _modules_in("pytest_arthoi.cli.importer
 
 SCENES = Registry("scene", dict)
 """A kind of scene for scenarios."""
+
+GATE = "pytest_arthoi.migration.seal:is_final"
+"""What a study asks whether it is `final`, and may score private rows. It loads only for a lock."""

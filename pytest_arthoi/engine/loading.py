@@ -27,6 +27,9 @@ def shipped_protocols() -> Mapping[str, Path]:
 def load_protocol(source: ProtocolSource, *, diagnostics: bool = False) -> Protocol:
     """Return the protocol for a shipped name, the path of a YAML file, or a file's content.
 
+    A path that ends in `.lock` gives the protocol that `arthoi lock` has locked. Its status is
+    `final` if the installed pytest-arthoi is the locked one.
+
     With `diagnostics`, its records also hold D1 to D6; signature and verdicts stay the same.
     Raises `ProtocolError`, naming the file, the key and what was found.
     """
@@ -36,6 +39,12 @@ def load_protocol(source: ProtocolSource, *, diagnostics: bool = False) -> Proto
         return source
     if isinstance(source, str) and source in PROTOCOLS.built_in:
         return _from_name(source)
+    if isinstance(source, str | os.PathLike) and os.fspath(source).endswith(".lock"):
+        try:
+            stat = Path(source).stat()
+        except OSError as error:
+            raise ProtocolError(f"{source}: {error.strerror}; `arthoi lock` writes it") from None
+        return _from_lock(os.fspath(source), (stat.st_ino, stat.st_size, stat.st_ctime_ns))
     if isinstance(source, str) and not source.endswith((".yaml", ".yml")) and source in PROTOCOLS:
         return _from_name(source)
     if isinstance(source, Mapping):
@@ -57,6 +66,14 @@ def load_protocols(
     named = (each for s in sources for each in (PROTOCOLS if s == "all" else [s]))
     loaded = (load_protocol(source, diagnostics=diagnostics) for source in named)
     return list({protocol.signature: protocol for protocol in loaded}.values())
+
+
+@lru_cache(maxsize=128)
+def restored(config: str, diagnostics: bool, final: bool) -> Protocol:
+    """Return the protocol that was pickled as these values."""
+    if final:
+        return _from_json(config).variant(diagnostics=diagnostics, final=True)
+    return load_protocol(_from_json(config), diagnostics=diagnostics)
 
 
 def _plain(value: Any) -> Any:
@@ -82,6 +99,21 @@ def _from_json(text: str) -> Protocol:
 @lru_cache(maxsize=128)
 def _from_yaml(content: bytes, source: str) -> Protocol:
     return _compile(parse_yaml(content, source, ProtocolError), source)
+
+
+@lru_cache(maxsize=8)
+def _from_lock(path: str, version_of_file: tuple[int, ...]) -> Protocol:
+    """A lock may be megabytes long, so it is read again only when its file changes."""
+    from pytest_arthoi.engine.lock_file import hash_of_engine, read_history
+
+    state = read_history(path)[-1].state
+    protocol = _compile(state.protocol_content, path)
+    if protocol.signature != state.protocol:
+        raise ProtocolError(
+            f"{path}: holds protocol {state.protocol}, which this release reads as "
+            f"{protocol.signature}; install pytest-arthoi {state.engine_version}"
+        )
+    return protocol.variant(diagnostics=False, final=state.engine == hash_of_engine(protocol))
 
 
 def _compile(config: Any, source: str) -> Protocol:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +50,11 @@ class Protocol:
         source: object,
         *,
         diagnostics: bool = False,
+        final: bool = False,
     ) -> None:
         form = stated.as_gates()
-        self.name, self.status, self.aggregation = form.protocol, form.status, form.aggregation
+        self.name, self.aggregation = form.protocol, form.aggregation
+        self.status = "final" if final else form.status
         self.verdicts, self.primary, self.clauses = form.verdicts, form.primary, form.clauses
         self.paper = form.paper
         """How the protocol's own paper aggregates rollouts (D7), if the file says."""
@@ -110,13 +112,24 @@ class Protocol:
         """The same protocol, signature and verdicts, with D1 to D6 added to the record."""
         if self.diagnostics:
             return self
-        return Protocol(self._stated, self.config, self._source, diagnostics=True)
+        return self.variant(diagnostics=True, final=self.status == "final")
+
+    def variant(self, *, diagnostics: bool, final: bool) -> "Protocol":
+        """Return the same protocol with other records. Only a lock may make it `final`."""
+        stated, config, source = self._stated, self.config, self._source
+        return Protocol(stated, config, source, diagnostics=diagnostics, final=final)
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """The values that the signature covers, as plain data."""
+        values: dict[str, Any] = json.loads(json.dumps(self._stated.meaning(self._meant)))
+        return values
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Reach a worker as plain data: pydantic's generic models do not pickle by name."""
-        from pytest_arthoi.engine.loading import load_protocol
+        from pytest_arthoi.engine.loading import restored
 
-        return partial(load_protocol, diagnostics=self.diagnostics), (self.config,)
+        return restored, (self._config, self.diagnostics, self.status == "final")
 
     def __repr__(self) -> str:
         return f"<Protocol {self.name} {self.signature} ({self.status})>"
