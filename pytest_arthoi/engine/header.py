@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from pytest_arthoi.engine.evidence import Evidence
 from pytest_arthoi.metric_base.settings import Grid, PerType, Threshold
@@ -38,8 +38,20 @@ def _not_final(status: Any) -> Any:
     return status
 
 
+def _margin(margin: float) -> float:
+    if margin >= 1:
+        raise ValueError(f"found {margin:g}, expected a share below 1; write 5 points as 0.05")
+    return margin
+
+
+def _shares(grid: list[float]) -> list[float]:
+    if max(grid) > 1:
+        raise ValueError(f"found {max(grid):g}, expected shares up to 1; write 70 % as 0.7")
+    return grid
+
+
 class Sweeps(Model):
-    hold: Grid
+    hold: Annotated[Grid, AfterValidator(_shares)]
     displacement: PerType[Grid]
     endpoint_error: PerType[Grid]
 
@@ -49,7 +61,9 @@ class Aggregation(Model):
 
     interval: Literal["jackknife", "bootstrap"]
     confidence: Annotated[float, Field(gt=0, lt=1)]
-    margin: Threshold
+    margin: Annotated[Threshold, AfterValidator(_margin)]
+    sampling_unit: Literal["object", "case", "seed"] = "object"
+    """What an interval resamples."""
     sweeps: Sweeps | None = None
 
 

@@ -1,4 +1,4 @@
-"""S5: intervals that treat the object, not the case or the seed, as the unit of evidence.
+"""Intervals that take whole clusters as the units of evidence. Here they are called objects.
 
 `cluster_interval` serves one mean. `intervals` serves many at once, and their paired differences.
 """
@@ -116,7 +116,7 @@ def intervals(
         rate             Wilson's, with t and n = min(p (1 − p) / V, cases); n = G if V = 0;
                          at least p u to 1 − (1 − p) u, where u = α^(Σ w²)
         rate_difference  value ± max(t √V, (2 s − 1) t² / (G + t²)), s being the share of objects
-                         that tie (`_share_tied`); s = 1 if V = 0
+                         that tie (`share_tied`); s = 1 if V = 0
 
     With w an object's share of the cases, the study is worth 1 / Σ w² equal objects. With the
     chance α, so many miss a share 1 − u of all objects, which may all fail or all pass.
@@ -130,7 +130,7 @@ def intervals(
     rate, difference = kind == "rate", kind == "rate_difference"
     objects = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
     degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
-    t, t_equal = _student(np.array([degrees, objects - 1]), confidence)
+    t, t_equal = student(np.array([degrees, objects - 1]), confidence)
     error = np.sqrt(jackknife_variance(sides))
     flat = error <= _ROUNDING * np.max([np.abs(side.mean) for side in sides], axis=0)
 
@@ -145,7 +145,7 @@ def intervals(
     low = np.where(rate, np.minimum(low, value * seen), low)
     high = np.where(rate, np.maximum(high, 1 - (1 - value) * seen), high)
     if difference.any():
-        tied = np.where(flat, 1, 2 * _share_tied(sides) - 1)
+        tied = np.where(flat, 1, 2 * share_tied(sides) - 1)
         reach = np.maximum(reach, tied * t_equal**2 / (objects + t_equal**2))
         low, high = np.where(difference, (value - reach, value + reach), (low, high))
 
@@ -160,7 +160,7 @@ def intervals(
     return Intervals(value, low, high, reason)
 
 
-def _share_tied(sides: Sequence[Totals]) -> Floats:
+def share_tied(sides: Sequence[Totals]) -> Floats:
     """Return the share at the median difference, or if larger, that with both sides at one end.
 
     When most objects tie, V rests on a few, and some odd seeds would make it seem near zero.
@@ -176,7 +176,8 @@ def _share_tied(sides: Sequence[Totals]) -> Floats:
     return np.asarray(tied / np.maximum(count, 1))
 
 
-def _student(degrees: NDArray[Any], confidence: float) -> Floats:
+def student(degrees: NDArray[Any], confidence: float) -> Floats:
+    """Return Student's two-sided quantile for each number of degrees of freedom."""
     if degrees.max() < 1:
         return np.full(degrees.shape, np.nan)
     from scipy.special import stdtrit  # costs more than scoring a small study

@@ -1,4 +1,4 @@
-"""S8: results kept on disk, so that a killed run resumes and memory holds no records.
+"""Results kept on disk, so that a killed run resumes and memory holds no records.
 
 An entry is served only to the same file, protocol, layout and engine source that made it.
 """
@@ -18,8 +18,7 @@ from pytest_arthoi import IMPORTED_NS
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.folder_lock import alone_in
-from pytest_arthoi.storage.hashes import digest as digest
-from pytest_arthoi.storage.hashes import hash_of_source, source_files
+from pytest_arthoi.storage.hashes import digest, hash_of_source, source_files
 
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13

@@ -1,4 +1,4 @@
-"""S2 and S6: one number per rollout and figure, by intention to treat, ready to be averaged."""
+"""One number per rollout and figure, by intention to treat, ready to be averaged."""
 
 import re
 from collections.abc import Iterator
@@ -10,16 +10,15 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.storage.manifest import COSTS
+from pytest_arthoi.study.extensions import Better, trait_of
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.runner import Scores
-
-Better: TypeAlias = Literal["higher", "lower"] | None
 
 JOINT_UNITS = {"revolute": "rad", "prismatic": "m"}
 
 _ZERO_IF_MISSING = re.compile(
     r"success(\.\w+\.passed)?|progress\.(value|hold)|completion\.(coverage|completed|valid_frames)"
-    r"|tracking\.(length_ratio|termination_step)|stroke\.\w*progress"
+    r"|stroke\.\w*progress"
     r"|survival\.(seconds|ratio|good_share|longest_\w+)"
 )
 _HIGHER = re.compile(
@@ -48,7 +47,7 @@ class Column(NamedTuple):
     """The end of its scale, which no interval passes."""
 
     def serves(self, motion_type: str) -> bool:
-        """S4: figures in joint units exist only per motion type."""
+        """Figures in joint units exist only per motion type."""
         if self.motion_type:
             return motion_type == self.motion_type
         return motion_type != "all" or "joint" not in self.unit
@@ -63,8 +62,13 @@ def metric_of(figure: str) -> str:
 
 
 def values_if_missing(protocol: Protocol) -> dict[str, float]:
-    """Return what a rollout that never ran counts as. An error has no such value (S3)."""
-    values = {path: 0.0 for path in figure_units(protocol) if _ZERO_IF_MISSING.fullmatch(path)}
+    """Return what a rollout that never ran counts as. An error has no such value."""
+    values: dict[str, float] = {}
+    for path in figure_units(protocol):
+        if (stated := trait_of(path).if_missing) is not None:
+            values[path] = stated
+        elif _ZERO_IF_MISSING.fullmatch(path):
+            values[path] = 0.0
     for figure in protocol.paper.figures if protocol.paper else ():
         if figure.if_missing is not None:
             values[metric_of(figure.figure)] = figure.if_missing
@@ -74,15 +78,12 @@ def values_if_missing(protocol: Protocol) -> dict[str, float]:
     return values
 
 
-def gather(scores: Scores, humanscores: Floats | None = None) -> Figures:
+def gather(scores: Scores, extra: Figures) -> Figures:
     """Return each figure that some rollout has, with NaN for the rollouts that lack it."""
     figures = dict(_recorded(scores))
     figures |= _swept(scores, {column.metric: values for column, values in figures.items()})
-    if humanscores is not None:
-        scored = np.array(scores.states) == "scored"
-        figures[Column("humanscore", "points", "higher", ceiling=100)] = np.where(
-            scored, humanscores, np.nan
-        )
+    scored = np.array(scores.states) == "scored"
+    figures |= {column: np.where(scored, values, np.nan) for column, values in extra.items()}
     for cost, unit in zip(COSTS, ("s", "h", "steps", "samples"), strict=True):
         values = np.array([getattr(row, cost) for row in scores.rows], dtype=np.float64)
         figures[Column(cost, unit, None, "efficiency")] = values
@@ -106,7 +107,7 @@ def _recorded(scores: Scores) -> Iterator[tuple[Column, Floats]]:
             has_figure = np.bincount(method, ~np.isnan(values)) > 0
             owed = (has_figure | ~has_scores)[method] & never_ran & np.isnan(values)
             values = np.where(owed, if_missing[path], values)
-        yield Column(path, unit, stated.get(path) or _better(path)), values
+        yield Column(path, unit, stated.get(path) or trait_of(path).better or _better(path)), values
 
 
 def _better(path: str) -> Better:

@@ -1,8 +1,8 @@
-"""S7: one split's estimates and comparisons, as the flat rows of `summary.json`."""
+"""One split's estimates and comparisons, as the flat rows of `summary.json`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,9 @@ from pytest_arthoi.intervals import Intervals, Method
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metrics.utils.compare import above, below
 from pytest_arthoi.study.columns import JOINT_UNITS, Column
+from pytest_arthoi.study.extensions import Flat as Flat
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION
-from pytest_arthoi.study.means import Cell, Tasks, worst, worst_difference
-
-Flat: TypeAlias = dict[str, Any]
+from pytest_arthoi.study.means import Cell, SamplingUnit, Tasks, worst, worst_difference
 
 
 class Settings(NamedTuple):
@@ -23,14 +22,16 @@ class Settings(NamedTuple):
     interval: Method = "jackknife"
     confidence: float = 0.95
     margin: float = 0.05
+    sampling_unit: SamplingUnit = "object"
 
 
 class _Found(NamedTuple):
     condition: str
     estimates: Intervals
     counts: Floats
-    """Objects, cases, rollouts, scheduled rollouts and coverage."""
+    """Objects, cases, rollouts, scheduled rollouts, sampling units and coverage."""
     comparisons: Intervals | None
+    more_units: Floats | None
     worst_conditions: NDArray[Any] | None = None
 
 
@@ -72,15 +73,17 @@ def _measure(
     condition: str, tasks: Tasks, cell: Cell, settings: Settings, baseline: str | None
 ) -> _Found:
     how = settings.interval, settings.confidence
-    estimates, cases = tasks.estimate(cell, *how), cell.totals.cases
+    estimates = tasks.estimate(cell, *how)
     width = len(tasks.columns)
     coverage = [column.metric for column in tasks.columns].index("completion.coverage")
     counts = [
-        *(np.count_nonzero(cases, axis=0), cases.sum(axis=0), cell.rollouts, cell.scheduled),
+        *(cell.objects, cell.cases, cell.rollouts, cell.scheduled),
+        np.count_nonzero(cell.totals.cases, axis=0),
         np.repeat(estimates.value[coverage::width], width),
     ]
     comparisons = tasks.compare(cell, baseline, *how) if baseline else None
-    return _Found(condition, estimates, np.array(counts), comparisons)
+    more = tasks.more_units(cell, baseline, settings.margin, how[1]) if baseline else None
+    return _Found(condition, estimates, np.array(counts), comparisons, more)
 
 
 def _by_condition(
@@ -103,11 +106,14 @@ def _by_condition(
     )
     estimates, which = worst([found.estimates for found in each], strict, sign)
     counts = np.array([found.counts for found in each])[which, :, np.arange(len(which))].T
-    comparisons = None
+    comparisons = more = None
     if baseline:
         value = estimates.value - estimates.value[tasks.of_method(baseline)]
         comparisons = worst_difference(value, [f.comparisons for f in each if f.comparisons])
-    yield _Found("worst", estimates, counts, comparisons, np.array(names, dtype=object)[which])
+        more = np.max([f.more_units for f in each if f.more_units is not None], axis=0)
+    yield _Found(
+        "worst", estimates, counts, comparisons, more, np.array(names, dtype=object)[which]
+    )
 
 
 def _entries(
@@ -135,12 +141,12 @@ def _entries(
 def _estimates(
     split: str, tasks: Tasks, found: _Found, where: Flat
 ) -> Iterator[tuple[Column, Flat]]:
-    objects, cases, rollouts, scheduled = found.counts[:4].astype(int).tolist()
-    coverage = found.counts[4].tolist()
+    objects, cases, rollouts, scheduled, units = found.counts[:5].astype(int).tolist()
+    coverage = found.counts[5].tolist()
     for at, method, column, figure in _entries(tasks, found.estimates, where):
         row = {"split": split, "method": method, **where, **figure}
         row |= {"objects": objects[at], "cases": cases[at], "rollouts": rollouts[at]}
-        row |= {"scheduled": scheduled[at], "coverage": coverage[at]}
+        row |= {"scheduled": scheduled[at], "coverage": coverage[at], "units": units[at]}
         if found.worst_conditions is not None:
             row["worst_condition"] = found.worst_conditions[at]
         yield column, row
@@ -149,11 +155,24 @@ def _estimates(
 def _comparisons(
     split: str, tasks: Tasks, found: _Found, where: Flat, baseline: str | None, settings: Settings
 ) -> Iterator[Flat]:
-    if found.comparisons is None:
+    if found.comparisons is None or found.more_units is None:
         return
-    for _, method, column, figure in _entries(tasks, found.comparisons, where):
+    for at, method, column, figure in _entries(tasks, found.comparisons, where):
         if method != baseline and column.part == "estimates":
             row = {"split": split, "method": method, "baseline": baseline, **where, **figure}
             if column.metric == "success":
                 row["verdict"] = verdict(row["low"], row["high"], settings.margin)
+                row |= _needs(row, found.more_units[:, at], settings.margin)
             yield row
+
+
+def _needs(row: Flat, more_units: Floats, margin: float) -> Flat:
+    """What an inconclusive comparison resolves, and the further units that it needs, rounded."""
+    if row["verdict"] != "inconclusive" or row["low"] is None:
+        return dict.fromkeys(("resolution", "more_units_to_margin", "more_units"))
+    resolution = max(row["value"] - row["low"], row["high"] - row["value"])
+    narrow, settle = (None if np.isnan(n) else int(float(f"{n:.2g}")) for n in more_units)
+    narrow = narrow if resolution > margin else 0
+    if row["condition"] == "worst":  # It spans all conditions' intervals, which may never agree.
+        settle = None
+    return {"resolution": resolution, "more_units_to_margin": narrow, "more_units": settle}

@@ -1,16 +1,19 @@
-"""S3: means over seeds, then over conditions, then over cases, for many figures at once."""
+"""Means over seeds, then over conditions, then over cases, for many figures at once."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.intervals import Intervals, Method, intervals
+from pytest_arthoi.intervals.planning import units_needed
 from pytest_arthoi.intervals.resampling import Floats, Totals
+from pytest_arthoi.storage.manifest import seed_key
 from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.manifest import Row
 
+SamplingUnit: TypeAlias = Literal["object", "case", "seed"]
 T = TypeVar("T", str, tuple[str, str])
 
 
@@ -25,6 +28,9 @@ class Cell(NamedTuple):
     """Some of a split's tasks, summed up. Each array has an entry per (method, column), flat."""
 
     totals: Totals
+    """By sampling unit."""
+    objects: Floats
+    cases: Floats
     rollouts: Floats
     """How many have the figure."""
     scheduled: Floats
@@ -39,8 +45,9 @@ class Tasks:
         motion_types: Sequence[str | None],
         columns: Sequence[Column],
         values: Floats,
+        unit: SamplingUnit = "object",
     ) -> None:
-        self.columns = columns
+        self.columns, self.unit = columns, unit
         self.methods, method = numbered(row.method for row in rows)
         tasks, task = numbered((row.case, row.condition) for row in rows)
         count, cell = len(tasks) * len(self.methods), task * len(self.methods) + method
@@ -57,6 +64,9 @@ class Tasks:
         self.categories = of_task({row.case: row.category for row in rows if row.category})
         self._cases = numbered(case for case, _ in tasks)[1]
         self._objects = numbered(of_task({row.case: row.object for row in rows}))[1]
+        if unit == "seed":
+            seeds, seed = numbered(seed_key(row.seed) for row in rows)
+            self._by_row = values, task, method, seed + (seeds[0] != "")  # 0: it has no seed
         self.kinds = self._kinds()
         self._ceilings = np.tile([column.ceiling for column in columns], len(self.methods))
 
@@ -68,15 +78,47 @@ class Tasks:
         return np.select([signed, rate], ["mean", "rate"], "error")
 
     def cell(self, chosen: NDArray[np.bool_]) -> Cell:
-        """Average the chosen tasks within each case, and add the cases up by object."""
+        """Average the chosen tasks within each case, and add them up by sampling unit."""
         _, first, case = np.unique(self._cases[chosen], return_index=True, return_inverse=True)
         names, objects = np.unique(self._objects[chosen][first], return_inverse=True)
-        cases = _means(Totals.of(self._means[chosen], case, len(first)))
+        by_case = Totals.of(self._means[chosen], case, len(first))
+        cases = _means(by_case)
+        totals = by_object = Totals.of(cases, objects, len(names))
+        if self.unit == "case":
+            totals = Totals.of(cases, np.arange(len(first)), len(first))
+        elif self.unit == "seed":
+            totals = self._by_seed(chosen, by_case.cases[case])
         return Cell(
-            Totals.of(cases, objects, len(names)),
+            totals,
+            np.count_nonzero(by_object.cases, axis=0),
+            by_object.cases.sum(axis=0),
             self._rollouts[chosen].sum(axis=0),
             np.repeat(self._scheduled[chosen].sum(axis=0), len(self.columns)),
         )
+
+    @np.errstate(all="ignore")
+    def _by_seed(self, chosen: NDArray[np.bool_], conditions: Floats) -> Totals:
+        """Each rollout keeps the weight that it has in the mean over cases, so the mean stays.
+
+        A case that a method lacks altogether has no seed, and is shared among that method's seeds.
+        The weights are scaled to add up to the number of equal rollouts that they are worth.
+        """
+        values, task, method, seed = self._by_row
+        methods, count, rows = len(self.methods), seed.max() + 1, chosen[task]
+        of_task = np.zeros_like(self._rollouts)
+        of_task[chosen] = 1 / (self._rollouts[chosen] * conditions)
+        weights = of_task.reshape(len(chosen), methods, -1)[task[rows], method[rows]]
+        weights[np.isnan(values[rows])] = np.nan
+        group = seed[rows] * methods + method[rows]
+        sums, cases, squares = (
+            Totals.of(each, group, count * methods).sums.reshape(count, -1)
+            for each in (weights * values[rows], weights, weights**2)
+        )
+        seeds = np.setdiff1d(seed[rows], [0])
+        shares = np.where(cases[seeds].any(axis=0), cases[seeds], 1)
+        shares = shares / shares.sum(axis=0)
+        worth = np.nan_to_num(cases.sum(axis=0) / squares.sum(axis=0))
+        return Totals(*(worth * (each[seeds] + shares * each[0]) for each in (sums, cases)))
 
     def of_method(self, name: str) -> NDArray[np.intp]:
         """Return, for each (method, column), the index of this method's entry for that column."""
@@ -89,7 +131,7 @@ class Tasks:
         return self._on_scale(found)
 
     def compare(self, cell: Cell, baseline: str, method: Method, confidence: float) -> Intervals:
-        """Return each mean less the baseline's, with both sides resampled by the same objects."""
+        """Return each mean less the baseline's, with both sides resampled by the same units."""
         other = self.of_method(baseline)
         rates = (self.kinds == "rate") & (self.kinds[other] == "rate")
         kinds = np.where(rates, "rate_difference", "mean").tolist()
@@ -97,9 +139,24 @@ class Tasks:
         found = intervals(cell.totals, kinds, minus=minus, method=method, confidence=confidence)
         return self._on_scale(found)
 
+    def more_units(self, cell: Cell, baseline: str, margin: float, confidence: float) -> Floats:
+        """Return `units_needed` less the units that there are, for `success`; else NaN."""
+        more = np.full((2, len(self.kinds)), np.nan)
+        own = np.flatnonzero([c.metric == "success" for c in self.columns] * len(self.methods))
+        if len(own) and len(cell.totals.sums) > 1:
+            sides = [
+                Totals(cell.totals.sums[:, at], cell.totals.cases[:, at])
+                for at in (own, self.of_method(baseline)[own])
+            ]
+            units = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
+            more[:, own] = units_needed(sides[0], sides[1], margin, confidence) - units
+        return more
+
     def _on_scale(self, found: Intervals) -> Intervals:
         low, high = np.clip((found.low, found.high), -self._ceilings, self._ceilings)
-        return found._replace(low=low, high=high)
+        return found._replace(
+            low=low, high=high, reason=np.char.replace(found.reason, "object", self.unit)
+        )
 
 
 @np.errstate(invalid="ignore")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pytest_arthoi.storage.manifest import seed_key
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.schedule import unequal_seeds
 
@@ -40,12 +41,19 @@ def notes_on(
         notes.append(f"In both splits, and so not held out: {', '.join(shared)}.")
     if repeats := len(files) - len(set(files)):
         notes.append(f"The file of another row is named again by {counted(repeats, 'row')}.")
-    objects = defaultdict(set)
+    return notes + _single_units(summary, rows)
+
+
+def _single_units(summary: Mapping[str, Any], rows: Sequence[Row]) -> list[str]:
+    names: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for row in rows:
-        objects[row.split].add(row.object)
-    notes += [
-        f"No intervals: the {split} split has one object, and an interval needs two or more."
-        for split, names in objects.items()
-        if len(names) == 1
-    ]
+        for unit, name in ("object", row.object), ("case", row.case), ("seed", seed_key(row.seed)):
+            names[row.split][unit].add(name)
+    stated, notes = summary["aggregation"]["sampling_unit"], []
+    for split, units in names.items():
+        if len(units[stated] - {""}) == 1:
+            note = f"No intervals: the {split} split has one {stated}, and an interval needs two"
+            others = [f"--sampling-unit {unit}" for unit in units if len(units[unit] - {""}) > 1]
+            hint = f" For a claim about this {stated} alone, use {' or '.join(others)}."
+            notes.append(f"{note} or more.{hint * bool(others)}")
     return notes

@@ -1,4 +1,4 @@
-"""S7: the lines of `records.jsonl`: a row's manifest columns, then its record."""
+"""The lines of `records.jsonl`: a row's manifest columns, then its record."""
 
 import json
 import math
@@ -9,21 +9,23 @@ from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.storage.manifest import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing
+from pytest_arthoi.study.extensions import extra_columns
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.scoring import encode
 
 _RECORD_KEYS = {"schema_version", "protocol", "success", "failure_reason", "metrics", "gates"}
-_TAKEN = _RECORD_KEYS | {"error", "humanscore"}
+_TAKEN = _RECORD_KEYS | {"skipped_gates", "error"}
 
 
 def record_lines(
-    scores: Scores, header: Mapping[str, Any], humanscores: Floats | None
+    scores: Scores, header: Mapping[str, Any], added: Mapping[str, Floats]
 ) -> Iterator[bytes]:
     """Yield a line per row. A stored record is joined on as it is, with no need to parse it."""
     rows = scores.rows
     used = [name for name in COLUMNS if any(getattr(row, name) is not None for row in rows)]
     extra = sorted({name for row in rows for name in row.extra})
-    renamed = {name: f"manifest_{name}" if name in _TAKEN else name for name in extra}
+    taken = _TAKEN | extra_columns().keys()
+    renamed = {name: f"manifest_{name}" if name in taken else name for name in extra}
     stored, stated = (
         b'"status":%b' % json.dumps(status).encode()
         for status in (scores.protocol.status, header["status"])
@@ -33,8 +35,7 @@ def record_lines(
         line = {name: getattr(row, name) for name in used}
         line["motion_type"] = scores.motion_types[index]
         line |= {key: row.extra.get(name, "") for name, key in renamed.items()}
-        if humanscores is not None:
-            line["humanscore"] = None if math.isnan(humanscores[index]) else humanscores[index]
+        line |= {name: None if math.isnan(v[index]) else v[index] for name, v in added.items()}
         if scores.states[index] == "scored":
             record = scores.record_json(index).replace(stored, stated, 1)
             yield b"%b,%b\n" % (encode(line)[:-1].encode(), record[1:])
@@ -44,7 +45,7 @@ def record_lines(
 
 
 def _unscored(scores: Scores, header: Mapping[str, Any]) -> dict[str, Any]:
-    """S2: the record of a missing or invalid rollout holds just what it counts as."""
+    """The record of a missing or invalid rollout holds just what it counts as."""
     metrics: dict[str, Any] = {}
     for path, value in values_if_missing(scores.protocol).items():
         *sections, name = path.split(".")

@@ -132,7 +132,7 @@ class Reference(NamedTuple):
         offset: NDArray[Any] = np.median(offsets.reshape(-1, 3), axis=0)
         offset[self.up_axis] = 0
         far = np.linalg.norm(offset) >= _FAR_M - _ROUNDING
-        return offset * (far and self.starts_on_it and other.starts_on_it)
+        return offset if far and self.starts_on_it and other.starts_on_it else np.zeros(3)
 
 
 @cache

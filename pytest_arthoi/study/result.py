@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.study.columns import Figures
+from pytest_arthoi.study.extensions import extra_columns
 from pytest_arthoi.study.records import record_lines
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.summary import Summary
@@ -99,8 +100,8 @@ class StudyResult:
 
     def record_lines(self) -> Iterator[bytes]:
         """Yield the lines of `records.jsonl`. Only inside `open_study`, which holds the records."""
-        humanscores = next((v for c, v in self.figures.items() if c.metric == "humanscore"), None)
-        return record_lines(self.scores, self.summary["protocol"], humanscores)
+        added = {c.metric: v for c, v in self.figures.items() if c.metric in extra_columns()}
+        return record_lines(self.scores, self.summary["protocol"], added)
 
 
 @dataclass(frozen=True, eq=False)

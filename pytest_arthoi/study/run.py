@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, get_args, overload
 
 from pytest_arthoi.engine import ProtocolSource, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
@@ -12,8 +12,9 @@ from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
 from pytest_arthoi.study.cross_checks import cross_check
-from pytest_arthoi.study.humanscores import HumanScores
+from pytest_arthoi.study.extra_columns import ModelColumn
 from pytest_arthoi.study.manifest import read_manifest
+from pytest_arthoi.study.means import SamplingUnit
 from pytest_arthoi.study.rankings import rankings, why_not_applicable
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.study.runner import Progress, layout_of, score_rows
@@ -24,23 +25,73 @@ if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
 
 
+class StudyOptions(TypedDict, total=False):
+    """The keywords of `run_study` and `write_study`. They are the options of `arthoi study`."""
+
+    baseline: str | None
+    """Also give each other method's paired difference from this one."""
+    seeds: Iterable[object]
+    """The planned seeds, or `"listed"`. It is needed if the numbers of seeds differ."""
+    sampling_unit: SamplingUnit | None
+    """What an interval resamples: `object`, `case` or `seed`. The protocol has the default."""
+    layout: "LayoutSource | None"
+    """Reads files with other key names: a layout's path or its content."""
+    diagnostics: bool
+    """Add the diagnostics to records and tables."""
+    humanscore: StrPath | None
+    """Add the column of this name, from this checkpoint."""
+    jobs: int | None
+    """The number of workers. By default they start if the study is large."""
+    scheduler: str | None
+    """The address of a Dask cluster that scores the files."""
+    unseal: bool
+    """Score the private rows too. It needs a matching lock, which records it."""
+    gate: StrPath | None
+    """The migration gate's file. By default, `gate.yaml` beside the manifest."""
+    progress: Progress | None
+    """Is called with the number of files done, and the number of all."""
+
+
 @overload
-def run_study(
-    manifest: StrPath, protocol: Literal["all"], **options: Any
+def run_study(  # type: ignore[overload-overlap]
+    manifest: StrPath,
+    protocol: Literal["all"],
+    *,
+    cache: StrPath | None = None,
+    **options: Unpack[StudyOptions],
 ) -> ProtocolComparison: ...
 @overload
-def run_study(manifest: StrPath, protocol: ProtocolSource, **options: Any) -> StudyResult: ...
 def run_study(
-    manifest: StrPath, protocol: ProtocolSource, **options: Any
+    manifest: StrPath,
+    protocol: ProtocolSource,
+    *,
+    cache: StrPath | None = None,
+    **options: Unpack[StudyOptions],
+) -> StudyResult: ...
+def run_study(
+    manifest: StrPath,
+    protocol: ProtocolSource,
+    *,
+    cache: StrPath | None = None,
+    **options: Unpack[StudyOptions],
 ) -> StudyResult | ProtocolComparison:
-    """Score a manifest's rollouts, and return their summary and data frames.
+    """Score a manifest's rollouts, and return their means, intervals and comparisons.
 
-    The options are those of `arthoi study`: `baseline`, `seeds`, `layout`, `diagnostics`,
-    `humanscore`, `jobs`, `scheduler`, `unseal` and `gate`. Nothing is written, unless `cache`
-    names a folder in which results are kept for the next run. For the command's files as well,
-    call `pytest_arthoi.report.tables.write_study`.
+    Args:
+        manifest: The path of a CSV or JSON Lines file with a row per planned rollout.
+        protocol: A protocol's name, file or content, or `"all"` for every registered one.
+        cache: A folder that keeps the results for the next call. Without it, nothing is written.
+        options: See `StudyOptions`.
+
+    Returns:
+        A `StudyResult`, with `summary` and data frames such as `estimates`. For `"all"`, a
+        `ProtocolComparison`, with `rankings` and each protocol's study.
+
+    Raises:
+        ArthoiError: The manifest, the protocol or an option cannot be used. A missing or
+            unreadable rollout is no error: it counts as a failure.
     """
-    with open_study(manifest, protocol, **options) as result:
+    with open_study(manifest, protocol, cache=cache, **options) as result:
         return result
 
 
@@ -51,6 +102,7 @@ def open_study(
     *,
     baseline: str | None = None,
     seeds: Iterable[object] = (),
+    sampling_unit: SamplingUnit | None = None,
     layout: "LayoutSource | None" = None,
     diagnostics: bool = False,
     humanscore: StrPath | None = None,
@@ -64,14 +116,16 @@ def open_study(
     """Yield what `run_study` returns, while the records can be read and `cache` is locked."""
     every = protocol == "all"
     protocols = load_protocols([protocol], diagnostics=diagnostics)
-    for each in protocols:
-        settings_of(each)
+    stated = {each.name: settings_of(each) for each in protocols}
+    if sampling_unit not in (None, *get_args(SamplingUnit)):
+        raise ArthoiError(unknown_name("sampling unit", sampling_unit, get_args(SamplingUnit)))
     mapping = layout_of(layout)
     schedule = plan(read_manifest(manifest), seeds, unsealed=unseal)
     _check(schedule, manifest, baseline)
     require_seed_plan(schedule, manifest)
     require_files(schedule.rows, manifest)
-    model = None if humanscore is None else HumanScores(humanscore)
+    files = {"humanscore": humanscore}
+    models = {name: ModelColumn(name, file) for name, file in files.items() if file is not None}
     gate_file = _gate_file(manifest, gate)
     if unseal and every:
         raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked (G8)")
@@ -88,17 +142,18 @@ def open_study(
         scored = [scores for scores in scored if scores.protocol.name not in unfit]
         if not scored:
             raise ArthoiError("\n".join(f"{name} {why}" for name, why in unfit.items()))
-        humanscores = model.column(scored, store, progress) if model else None
-        signatures = {
-            "layout": mapping.signature if mapping else None,
-            "humanscore": model.signature if model else None,
-        }
+        extra = {model.column: model.values(scored, store, progress) for model in models.values()}
+        signatures = {"layout": mapping.signature if mapping else None} | dict.fromkeys(files)
+        signatures |= {name: model.signature for name, model in models.items()}
         studies = []
         for scores in scored:
             cross_check(scores)
-            figures = gather(scores, humanscores)
-            status = statuses[scores.protocol.name]
-            summary = summarise(scores, schedule, figures, status, baseline, signatures)
+            figures = gather(scores, extra)
+            status, settings = statuses[scores.protocol.name], stated[scores.protocol.name]
+            if sampling_unit and sampling_unit != settings.sampling_unit:
+                settings = settings._replace(sampling_unit=sampling_unit)
+                status = "provisional" if status == "final" else status  # It was not approved.
+            summary = summarise(scores, schedule, figures, settings, status, baseline, signatures)
             studies.append(StudyResult(summary, scores, figures))
         yield _compared(studies, unfit) if every else studies[0]
 

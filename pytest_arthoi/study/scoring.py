@@ -122,7 +122,7 @@ def _pack(
         if failed is None and gate["passed"] is False and gate["name"] == reason:
             failed = {key: each for key, each in gate.items() if key != "first_bad_frame"}
             value = failed.pop("value") if isinstance(gate["value"], float) else value
-    head = Head(None, reason, motion_type_of(result), failed)
+    head = Head(None, reason, motion_type_of(result), failed, result.get("skipped_gates", ()))
     numbers = np.array([*numbers_of(result, paths), value], dtype="<f8").tobytes()
     return b"%b%b\n%b%b" % (reference, encode(head).encode(), numbers, encode(result).encode())
 

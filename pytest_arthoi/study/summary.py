@@ -1,4 +1,4 @@
-"""S7: the content of `summary.json`."""
+"""The content of `summary.json`."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,11 +9,10 @@ import numpy as np
 from pytest_arthoi import __version__
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ProtocolError
-from pytest_arthoi.protocols.final import file as final_form
 from pytest_arthoi.study.columns import Figures
 from pytest_arthoi.study.estimates import Flat, Settings, summarise_split
+from pytest_arthoi.study.extensions import Split, extensions_of, own_extension
 from pytest_arthoi.study.ledger import paper_ledger
-from pytest_arthoi.study.ledger_h17 import humantracker_ledger, humantracker_summaries
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.means import Tasks
 from pytest_arthoi.study.notes import notes_on
@@ -23,20 +22,20 @@ from pytest_arthoi.study.schedule import Schedule
 SUMMARY_VERSION = 1
 LISTS = (
     *("estimates", "comparisons", "failures", "sweeps", "sweep_areas", "categories"),
-    *("efficiency", "ledger", "disagreements", "invalid", "excluded"),
+    *("efficiency", "ledger", "disagreements", "skipped_gates", "invalid", "excluded"),
 )
 
 Summary: TypeAlias = dict[str, Any]
 
 
 def settings_of(protocol: Protocol) -> Settings:
-    """Return the protocol's interval, confidence and margin."""
+    """Return the protocol's interval, confidence, margin and sampling unit."""
     if stated := protocol.aggregation:
-        return Settings(stated.interval, stated.confidence, stated.margin)
-    if protocol.name == final_form.NAME:
+        return Settings(stated.interval, stated.confidence, stated.margin, stated.sampling_unit)
+    if (own := own_extension(protocol.name)) and own.needs_aggregation:
         raise ProtocolError(
             f"{protocol.name}: metrics.aggregation: is missing, and a study needs its grids, "
-            "interval, confidence and margin (S6); copy the section from the shipped file"
+            "interval, confidence and margin; copy the section from the shipped file"
         )
     return Settings()
 
@@ -45,12 +44,13 @@ def summarise(
     scores: Scores,
     schedule: Schedule,
     figures: Figures,
+    settings: Settings,
     status: str,
     baseline: str | None,
     signatures: Mapping[str, str | None],
 ) -> Summary:
     """Return the summary, in plain JSON types. `docs/studies.md` lists its keys."""
-    protocol, rows, settings = scores.protocol, scores.rows, settings_of(scores.protocol)
+    protocol, rows = scores.protocol, scores.rows
     states = Counter(scores.states)
     summary: Summary = {
         "schema_version": SUMMARY_VERSION,
@@ -60,6 +60,7 @@ def summarise(
             "status": status,
             "signature": protocol.signature,
             "primary": protocol.primary,
+            **({"evidence": protocol.evidence} if protocol.evidence else {}),
         },
         "signatures": dict(signatures),
         "aggregation": settings._asdict(),
@@ -79,6 +80,7 @@ def summarise(
         if rows[part]:
             _add_split(summary, scores, figures, part, settings)
     summary["failures"] = _failures(scores)
+    summary["skipped_gates"] = _skipped_gates(scores)
     summary["disagreements"] = list(_disagreements(scores))
     summary["invalid"] = [
         _identity(rows[index]) | {"cause": scores.errors[index]} for index in sorted(scores.errors)
@@ -94,18 +96,17 @@ def _add_split(
     rows, types = scores.rows[part], scores.motion_types[part]
     split = rows[0].split
     matrix = np.stack([values[part] for values in figures.values()], axis=1)
-    tasks = Tasks(rows, types, list(figures), matrix)
+    tasks = Tasks(rows, types, list(figures), matrix, settings.sampling_unit)
     lists = summarise_split(split, tasks, settings, summary["baseline"])
     for name, found in lists.items():
         summary[name] += found
     values = {c.metric: each[part] for c, each in figures.items() if c.part == "estimates"}
     if paper := scores.protocol.paper:
         summary["ledger"] += paper_ledger(paper, rows, types, values, lists["estimates"])
-    if "tracking.length_ratio" in values:
-        scored = [state == "scored" for state in scores.states[part]]
-        theirs = humantracker_summaries(rows, values, scored)
-        summary.setdefault("humantracker", {})[split] = theirs
-        summary["ledger"] += humantracker_ledger(theirs, lists["estimates"])
+    scored = [state == "scored" for state in scores.states[part]]
+    for extension in extensions_of(scores.protocol.name):
+        if extension.summarise:
+            extension.summarise(summary, Split(split, rows, scored, values, lists["estimates"]))
 
 
 def _identity(row: Row) -> Flat:
@@ -125,6 +126,26 @@ def _failures(scores: Scores) -> list[Flat]:
     keys = ("split", "method", "condition", "reason", "count")
     ordered = sorted(counts, key=lambda key: (key[0] == "private", key))
     return [dict(zip(keys, (*key, counts[key]), strict=True)) for key in ordered]
+
+
+def _skipped_gates(scores: Scores) -> list[Flat]:
+    """Count the scored rollouts in which a gate of the primary verdict lacked its arrays."""
+    scored: Counter[tuple[str, str]] = Counter()
+    skipped: Counter[tuple[str, str, str]] = Counter()
+    for row, state, head in zip(scores.rows, scores.states, scores.heads, strict=True):
+        scored[row.split, row.method] += state == "scored"
+        for gate in head.skipped_gates:
+            skipped[row.split, row.method, gate] += 1
+    return [
+        {"split": split, "method": method, "gate": gate}
+        | {"count": n, "scored": scored[split, method]}
+        | {
+            "everywhere": all(
+                skipped[*key, gate] == scored[key] for key in scored if key[0] == split
+            )
+        }
+        for (split, method, gate), n in skipped.items()
+    ]
 
 
 def _disagreements(scores: Scores) -> Iterator[Flat]:

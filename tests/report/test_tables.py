@@ -118,7 +118,7 @@ def test_a_long_table_is_whole_in_csv_and_says_so_elsewhere():
 
 
 def test_latex_escapes():
-    assert latex_text("a_b & 5% \\é门") == r"a\_b \& 5\% \textbackslash{}\'{e}{[U+95E8]}"
+    assert latex_text("a_b & 5% \\é门") == r"a\_b \& 5\% {\textbackslash}\'e{[U+95E8]}"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -126,6 +126,7 @@ def test_latex_compiles_with_awkward_names(study, tmp_path):
     inputs = "".join(f"\\input{{{file}}}\\clearpage\n" for file in study[1].glob("tables/*.tex"))
     paper = tmp_path / "paper.tex"
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    inputs += " ".join(latex_text(chr(code)) for code in range(32, 0x2300))
     paper.write_text(f"{preamble}\n{inputs}\\end{{document}}\n")
     for file in study[1] / "tables.tex", paper:
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", file]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_arthoi.study.humantracker import h17_summaries
+from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
 
 
 def row(category, success, frames, humanscore=None, **tracking):

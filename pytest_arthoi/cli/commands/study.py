@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,11 +16,20 @@ def study(
     baseline: Annotated[str | None, typer.Option(help="Compare each method with this one.")] = None,
     seeds: Annotated[
         list[str] | None,
-        typer.Option(help="The planned seeds, as 0,1,2. One that has no row fails as missing."),
+        typer.Option(
+            help="The planned seeds, as 0,1,2: one that has no row fails as missing. Or `listed`, "
+            "to take the rows as they stand. It is needed if the numbers of seeds differ."
+        ),
     ] = None,
-    layout: Annotated[Path | None, typer.Option(help="A layout for foreign files.")] = None,
+    sampling_unit: Annotated[
+        Literal["object", "case", "seed"] | None,
+        typer.Option(help="What an interval resamples. Default: the protocol's, or else object."),
+    ] = None,
+    layout: Annotated[
+        Path | None, typer.Option(help="A layout for files with other key names.")
+    ] = None,
     diagnostics: Annotated[
-        bool, typer.Option("--diagnostics", help="Add the diagnostics D1 to D6.")
+        bool, typer.Option("--diagnostics", help="Add the diagnostics to records and tables.")
     ] = False,
     humanscore: Annotated[
         Path | None, typer.Option(help="Add HumanScore, from this checkpoint.")
@@ -38,18 +47,19 @@ def study(
         Path | None, typer.Option(help="The gate's file. Default: gate.yaml beside the manifest.")
     ] = None,
 ) -> None:
-    """Turn a manifest of rollouts into a paper's tables, with intervals over objects."""
+    """Turn a manifest of rollouts into a paper's tables, with confidence intervals."""
     from pytest_arthoi.cli.progress_bar import progress_bar
     from pytest_arthoi.report.tables import ranking_tables, study_tables, write_study
+    from pytest_arthoi.report.tables.comparisons import inconclusive_sentences
     from pytest_arthoi.report.tables.formats import as_plain, printable
-    from pytest_arthoi.report.tables.wording import source_of
+    from pytest_arthoi.report.tables.wording import about_skipped_gates, sampling_unit_of, source_of
     from pytest_arthoi.study.result import StudyResult
 
     with progress_bar("Scoring") as progress:
         result = write_study(
             manifest, protocol, out, baseline=baseline, seeds=",".join(seeds or ()), layout=layout,
             diagnostics=diagnostics, humanscore=humanscore, jobs=jobs, scheduler=scheduler,
-            unseal=unseal, gate=gate, progress=progress,
+            unseal=unseal, gate=gate, sampling_unit=sampling_unit, progress=progress,
         )  # fmt: skip
     summary = result.summary
     if isinstance(result, StudyResult):
@@ -58,13 +68,19 @@ def study(
             table for table in study_tables(summary) if table.name.removeprefix("private_") in shown
         ]
         print(source_of(summary["protocol"]), end="\n\n")
+        splits = dict.fromkeys(row.split for row in result.scores.rows)
+        skipped = dict.fromkeys(about_skipped_gates(summary, split) for split in splits)
+        remarks = [*inconclusive_sentences(summary), *filter(None, skipped)]
+        if (unit := sampling_unit_of(summary)) != "object":
+            remarks.append(f"Intervals are over {unit}s: they say nothing of other objects.")
     else:
         studies, tables = list(result.studies.values()), ranking_tables(summary)[:1]
+        remarks = [
+            f"Not applicable: {r['protocol']} {r['reason']}" for r in summary["not_applicable"]
+        ]
     for table in tables:
         print(as_plain(table), end="\n\n")
-    for row in summary.get("not_applicable", ()):
-        print(printable(f"Not applicable: {row['protocol']} {row['reason']}"))
-    for note in summary["notes"]:
+    for note in (*remarks, *summary["notes"]):
         print(printable(note))
     scores = studies[0].scores
     print(

@@ -1,7 +1,9 @@
-"""A `Table` as Markdown, CSV or terminal text. A user's name stays text in each (V2)."""
+"""A `Table` as Markdown, CSV or terminal text. A user's name stays text in each."""
 
 import re
 from collections.abc import Callable, Sequence
+
+from tabulate import tabulate
 
 from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
 from pytest_arthoi.storage.sheets import csv_text
@@ -34,20 +36,15 @@ def escaped_cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]
     ]
 
 
-def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    lines = escaped_cells(table, escape)
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-    forms = list(zip(widths, table.numeric, strict=True))
-    return [
-        [c.rjust(w) if right else c.ljust(w) for c, (w, right) in zip(line, forms, strict=True)]
-        for line in lines
-    ]
+def _tabulated(table: Table, escape: Callable[[str], str], style: str) -> str:
+    header, *rows = escaped_cells(table, escape)
+    sides = ["right" if numeric else "left" for numeric in table.numeric]
+    return tabulate(rows, header, style, disable_numparse=True, colalign=sides)
 
 
 def as_plain(table: Table) -> str:
     """Return the title and the rows, for a terminal."""
-    lines = _aligned(shortened(table), printable)
-    return "\n".join([printable(table.title), *("  ".join(line).rstrip() for line in lines)])
+    return f"{printable(table.title)}\n{_tabulated(shortened(table), printable, 'plain')}"
 
 
 def markdown_text(text: str) -> str:
@@ -58,13 +55,8 @@ def markdown_text(text: str) -> str:
 def as_markdown(table: Table) -> str:
     """Return the caption and a GitHub table."""
     table = shortened(table)
-    header, *rows = _aligned(table, markdown_text)
-    rule = [
-        "-" * (len(title) - 1) + (":" if right else "-")
-        for title, right in zip(header, table.numeric, strict=True)
-    ]
-    lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
-    return f"**{markdown_text(table.title)}.** {markdown_text(table.caption)}\n\n{lines}"
+    lines = _tabulated(table, markdown_text, "pipe")
+    return f"**{markdown_text(table.title)}.** {markdown_text(table.caption)}\n\n{lines}\n"
 
 
 def as_csv(table: Table, source: str) -> str:

@@ -1,37 +1,25 @@
 """A `Table` as LaTeX that pdflatex compiles, with any name in it. It needs only booktabs."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+
+from pylatexenc.latexencode import unicode_to_latex
 
 from pytest_arthoi.report.tables.formats import escaped_cells, printable, shortened
 from pytest_arthoi.report.tables.table import Table
 
 _ROWS_PER_FLOAT = 36
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi _ pi rho varsigma "
-    "sigma tau upsilon phi chi psi omega"
-)
-_SIGNS = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+_OWN = {
     # After `\\`, a bracket or a star would be read as an argument; the others form ligatures.
     **{sign: f"{{{sign}}}" for sign in "[]*"},
     **{sign: f"{sign}{{}}" for sign in "-`'"},
-    **{chr(0x3B1 + n): f"$\\{name}$" for n, name in enumerate(_GREEK.split()) if name != "_"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": "$<$", ">": "$>$", "|": "$|$", '"': r"\texttt{\char34}",
-    "×": r"$\times$", "±": r"$\pm$", "≥": r"$\geq$", "≤": r"$\leq$", "−": "$-$", "–": "--",
-    "—": "---", "²": "$^2$", "³": "$^3$", "°": r"$^\circ$", "·": r"$\cdot$", "µ": r"$\mu$",
-    "Δ": r"$\Delta$", "’": "'", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}",
-    "ł": r"\l{}", "Ł": r"\L{}",
+    "|": "$|$", '"': r"\texttt{\char34}",
+    # The text forms of these come as bitmap fonts, which publishers refuse.
+    "×": r"$\times$", "²": "$^2$", "³": "$^3$", "°": r"$^\circ$", "·": r"$\cdot$", "µ": r"$\mu$",
 }  # fmt: skip
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_NO_PACKAGE_NEEDED = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų‑‚„])[ -ſΑ-ω‐-‰−≥≤≠≈→←€∞]")
 _FIT_TO_LINE = (
     r"\providecommand{\resizebox}[3]{#3}% With graphicx, a wide table shrinks to the line.",
     r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -45,13 +33,12 @@ _PREAMBLE = r"""\documentclass{article}
 
 @cache
 def _character(character: str) -> str:
-    if character in _SIGNS or character.isascii():
-        return _SIGNS.get(character, character)
-    parts = unicodedata.normalize("NFD", character)
-    letter, mark = parts[0], parts[1:]
-    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
-        return f"\\{_ACCENTS[mark]}{{{letter}}}"
-    return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it, and would stop.
+    if character in _OWN:
+        return _OWN[character]
+    text: str = unicode_to_latex(character, unknown_char_warning=False)
+    # For any other character pdflatex has no glyph, and would stop.
+    usable = text.isascii() and _NO_PACKAGE_NEEDED.match(character)
+    return text if usable else f"{{[U+{ord(character):04X}]}}"
 
 
 def latex_text(text: str) -> str:

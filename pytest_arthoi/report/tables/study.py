@@ -1,17 +1,17 @@
-"""S7: the tables of one study, made from its summary alone."""
+"""The tables of one study, made from its summary alone."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
+from pytest_arthoi.report.tables.comparisons import comparisons_table
 from pytest_arthoi.report.tables.grid import Flat, grid, picked, titled, where
 from pytest_arthoi.report.tables.protocols import ledger_table
 from pytest_arthoi.report.tables.table import Cell, Table
-from pytest_arthoi.report.tables.wording import about_intervals, figure_of, heading, source_of
+from pytest_arthoi.report.tables.wording import about_study
+from pytest_arthoi.study.extensions import Extension, extensions_of, extra_columns, trait_of
 from pytest_arthoi.study.notes import counted
 
-_ROBUST = ("success", "progress.hold", "sweep_auc", "humanscore")
-_MAIN = ("success", "progress.value", "progress.idle_baseline", *_ROBUST[1:])
-_COMPARED = ("success", "progress.value", *_ROBUST[1:])
 _UNTABLED = ("completion.", "progress.", "contact.pairwise", "contact.required_frames")
 _TITLES = {
     "success": "Verdicts",
@@ -40,27 +40,38 @@ def study_tables(summary: Flat) -> list[Table]:
             for key, rows in summary.items()
             if isinstance(rows, list) and rows and isinstance(rows[0], dict)
         }
-        source = f"Protocol {source_of(summary['protocol'])}; {split} split."
-        for table in _split_tables(summary, defaultdict(list, own)):
+        extensions = extensions_of(summary["protocol"]["name"])
+        added = (
+            table for each in extensions if each.tables for table in each.tables(summary, split)
+        )
+        for table in chain(_split_tables(summary, defaultdict(list, own), extensions), added):
             if table.rows:
                 name = table.name if split == "visible" else f"{split}_{table.name}"
                 title = table.title if split == "visible" else f"{table.title}, {split} split"
-                caption = f"{table.caption} {source}".replace("  ", " ")
+                caption = f"{table.caption} {about_study(summary, split)}".replace("  ", " ")
                 tables.append(table._replace(name=name, title=title, caption=caption))
     return tables
 
 
-def _split_tables(summary: Flat, lists: Mapping[str, list[Flat]]) -> Iterator[Table]:
-    # A published protocol's own first figures take the place of progress and hold.
+def _split_tables(
+    summary: Flat, lists: Mapping[str, list[Flat]], extensions: Sequence[Extension]
+) -> Iterator[Table]:
+    overall, means = where(lists["estimates"], condition="all"), f"{_MEANS}."
+    # A published protocol's own first figures stand beside success.
     theirs = list(dict.fromkeys(row["metric"] for row in lists["ledger"]))[:_PAPER_FIGURES]
+    seen = {row["metric"] for row in overall if row["value"] or not trait_of(row["metric"]).rare}
 
-    def headline(rows: list[Flat], metrics: Sequence[str] = _MAIN) -> list[Flat]:
-        found = picked(rows, dict.fromkeys([*metrics, *theirs]))
+    def headline(rows: list[Flat], part: str = "main") -> list[Flat]:
+        own = (metric for each in extensions for metric in getattr(each, part))
+        metrics = dict.fromkeys(["success", *own, *extra_columns(), *theirs])
+        found = picked(rows, filter(seen.__contains__, metrics))
         return found or where(rows, metric="completion.valid_frames")
 
-    overall, means = where(lists["estimates"], condition="all"), f"{_MEANS}."
     main = headline(where(overall, motion_type="all"))
-    yield grid(summary, "main", "Results", _main_caption(summary, main[0], lists["failures"]), main)
+    shown = {row["metric"] for row in main}
+    explained = (text for each in extensions for m, text in each.caption.items() if m in shown)
+    caption = " ".join([_main_caption(summary, main[0], lists["failures"]), *explained])
+    yield grid(summary, "main", "Results", caption, main)
     typed = headline([row for row in overall if row["motion_type"] != "all"])
     if len({row["motion_type"] for row in typed}) > 1:
         yield grid(summary, "motion_types", "Results by motion type", means, typed, "motion_type")
@@ -68,9 +79,9 @@ def _split_tables(summary: Flat, lists: Mapping[str, list[Flat]]) -> Iterator[Ta
     yield grid(summary, "categories", "Results by category", means, categories, "category")
     # A single condition is its own mean and its own worst.
     varied = len({row["condition"] for row in lists["estimates"]} - {"all", "worst"}) > 1
-    compared = where(lists["comparisons"], motion_type="all")
-    yield _comparisons(summary, compared if varied else where(compared, condition="all"))
-    robust = headline(where(lists["estimates"], motion_type="all"), _ROBUST)
+    compared = headline(where(lists["comparisons"], motion_type="all"), "compared")
+    yield comparisons_table(summary, compared if varied else where(compared, condition="all"))
+    robust = headline(where(lists["estimates"], motion_type="all"), "robust")
     if varied:
         yield grid(summary, "robustness", "Robustness by condition", _WORST, robust, "condition")
     yield ledger_table(summary, lists["ledger"])
@@ -107,13 +118,13 @@ def _main_caption(summary: Flat, row: Flat, failures: list[Flat]) -> str:
 
 
 def _sections(summary: Flat, overall: list[Flat]) -> Iterator[Table]:
-    """A table for each section of the record. Radians and metres get one each (S4)."""
+    """A table for each section of the record. Radians and metres get one each."""
     tabled = [r for r in overall if "." in r["metric"] and not r["metric"].startswith(_UNTABLED)]
     pooled = {row["metric"] for row in where(tabled, motion_type="all")}
     typed = {row["metric"].partition(".")[0] for row in tabled if row["metric"] not in pooled}
     sections: dict[tuple[str, str], list[Flat]] = defaultdict(list)
     for row in tabled:
-        section = row["metric"].partition(".")[0]
+        section = trait_of(row["metric"]).table or row["metric"].partition(".")[0]
         if (section in typed) == (row["motion_type"] != "all"):
             sections[section, row["motion_type"]].append(row)
     for (section, kind), rows in sections.items():
@@ -123,36 +134,14 @@ def _sections(summary: Flat, overall: list[Flat]) -> Iterator[Table]:
             name, title = f"{name}_{kind}", f"{title}, {kind} joints"
         caption = f"{_MEANS}." if section == "success" else _WHERE_THEY_EXIST
         metrics = list(dict.fromkeys(row["metric"] for row in rows))
-        parts = -(-len(metrics) // _FIGURES_PER_TABLE)
+        metrics.sort(key=lambda metric: bool(trait_of(metric).table))
+        own = sum(not trait_of(metric).table for metric in metrics)  # A guest splits no table.
+        parts = max(1, -(-own // _FIGURES_PER_TABLE))
         for part in range(parts):
             chosen = metrics[part * len(metrics) // parts : (part + 1) * len(metrics) // parts]
             stem = f"{name}_{part + 1}" if part else name
             heads = f"{title} ({part + 1} of {parts})" if parts > 1 else title
             yield grid(summary, stem, heads, caption, picked(rows, chosen))
-
-
-def _comparisons(summary: Flat, rows: list[Flat]) -> Table:
-    rows = picked(rows, _COMPARED)
-    metrics = {row["metric"]: heading(row).replace("%", "points") for row in rows}
-    lines: dict[tuple[str, str], dict[str, Flat]] = defaultdict(dict)
-    for row in rows:
-        lines[row["condition"], row["method"]][row["metric"]] = row
-    body: list[list[Cell]] = [
-        [
-            *key,
-            line.get("success", {}).get("verdict"),
-            *(figure_of(line[m], signed=True) for m in metrics),
-        ]
-        for key, line in lines.items()
-    ]
-    margin = 100 * summary["aggregation"]["margin"]
-    caption = (
-        f"Each method less {summary['baseline']}, paired by object. The verdict places the whole "
-        f"interval of success against a margin of {margin:g} points. "
-        f"{about_intervals(summary, rows)}"
-    )
-    headers = ["Condition", "Method", "Verdict", *metrics.values()]
-    return Table("comparisons", "Differences from the baseline", caption, headers, body)
 
 
 def _sweeps(summary: Flat, areas: list[Flat], overall: list[Flat]) -> Table:

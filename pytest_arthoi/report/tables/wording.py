@@ -1,17 +1,18 @@
 """The headings and captions that a study's tables share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from pytest_arthoi.report.tables.table import Figure
+from pytest_arthoi.study.extensions import trait_of
 
 _LABELS = {
     "success": "Success",
     "sweep_auc": "Sweep AUC",
     "sweep_auc.displacement": "Displacement AUC",
     "sweep_auc.endpoint_error": "Endpoint error AUC",
-    "humanscore": "HumanScore",
     "completion.coverage": "Coverage",
     "completion.completed": "Completed",
     "progress.value": "Progress",
@@ -27,8 +28,6 @@ _LABELS = {
     "contact.longest_missing_seconds": "Longest missing",
     "object_root.translation_mm": "Base translation",
     "object_root.rotation_deg": "Base rotation",
-    "success.success_a.passed": "Success A",
-    "success.success_b.passed": "Success B",
     "task_reward.mean": "Task reward",
     "within.share": "Share within the limit",
     "wall_seconds": "Wall time",
@@ -49,7 +48,7 @@ _SHARES = (
 
 def is_share(row: Mapping[str, Any]) -> bool:
     """Whether a row's figure is shown in per cent."""
-    return not row["unit"] and row["metric"].startswith(_SHARES)
+    return not row["unit"] and (row["metric"].startswith(_SHARES) or trait_of(row["metric"]).share)
 
 
 def unit_of(row: Mapping[str, Any]) -> str:
@@ -62,7 +61,8 @@ def heading(row: Mapping[str, Any]) -> str:
     name = row.get("figure") or row["metric"].removesuffix(".passed").rpartition(".")[2]
     label = _UNIT_SUFFIX.sub("", name) if row["unit"] else name
     label = _ACRONYM.sub(lambda found: found[0].upper(), label.replace("_", " ").capitalize())
-    label = label if "figure" in row else _LABELS.get(row["metric"], label)
+    if "figure" not in row:
+        label = trait_of(row["metric"]).label or _LABELS.get(row["metric"], label)
     return f"{label} ({unit})" if (unit := unit_of(row)) else label
 
 
@@ -76,11 +76,44 @@ def source_of(protocol: Mapping[str, Any]) -> str:
     return f"{protocol['name']} {protocol['signature']} ({protocol['status']})"
 
 
+def sampling_unit_of(summary: Mapping[str, Any]) -> str:
+    """Return `object`, `case` or `seed`. A summary of release 0.1 does not say."""
+    return str(summary["aggregation"].get("sampling_unit", "object"))
+
+
+def about_study(summary: Mapping[str, Any], split: str) -> str:
+    """Return what ends each caption: the protocol, its evidence, the unit and the skipped gates."""
+    protocol = summary["protocol"]
+    sentences = [f"Protocol {source_of(protocol)}; {split} split."]
+    if evidence := protocol.get("evidence"):
+        sentences.append(f"Evidence: {evidence}.")
+    sentences.append(f"Sampling unit: {sampling_unit_of(summary)}.")
+    if summary.get("seeds") == "listed":
+        sentences.append("Seeds: as listed.")
+    return " ".join([*sentences, about_skipped_gates(summary, split)]).strip()
+
+
+def about_skipped_gates(summary: Mapping[str, Any], split: str) -> str:
+    """Name each skipped gate. If some rollouts had its arrays, also name those that did not."""
+    gates: dict[str, list[Any]] = defaultdict(list)
+    for row in summary.get("skipped_gates", ()):
+        if row["split"] == split:
+            gates[row["gate"]].append(row)
+    if not gates:
+        return ""
+    parts = []
+    for gate, rows in gates.items():
+        some = ", ".join(f"{r['count']:,} of {r['scored']:,} for {r['method']}" for r in rows)
+        parts.append(gate if rows[0]["everywhere"] else f"{gate} ({some})")
+    return f"Gates skipped for lack of arrays: {', '.join(parts)}."
+
+
 def about_intervals(summary: Mapping[str, Any], rows: list[Any]) -> str:
     """Say what the brackets are, and why any of these rows has none."""
     settings, sentences = summary["aggregation"], []
     if any(row["low"] is not None for row in rows):
         level = f"{100 * settings['confidence']:g} %"
-        sentences.append(f"Brackets: {level} {settings['interval']} intervals over objects.")
+        over = f"over {sampling_unit_of(summary)}s"
+        sentences.append(f"Brackets: {level} {settings['interval']} intervals {over}.")
     reasons = sorted({row["reason"] for row in rows if row["reason"] and row["value"] is not None})
     return " ".join(sentences + [f"Without an interval: {reason}." for reason in reasons])

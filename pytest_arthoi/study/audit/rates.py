@@ -26,7 +26,7 @@ def rankings(
     kinds = ["rate_difference"] * len(totals.mean)
     found = intervals(totals, kinds, confidence=settings.confidence, method=settings.interval)
     rates, ends = found.value.reshape(-1, 3), np.array([found.low, found.high])[:, 2::3].T
-    ranks = 1 + above(rates[None, :, :2], rates[:, None, :2]).sum(axis=1)  # Ties share a rank.
+    ranks = 1 + above(rates[None, :, :2] - rates[:, None, :2], 0).sum(axis=1)  # Ties share a rank.
     methods = [
         {"method": method}
         | dict(zip(_RATES, rates[at].tolist(), strict=True))

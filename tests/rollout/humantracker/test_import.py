@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.humantracker_data import robot_xml, write_motions, write_rollout
 from pytest_arthoi import RolloutError, evaluate
-from pytest_arthoi.study.humantracker import h17_summaries
+from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
 
 WALK, ROLL = "Daily/walk", "Ground/roll"
 

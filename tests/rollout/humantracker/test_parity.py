@@ -7,8 +7,8 @@ import pytest
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.humanscore.column import humanscore_of
+from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
 from pytest_arthoi.rollout.humantracker.importer import import_exports
-from pytest_arthoi.study.humantracker import h17_summaries
 
 TRACKERS = ("fading", "firm", "loose", "noisy")
 

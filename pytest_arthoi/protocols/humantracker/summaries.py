@@ -1,4 +1,4 @@
-"""A tracker's summaries as HumanTracker aggregates them (H17, H19), from a study's records."""
+"""A tracker's summaries as HumanTracker aggregates them, from a study's records."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

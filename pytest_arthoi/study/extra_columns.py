@@ -1,8 +1,8 @@
-"""H35: HumanScore as one more figure of a study."""
+"""A figure that a model gives each rollout's file, as one more column of a study."""
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,22 +10,25 @@ import numpy as np
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.study.cache import Cache, digest
+from pytest_arthoi.storage.hashes import digest
+from pytest_arthoi.study.cache import Cache
+from pytest_arthoi.study.columns import Column
+from pytest_arthoi.study.extensions import extra_columns, trait_of
 from pytest_arthoi.study.runner import Progress, Scores
 
 
-class HumanScores:
-    """A checkpoint, loaded before any rollout is scored so that a bad one costs no time."""
+class ModelColumn:
+    """The model is loaded before any rollout is scored, so that a bad one costs no time."""
 
-    def __init__(self, checkpoint: StrPath) -> None:
-        from pytest_arthoi.humanscore.column import humanscore_of
-
-        self._score: Callable[[Path], float] = humanscore_of(checkpoint)
-        with Path(checkpoint).open("rb") as stream:
+    def __init__(self, name: str, model: StrPath) -> None:
+        stated = extra_columns()[name]
+        self.column = Column(name, stated.unit, trait_of(name).better, ceiling=stated.ceiling)
+        self._score = stated.load(model)
+        with Path(model).open("rb") as stream:
             self.signature = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
 
-    def column(self, studies: Sequence[Scores], cache: Cache, progress: Progress | None) -> Floats:
-        """Return each row's score, or NaN if no protocol scored it or it has no tokens."""
+    def values(self, studies: Sequence[Scores], cache: Cache, progress: Progress | None) -> Floats:
+        """Return each row's score, or NaN if no protocol scored it or the model refuses it."""
         rows = studies[0].rows
         values, refusal = np.full(len(rows), np.nan), None
         for index, row in enumerate(rows):

@@ -1,17 +1,16 @@
-"""D7 for HumanTracker's protocols, whose own summaries (H17) stand in the ledger."""
+"""HumanTracker's own summaries and HumanScore, as parts of a study."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import isnan
-from typing import Any
+from pathlib import Path
 
-from pytest_arthoi.intervals.resampling import Floats
-from pytest_arthoi.study.estimates import Flat
-from pytest_arthoi.study.humantracker import h17_summaries
+from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.study.extensions import Extension, ExtraColumn, Flat, Split, Trait
 from pytest_arthoi.study.ledger import ledger_row
-from pytest_arthoi.study.manifest import Row
 
-_H17_FIGURES = {
+_FIGURES = {
     "success_rate": ("success",),
     "avg_traj_length": ("tracking.length_ratio",),
     "MPJPE": ("tracking.joint_pos_mae", "tracking.mpjpe"),
@@ -20,10 +19,11 @@ _H17_FIGURES = {
 }
 
 
-def humantracker_summaries(
-    rows: Sequence[Row], values: Mapping[str, Floats], scored: Sequence[bool]
-) -> dict[str, dict[str, Any]]:
-    """Return H17's summaries of one split, from just those parts of the records that they read."""
+def _summarise(summary: Flat, split: Split) -> None:
+    """Add each tracker's summaries, from just those parts of the records that they read."""
+    rows, values, scored = split.rows, split.values, split.scored
+    if "tracking.length_ratio" not in values:
+        return
 
     def record(index: int) -> Flat:
         numbers = {path: float(column[index]) for path, column in values.items()}
@@ -42,11 +42,13 @@ def humantracker_summaries(
             **top,
         }
 
-    return h17_summaries(map(record, range(len(rows))))
+    theirs = h17_summaries(map(record, range(len(rows))))
+    summary.setdefault("humantracker", {})[split.name] = theirs
+    summary["ledger"] += _ledger(theirs, split.estimates)
 
 
-def humantracker_ledger(summaries: Mapping[str, Flat], estimates: Sequence[Flat]) -> Iterator[Flat]:
-    """Yield H17's overall figures beside those by intention to treat."""
+def _ledger(summaries: Mapping[str, Flat], estimates: Sequence[Flat]) -> Iterator[Flat]:
+    """Yield HumanTracker's overall figures beside those by intention to treat."""
     overall = (row for row in estimates if row["condition"] == row["motion_type"] == "all")
     honest = {(row["method"], row["metric"]): row for row in overall}
     for name in dict.fromkeys(
@@ -62,6 +64,23 @@ def humantracker_ledger(summaries: Mapping[str, Flat], estimates: Sequence[Flat]
                 if name == "success_rate"
                 else (f"finite only, {rule}", summary["valid"])
             )
-            for metric in _H17_FIGURES.get(name, (f"tracking.{name}",)):
+            for metric in _FIGURES.get(name, (f"tracking.{name}",)):
                 if row := honest.get((method, metric)):
                     yield ledger_row(name, rule, value, total, kept, row)
+
+
+def _humanscore(checkpoint: StrPath) -> Callable[[Path], float]:
+    from pytest_arthoi.humanscore.column import humanscore_of
+
+    return humanscore_of(checkpoint)
+
+
+EXTENSION = Extension(
+    traits={
+        "humanscore": Trait("HumanScore", "higher"),
+        "tracking.length_ratio": Trait(better="higher", if_missing=0.0),
+        "tracking.termination_step": Trait(better="higher", if_missing=0.0),
+    },
+    summarise=_summarise,
+    columns={"humanscore": ExtraColumn(_humanscore, "points", ceiling=100)},
+)

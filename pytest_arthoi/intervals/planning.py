@@ -1,0 +1,50 @@
+"""How many units a comparison of two rates needs before it gets a verdict."""
+
+import numpy as np
+
+from pytest_arthoi.intervals import share_tied, student
+from pytest_arthoi.intervals.resampling import (
+    Floats,
+    Totals,
+    degrees_of_freedom,
+    jackknife_variance,
+)
+
+POWER = 0.8
+MOST_UNITS = 1_000_000
+
+
+@np.errstate(all="ignore")
+def units_needed(totals: Totals, minus: Totals, margin: float, confidence: float) -> Floats:
+    """Return two rows of numbers of units, with a column per figure. NaN is no answer.
+
+    With the first, the interval's half width h is the margin. With the second, the comparison
+    gets a verdict with the chance `POWER`.
+
+    G units gave the difference d and the variance V. With N units of the same spread, h follows
+    from V (G − 1) / (N − 1) as in `intervals`. The true difference is only known to lie around d,
+    so the difference that N units will give is normal around d with the variance V (1 − G / N).
+    It gets a verdict above margin + h, below −margin − h, or within ±(margin − h).
+    """
+    from scipy.special import ndtr
+
+    sides = [totals, minus]
+    units = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
+    degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
+    sizes = np.unique(np.geomspace(3, MOST_UNITS, 640).round())[:, None]
+    variance = jackknife_variance(sides)
+    error = np.sqrt(variance * (units - 1) / (sizes - 1))
+    drift = np.maximum(np.sqrt(variance * (1 - units / sizes)), 1e-15)
+    t = student(np.fmax(1, np.floor((degrees + 1) * sizes / units - 1 + 1e-9)), confidence)
+    t_equal = student(sizes - 1, confidence)
+    tied = np.where(variance < 1e-24, 1, 2 * share_tied(sides) - 1)
+    reach = np.maximum(t * error, tied * t_equal**2 / (sizes + t_equal**2))
+
+    def chance_below(limit: Floats) -> Floats:
+        return np.asarray(ndtr((limit - (totals.mean - minus.mean)) / drift))
+
+    within = np.maximum(0, chance_below(margin - reach) - chance_below(reach - margin))
+    settled = 1 - chance_below(margin + reach) + chance_below(-margin - reach) + within
+    enough = np.array([reach <= margin, settled >= POWER]) & (sizes > units) & (units > 1)
+    needed = np.where(enough.any(axis=1), sizes[enough.argmax(axis=1), 0], np.nan)
+    return np.asarray(needed)
