@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import mujoco
 import numpy as np
@@ -45,7 +46,8 @@ class Trace:
     qpos: Array
     mocap: Array
     reference_qpos: Array
-    sensors: Array
+    touches: dict[tuple[str, str], Array]
+    """For each pair of bodies that a claim names, the largest normal force at each step."""
     actuator_force: Array
 
     def pose(self, data: mujoco.MjData, frame: int, *, reference: bool = False) -> mujoco.MjData:
@@ -56,20 +58,31 @@ class Trace:
         return data
 
 
-def touch_sensors(claims: Sequence[Claim], bodies: Sequence[str]) -> str:
-    """Return MuJoCo's own contact sensors for the pairs of bodies that the claims name.
+class Touches:
+    """Asks MuJoCo for the force between the pairs of bodies that the claims name.
 
     `human` stands for all of the humanoid.
     """
-    pairs = {(claim.of, claim.against) for claim in claims if claim.against is not None}
-    text = ""
-    for pair in sorted(pairs):
-        ends = ""
-        for index, name in enumerate(pair, 1):
-            _require("body", name, [*bodies, "human"])
-            ends += f' subtree{index}="pelvis"' if name == "human" else f' body{index}="{name}"'
-        text += f'<contact name="{" ".join(pair)}"{ends} data="force" reduce="maxforce"/>'
-    return text
+
+    def __init__(self, model: mujoco.MjModel, claims: Sequence[Claim], steps: int) -> None:
+        self._model, self._wrench = model, np.zeros(6)
+        self.forces = {(c.of, c.against): np.zeros(steps) for c in claims if c.against is not None}
+        geoms = {model.body(b).name: model.geom_bodyid == b for b in range(1, model.nbody)}
+        geoms["human"] = model.body_rootid[model.geom_bodyid] == model.body("pelvis").id
+        self._of_geoms: dict[tuple[int, ...], list[Array]] = {}
+        for pair, forces in self.forces.items():
+            for name in pair:
+                _require("body", name, list(geoms))
+            for both in product(*(np.flatnonzero(geoms[name]).tolist() for name in pair)):
+                for key in (both, both[::-1]):
+                    self._of_geoms.setdefault(key, []).append(forces)
+
+    def read(self, data: mujoco.MjData, step: int) -> None:
+        """Keep the forces of the step that has just run."""
+        for index, (one, other) in enumerate(data.contact.geom.tolist()):
+            for forces in self._of_geoms.get((one, other), ()):
+                mujoco.mj_contactForce(self._model, data, index, self._wrench)
+                forces[step] = max(forces[step], self._wrench[0])
 
 
 def check(claim: Claim, stage: Stage, trace: Trace) -> Premise:
@@ -117,8 +130,7 @@ def _of_channel(claim: Claim, stage: Stage, trace: Trace, frames: int, steps: in
 
 
 def _of_touch(claim: Claim, trace: Trace, steps: int) -> float:
-    address = trace.model.sensor(f"{claim.of} {claim.against}").adr[0]
-    touching = np.flatnonzero(abs(trace.sensors[:steps, address]) >= TOUCH_N)
+    touching = np.flatnonzero(trace.touches[claim.of, str(claim.against)][:steps] >= TOUCH_N)
     count = len(touching) if claim.measure == "touch_s" else (np.diff(touching) - 1).max(initial=0)
     return float(count * trace.model.opt.timestep)
 

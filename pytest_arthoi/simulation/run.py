@@ -1,6 +1,5 @@
 """Simulate a scenario. Only the servos' targets are written: the object moves by contact (P5)."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,15 +11,16 @@ import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
-from pytest_arthoi.rollout.recorder import Recorder, log_mujoco_warnings
+from pytest_arthoi.rollout.recorder import Recorder
 from pytest_arthoi.rollout.recorder.names import Array
+from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.simulation import humanoid
 from pytest_arthoi.simulation.bottle import build_bottle
 from pytest_arthoi.simulation.cabinet import build_cabinet
 from pytest_arthoi.simulation.edits import apply_edits, frozen_phases, round_for_size
 from pytest_arthoi.simulation.planner import Plan, curve, gripping, plan
 from pytest_arthoi.simulation.premises import Premise as Premise
-from pytest_arthoi.simulation.premises import Trace, check, first_frame, touch_sensors
+from pytest_arthoi.simulation.premises import Touches, Trace, check, first_frame
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.stage import Stage, build_model, steps_per_frame
 
@@ -59,13 +59,11 @@ def simulate(scenario: Scenario) -> Simulation:
     log_mujoco_warnings()
     performance = scenario.performance
     stage = BUILDERS[scenario.scene.kind](scenario.scene)
-    bodies = re.findall(r'<body name="(\w+)"', humanoid.bodies(1) + stage.bodies)
     model = build_model(
         stage,
         scenario.fps,
         strength=performance.strength,
         collisions=performance.collisions,
-        sensors=touch_sensors(scenario.premises + scenario.substeps, [*bodies, "floor"]),
     )
     times = np.arange(scenario.frames) / scenario.fps
     random = np.random.default_rng(performance.seed)
@@ -143,8 +141,9 @@ def _play(
     times = np.arange((scenario.frames - 1) * per_frame) * timestep
     controls, mocap = _controls(model, played, fps, times), _resample(played.mocap, fps, times)
     fall_step = None if fall_s is None else round(fall_s / timestep)
-    ctrl, sensordata, qfrc_actuator = data.ctrl, data.sensordata, data.qfrc_actuator
-    sensors, forces = np.zeros((len(times), len(sensordata))), np.zeros((len(times), model.nv))
+    ctrl, qfrc_actuator = data.ctrl, data.qfrc_actuator
+    touches = Touches(model, scenario.premises + scenario.substeps, len(times))
+    forces = np.zeros((len(times), model.nv))
     qpos, has_mocap = [data.qpos.copy()], model.nmocap > 0
     for step in range(len(times)):
         if step == fall_step:
@@ -156,7 +155,8 @@ def _play(
         recorder.record()
         if recorder.crashed:
             break
-        sensors[step], forces[step] = sensordata, qfrc_actuator
+        touches.read(data, step)
+        forces[step] = qfrc_actuator
         if (step + 1) % per_frame == 0:
             qpos.append(data.qpos.copy())
-    return Trace(model, fps, np.array(qpos), played.mocap, reference.qpos, sensors, forces)
+    return Trace(model, fps, np.array(qpos), played.mocap, reference.qpos, touches.forces, forces)

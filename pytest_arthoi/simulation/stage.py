@@ -43,9 +43,7 @@ def steps_per_frame(fps: float) -> int:
     return round(STEPS_PER_SECOND / fps)
 
 
-def build_model(
-    stage: Stage, fps: float, *, strength: float, collisions: bool, sensors: str
-) -> mujoco.MjModel:
+def build_model(stage: Stage, fps: float, *, strength: float, collisions: bool) -> mujoco.MjModel:
     """Put the humanoid and the object on a floor.
 
     Collision bits: 1 floor, 2 object. The humanoid does not collide with itself, nor the object.
@@ -78,5 +76,4 @@ def build_model(
         {stage.bodies}
       </worldbody>
       <actuator>{humanoid.actuators(strength)}{stage.actuators}</actuator>
-      <sensor>{sensors}</sensor>
     </mujoco>""")
