@@ -3,6 +3,7 @@
 Run it in an environment with Meta-World or robosuite, to time the wrapper there too.
 """
 
+import sys
 import tempfile
 from functools import partial
 from importlib.util import find_spec
@@ -49,7 +50,11 @@ def wrapped(label, env, play, **names):
     with tempfile.TemporaryDirectory() as out:
         wrapper = record_episodes(env, out, method="m", case="c", **names)
         plain, recorded = best_seconds(partial(play, env), partial(play, wrapper), budget_s=4)
-    show(f"record_episodes, {label} ({plain * 1e3:.0f} ms an episode)", recorded / plain, at_most=TARGET)
+    show(
+        f"record_episodes, {label} ({plain * 1e3:.0f} ms an episode)",
+        recorded / plain,
+        at_most=TARGET,
+    )
 
 
 def metaworld_task(task, thing):
@@ -69,6 +74,7 @@ def metaworld_task(task, thing):
 
 
 def robosuite_door():
+    sys.path.pop(0)  # Its numba imports `coverage`, which is also a script in this folder.
     import robosuite
 
     env = robosuite.make(
