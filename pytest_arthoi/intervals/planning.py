@@ -1,5 +1,7 @@
 """How many units a comparison of two rates needs before it gets a verdict."""
 
+from functools import cache
+
 import numpy as np
 
 from pytest_arthoi.intervals import share_tied, student
@@ -14,6 +16,13 @@ POWER = 0.8
 MOST_UNITS = 1_000_000
 
 
+@cache
+def _sizes(confidence: float) -> tuple[Floats, Floats]:
+    """Return the numbers of units that are tried, 2 % apart, and Student's t for each."""
+    sizes = np.unique(np.geomspace(2, MOST_UNITS, 660).round())[:, None]
+    return sizes, student(sizes - 1, confidence)
+
+
 @np.errstate(all="ignore")
 def units_needed(totals: Totals, minus: Totals, margin: float, confidence: float) -> Floats:
     """Return two rows of numbers of units, with a column per figure. NaN is no answer.
@@ -25,19 +34,22 @@ def units_needed(totals: Totals, minus: Totals, margin: float, confidence: float
     from V (G − 1) / (N − 1) as in `intervals`. The true difference is only known to lie around d,
     so the difference that N units will give is normal around d with the variance V (1 − G / N).
     It gets a verdict above margin + h, below −margin − h, or within ±(margin − h).
+
+    Units that all tie do not show that the next will. They get the spread that they would have if
+    half a unit in G + 1 differed by 1, which is Jeffreys' estimate of that share.
     """
     from scipy.special import ndtr
 
     sides = [totals, minus]
     units = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
     degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
-    sizes = np.unique(np.geomspace(3, MOST_UNITS, 640).round())[:, None]
+    sizes, t_equal = _sizes(confidence)
     variance = jackknife_variance(sides)
+    tied = np.where(variance < 1e-24, 1, 2 * share_tied(sides) - 1)
+    variance = np.maximum(variance, tied / (2 * (units + 1) * (units - 1)))
     error = np.sqrt(variance * (units - 1) / (sizes - 1))
     drift = np.maximum(np.sqrt(variance * (1 - units / sizes)), 1e-15)
-    t = student(np.fmax(1, np.floor((degrees + 1) * sizes / units - 1 + 1e-9)), confidence)
-    t_equal = student(sizes - 1, confidence)
-    tied = np.where(variance < 1e-24, 1, 2 * share_tied(sides) - 1)
+    t = np.interp((degrees + 1) * sizes / units, sizes[:, 0], t_equal[:, 0])
     reach = np.maximum(t * error, tied * t_equal**2 / (sizes + t_equal**2))
 
     def chance_below(limit: Floats) -> Floats:

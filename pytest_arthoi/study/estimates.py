@@ -170,7 +170,7 @@ def _needs(row: Flat, more_units: Floats, margin: float) -> Flat:
     """What an inconclusive comparison resolves, and the further units that it needs, rounded."""
     if row["verdict"] != "inconclusive" or row["low"] is None:
         return dict.fromkeys(("resolution", "more_units_to_margin", "more_units"))
-    resolution = max(row["value"] - row["low"], row["high"] - row["value"])
+    resolution = min(1.0, max(row["value"] - row["low"], row["high"] - row["value"]))
     narrow, settle = (None if np.isnan(n) else int(float(f"{n:.2g}")) for n in more_units)
     narrow = narrow if resolution > margin else 0
     if row["condition"] == "worst":  # It spans all conditions' intervals, which may never agree.

@@ -41,6 +41,9 @@ class Trait(NamedTuple):
     """Whether the main table leaves it out when it is 0 for every method."""
 
 
+_PLAIN = Trait()
+
+
 class Split(NamedTuple):
     """One split of a study."""
 
@@ -110,7 +113,7 @@ def _traits() -> dict[str, Trait]:
 
 def trait_of(figure: str) -> Trait:
     """Return what any folder says of a figure."""
-    return _traits().get(figure) or Trait()
+    return _traits().get(figure) or _PLAIN
 
 
 @cache

@@ -90,11 +90,11 @@ def test_a_margin_in_points_is_refused(change):
 
 
 def test_two_methods_that_always_tie_need_as_many_objects_as_the_formula_says(tmp_path):
-    """t² / (G + t²) is 0.05 or less from G = 76 on, where t = 1.992."""
+    """The spread is taken as √(0.5 / 8), and t √(0.5 / 8 / (N − 1)) is 0.05 at N = 100."""
     manifest = save_study(tmp_path, [row(m, f"c{n}") for m in "ab" for n in range(7)])
     found = one(run_study(manifest, FINAL, baseline="a").summary["comparisons"], metric="success")
     assert found["resolution"] == pytest.approx(0.46, abs=0.005)
-    assert 69 <= found["more_units"] == found["more_units_to_margin"] <= 71
+    assert 93 <= found["more_units_to_margin"] <= 95 < found["more_units"]
 
 
 @pytest.mark.parametrize("design", DESIGNS)
