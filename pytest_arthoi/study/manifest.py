@@ -80,19 +80,11 @@ def read_manifest(path: StrPath) -> list[Row]:
     Raises `ArthoiError`, naming the line and the cause.
     """
     folder = os.fspath(Path(path).absolute().parent)
-    sheet, rows, pointed = read_cells(path), [], None
-    decimal_commas = sheet.separator == ";"
+    sheet, rows = read_cells(path), []
+    numbers: dict[str, dict[str, int]] = {column: {} for column in (*COSTS, "scheduled_frames")}
     for line, cells in sheet.rows:
-        for column in filter(cells.get, (*COSTS, "scheduled_frames")):
-            decimal_commas |= "," in cells[column]
-            if not pointed and _THOUSANDS_POINT.fullmatch(cells[column]):
-                pointed = f"line {line}: {column}: found {cells[column]!r}", cells[column]
-        if pointed and decimal_commas:
-            where, text = pointed
-            raise ArthoiError(
-                f"{path}: {where}, in a file whose points may mark thousands; "
-                f"write {text.replace('.', '')} or {text}0"
-            )
+        for column in numbers.keys() & cells.keys():
+            numbers[column].setdefault(cells[column], line)
         try:
             rows.append(_row(cells, line, folder))
         except ValueError as error:
@@ -100,6 +92,7 @@ def read_manifest(path: StrPath) -> list[Row]:
     if not rows:
         raise ArthoiError(f"{path}: has no rows; add one for each planned rollout")
     try:
+        _check_points(numbers, sheet.separator)
         _check_together(rows)
     except ValueError as error:
         raise ArthoiError(f"{path}: {error}") from None
@@ -167,6 +160,20 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "scheduled_frames": _frames,
     **dict.fromkeys(COSTS, _amount),
 }
+
+
+def _check_points(numbers: Mapping[str, Mapping[str, int]], separator: str) -> None:
+    """Refuse `12.500` where a point may mark thousands. `numbers`: each text's line, by column."""
+    commas = any("," in text for texts in numbers.values() for text in texts)
+    for column, texts in numbers.items():
+        pointed = [text for text in texts if "." in text]
+        unclear = [text for text in pointed if _THOUSANDS_POINT.fullmatch(text)]
+        if unclear and (commas or (separator == ";" and unclear == pointed)):
+            text = unclear[0]
+            raise ValueError(
+                f"line {texts[text]}: {column}: found {text!r}, in a file whose points may mark "
+                f"thousands; write {text.replace('.', '')} or {text}0"
+            )
 
 
 def _check_together(rows: list[Row]) -> None:

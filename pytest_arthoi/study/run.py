@@ -128,7 +128,7 @@ def open_study(
     models = {name: ModelColumn(name, file) for name, file in files.items() if file is not None}
     gate_file = _gate_file(manifest, gate)
     if unseal and every:
-        raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked (G8)")
+        raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked")
 
     with open_cache(cache) as store:
         if unseal:  # It is recorded for good, so all that can be refused comes before it.

@@ -101,7 +101,9 @@ def test_a_word_for_no_excludes_nothing(read, word):
     assert read(f'{HEADER},exclude\nm,c,0,o,f,"{word}"')[0].exclude is None
 
 
-def test_a_point_in_a_comma_separated_file_is_a_decimal_point(read):
+def test_a_point_is_a_decimal_point_where_the_file_shows_that(read):
+    semicolons = f"{HEADER},gpu_hours\nm,c,0,o,f,12.500\nm,c,1,o,g,1.5".replace(",", ";")
+    assert read(semicolons)[0].gpu_hours == 12.5
     assert read(f"{HEADER},gpu_hours\nm,c,0,o,f,12.500")[0].gpu_hours == 12.5
 
 
