@@ -1,28 +1,26 @@
-"""A3: an audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
+"""An audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
-from functools import partial
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
 from pytest_arthoi.engine import Protocol, ProtocolSource
-from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import build_record, measure, read_by
-from pytest_arthoi.parallel import in_batches
-from pytest_arthoi.report.page import render, write_assets
-from pytest_arthoi.report.record_text import amount
-from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object
+from pytest_arthoi.report.commands import Word, path_from, view_options
+from pytest_arthoi.report.judgement import Judgement
+from pytest_arthoi.report.models import Models
+from pytest_arthoi.report.page import render
+from pytest_arthoi.report.record_text import amount, describe_protocol
+from pytest_arthoi.report.replays import Replay, list_name, write_replays
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
-from pytest_arthoi.report.tables.wording import source_of
-from pytest_arthoi.report.view import Judgement, judgement_of, rollout_page
-from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.audit import Audit, AuditOptions, Flip, Function
 from pytest_arthoi.study.audit.result import SIDES
 from pytest_arthoi.study.audit.run import open_audit
+from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.runner import Scores, layout_of
 
 PAGES = "flips"
@@ -46,23 +44,31 @@ def write_audit(
 ) -> Audit:
     """Run `run_audit` with these options, and write its folder. A failed run changes no page.
 
-    `out` also keeps the cache. `urdf` is the one object's URDF or MJCF file, for the replays.
+    `out` also keeps the cache. `urdf` draws the object of rows that have no `model`.
     """
-    check_one_object(manifest, urdf)
+    models = Models(read_manifest(manifest), urdf)
     inputs = manifest, old, new, urdf, options.get("layout")
     with (
         publishing(out, _OUTPUTS, inputs) as draft,
         open_audit(manifest, old, new, cache=out, **options) as audit,
     ):
-        write_assets("view", draft / PAGES)
-        flips = [(flip, list(_sides_of(audit, flip))) for flip in audit.flips]
-        work = partial(_write_flips, draft, layout_of(options.get("layout")), urdf)
-        list(in_batches(work, flips, options.get("jobs")))
+        scores = [results for results in audit.results if isinstance(results, Scores)]
+        layout, groups = layout_of(options.get("layout")), _groups(audit)
+        words, files = view_options([each.protocol for each in scores], layout, "")
+        replays = [
+            _replay(audit, flip, models.of(flip.row), Path(out, PAGES), words)
+            for flips in groups
+            for flip in flips
+        ]
+        index = "../audit.html", "All flips"
+        write_replays(draft / PAGES, replays, index, scores, layout, options.get("jobs"))
+        for name, text in files.items():
+            save(draft / PAGES / name, text)
         content = audit.as_json()
         for entry, flip in zip(content["flips"], audit.flips, strict=True):
-            entry["page"] = _page_name(flip.place)
+            entry["page"] = f"{PAGES}/{_name(flip)}.html"
         save_json(draft / "audit.json", content)
-        save(draft / "audit.html", _index_page(audit))
+        save(draft / "audit.html", _index_page(audit, groups, list_name(replays, scores)))
     return audit
 
 
@@ -100,14 +106,22 @@ def _notes(audit: Audit) -> Iterator[str]:
 
 def _side_name(side: Mapping[str, str]) -> str:
     if side["kind"] == "protocol":
-        return source_of(side)
+        return describe_protocol(side)
     if side["kind"] == "column":
         return f"the manifest's {side['name'].replace(':', ' ', 1)}"
     return f"{side['name']}, given {side['given']}" if "given" in side else "stored evaluation.json"
 
 
-def _page_name(place: int) -> str:
-    return f"{PAGES}/flip-{place + 1}.html"
+def _name(flip: Flip) -> str:
+    return f"flip-{flip.place + 1}"
+
+
+def _groups(audit: Audit) -> list[list[Flip]]:
+    """The flips in the order of the list, which is also that of Next: by cause."""
+    groups: dict[tuple[str, str], list[Flip]] = {key: [] for key in audit.causes}
+    for flip in audit.flips:
+        groups[flip.direction, flip.cause].append(flip)
+    return list(groups.values())
 
 
 def _value_words(entry: Mapping[str, Any]) -> str:
@@ -130,36 +144,32 @@ def _sides_of(audit: Audit, flip: Flip) -> Iterator[Protocol | Judgement]:
         yield Judgement(label, source, passed, reason, sentence)
 
 
-def _write_flips(
-    folder: Path,
-    layout: Any,
-    urdf: StrPath | None,
-    flips: Sequence[tuple[Flip, Sequence[Protocol | Judgement]]],
-) -> None:
-    for flip, sides in flips:
-        protocols = [side for side in sides if isinstance(side, Protocol)]
-        keep, rollout = read_by(*protocols) | SCENE_ARRAYS, None
-        with nullcontext() if protocols else suppress(RolloutError):
-            rollout = read_rollout(flip.row.file, keep=keep, layout=layout)
-        judgements: list[Judgement] = []
-        shared: dict[Any, Any] = {}
-        for label, side in zip(SIDES, sides, strict=True):
-            if isinstance(side, Judgement):
-                judgements.append(side)
-            elif rollout is not None:
-                measured = measure(rollout, side, shared)
-                judgements.append(judgement_of(build_record(measured, side), side, measured, label))
-        page_of = partial(
-            rollout_page, flip.row.label, judgements=judgements, index="../audit.html"
-        )
-        try:
-            page = page_of(rollout, urdf=urdf)
-        except RolloutError:  # Another evaluator may judge a file that cannot be drawn.
-            page = page_of(None)
-        save(folder / _page_name(flip.place), page)
+def _replay(
+    audit: Audit, flip: Flip, model: Path | None, folder: Path, options: list[Word]
+) -> Replay:
+    sides, command = dict(zip(SIDES, _sides_of(audit, flip), strict=True)), list[Word]()
+    if all(isinstance(side, Protocol) for side in sides.values()):
+        manifests = path_from(folder, os.path.realpath(flip.row.folder))
+        command = [
+            "arthoi",
+            "view",
+            {"path": Path(manifests, flip.row.rollout).as_posix()},
+            *options,
+        ]
+        if model and model.is_file():
+            command += ["--model", {"path": path_from(folder, model.resolve())}]
+        command += ["--out", f"{_name(flip)}.html"]
+    return Replay(_name(flip), flip.place, flip.row, sides, model, command)
 
 
-def _index_page(audit: Audit) -> str:
+def _tied_ranks(audit: Audit) -> dict[str, set[int]]:
+    """The ranks that several methods share, on each side."""
+    methods = audit.rankings["methods"] if audit.rankings else []
+    counts = {f"{side}_rank": Counter(each[f"{side}_rank"] for each in methods) for side in SIDES}
+    return {key: {rank for rank, count in of.items() if count > 1} for key, of in counts.items()}
+
+
+def _index_page(audit: Audit, groups: list[list[Flip]], name: str) -> str:
     def cells(flip: Flip) -> list[Any]:
         failing = "new" if flip.old else "old"
         values = [
@@ -167,17 +177,15 @@ def _index_page(audit: Audit) -> str:
             or [[flip.error or flip.cause, False] if side == failing else [_NO_FIGURES, None]]
             for side in SIDES
         ]
-        return [*flip.row.key, *values, _page_name(flip.place)]
+        return [*flip.row.key, *values, _name(flip)]
 
-    groups: dict[tuple[str, str], list[list[Any]]] = {key: [] for key in audit.causes}
-    for flip in audit.flips:
-        groups[flip.direction, flip.cause].append(cells(flip))
     return render(
         "audit",
-        {"groups": list(groups.values())},
+        {"groups": [list(map(cells, flips)) for flips in groups], "list": name},
         title=f"Audit: {audit.old['name']} → {audit.new['name']}",
         audit=audit,
         names={side: _side_name(getattr(audit, side)) for side in SIDES},
+        tied=_tied_ranks(audit),
         directions=DIRECTIONS,
         notes=list(_notes(audit)),
     )

@@ -1,23 +1,26 @@
-"""B1: the blind pages that raters mark, and the report on their marks."""
+"""The blind pages that raters mark, and the report on their marks."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.report.models import Models
 from pytest_arthoi.report.page import render, script_json
-from pytest_arthoi.report.scene import SCENE_ARRAYS, check_one_object, scene_data
+from pytest_arthoi.report.record_text import amount, describe_protocol
+from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data
 from pytest_arthoi.report.sentences import limit_words
 from pytest_arthoi.report.tables.formats import printable
-from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
 from pytest_arthoi.study.calibration.comparison import calibrate
+from pytest_arthoi.study.manifest import read_manifest
 
 KEY, PAGES = "key.json", "pages"
 
@@ -30,9 +33,12 @@ def write_rating_pages(
     seed: int = 0,
     layout: Any = None,
     urdf: StrPath | None = None,
-) -> tuple[list[Clip], int]:
-    """Write `out`/pages, for raters, and `out`/key.json. Return what `choose_clips` does."""
-    check_one_object(manifest, urdf)
+) -> tuple[list[Clip], list[str]]:
+    """Write `out`/pages, for the raters, and `out`/key.json, which they must not see.
+
+    Return the clips, and notes on what was left out or could not be drawn.
+    """
+    models, undrawn = Models(read_manifest(manifest), urdf), Counter[str]()
     clips, unreadable = choose_clips(manifest, count=count, seed=seed, layout=layout)
     front = f"{PAGES}/index.html"
     earlier = beside_page(front, "rating", KEY, f"{PAGES}/*.js")
@@ -47,19 +53,25 @@ def write_rating_pages(
             raise ArthoiError(f"{Path(out, front)}: exists, and has no {KEY}; choose another --out")
         save_json(draft / KEY, key_of(clips))
         for clip in clips:
-            save(draft / PAGES / f"{clip.name}.js", _clip_script(clip, layout, urdf))
+            scene = _scene(clip, layout, models.of(clip.row))
+            undrawn.update(filter(None, [scene["undrawn"]]))
+            # A page that is opened from a file may load a script, and may not fetch data.
+            script = f'showClip("{clip.name}",{script_json(scene)});\n'
+            save(draft / PAGES / f"{clip.name}.js", script)
         names = [clip.name for clip in clips]
         save(draft / front, render("rating", {"clips": names}, title="Was the task done?"))
-    return clips, unreadable
+    notes = [f"Left out, as missing or unreadable: {unreadable}"] if unreadable else []
+    notes += [f"In {number} of the clips: {lack}" for lack, number in undrawn.items()]
+    if undrawn:
+        notes.append("A `model` column in the manifest names the file that draws a row's object")
+    return clips, notes
 
 
-def _clip_script(clip: Clip, layout: Any, urdf: StrPath | None) -> str:
-    """A page that is opened from a file may load a script, and may not fetch data."""
+def _scene(clip: Clip, layout: Any, model: Path | None) -> dict[str, Any]:
     rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
     joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
     with naming(clip.row.path):
-        scene = scene_data(rollout, kept_frames(rollout.scheduled_frames, joints), urdf)
-    return f'showClip("{clip.name}",{script_json(scene)});\n'
+        return scene_data(rollout, kept_frames(rollout.scheduled_frames, joints), model)
 
 
 def _holds(file: Path, content: object) -> bool:
@@ -85,10 +97,11 @@ def write_calibration(
         {},
         title="Calibration",
         result=result,
-        source=source_of(result["protocol"]),
+        source=describe_protocol(result["protocol"]),
         limits=[(limit_words(each), each) for each in result["thresholds"] if not _is_flat(each)],
         flat=[(limit_words(each), each) for each in result["thresholds"] if _is_flat(each)],
         primary=_primary(result),
+        advice=_advice(result),
     )
     fronts = ["calibration.html", "calibration.json"]
     outputs = Outputs("calibrate --ratings", fronts, beside_page(fronts[0], "calibration", *fronts))
@@ -110,6 +123,20 @@ def _primary(result: Mapping[str, Any]) -> Any:
     )
 
 
+def _advice(result: Mapping[str, Any]) -> str:
+    """Say which key to edit, what the new value means, and what it gains."""
+    now, best = _primary(result), result["best_change"]
+    if best is None:
+        return f"No change of one limit makes {now['verdict']} agree more often with the raters."
+    settings = f"from {best['current_setting']:g} to {best['setting']:g}"
+    limit = f"{limit_words(best)} {amount(best['value'], best['unit'])}"
+    shares = f"from {100 * now['agreement']:.0f} % to {100 * best['agreement']:.0f} %"
+    return (
+        f"Change {best['key']} {settings}. The limit is then: {limit}. "
+        f"Agreement on these rollouts rises {shares}."
+    )
+
+
 def describe_calibration(result: Mapping[str, Any]) -> str:
     """Return what the command prints."""
 
@@ -121,10 +148,14 @@ def describe_calibration(result: Mapping[str, Any]) -> str:
 
     changed = len({row["clip"] for row in result["half_rate"]})
     lines = [
-        source_of(result["protocol"]),
+        describe_protocol(result["protocol"]),
         f"Between raters: {agreement(result['between_raters'], 'alpha')}",
         *(f"Within {row['rater']}: {agreement(row)}" for row in result["within_raters"]),
         *(f"{row['verdict']} against the majority: {agreement(row)}" for row in result["verdicts"]),
         f"At half the frame rate a verdict changes on {changed} of {result['rollouts']} rollouts",
     ]
+    if best := result["best_change"]:
+        lines += ["", f"Best change: {_advice(result)}", "", *best["yaml"].splitlines(), ""]
+    else:
+        lines.append(_advice(result))
     return "\n".join(map(printable, lines))

@@ -21,11 +21,13 @@ from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.storage.publishing import save
 
 _HERE = Path(__file__).parent
+_PLAYER = ("camera", "shapes", "replay", "dials", "player")
+_LISTS = ("address", "watched", "rows")
 _SCRIPTS = {
-    "view": ("common", "chart", "camera", "shapes", "replay", "player", "timeline", "view"),
-    "study": ("common", "chart", "figures", "rows", "study"),
-    "audit": ("common", "rows", "audit"),
-    "rating": ("common", "camera", "shapes", "replay", "player", "rating"),
+    "view": ("address", "watched", "command", "chart", *_PLAYER, "timeline", "view"),
+    "study": (*_LISTS, "command", "chart", "figures", "rollouts", "study"),
+    "audit": (*_LISTS, "audit"),
+    "rating": ("address", *_PLAYER, "marks", "rating"),
     "calibration": (),
 }
 _LARGEST = 1e30
@@ -52,7 +54,8 @@ def _assets(page: str) -> dict[str, Markup]:
     def joined(*names: str) -> Markup:
         return Markup("\n".join((_HERE / "static" / name).read_text("utf-8") for name in names))
 
-    return {"css": joined("page.css"), "js": joined(*(f"{name}.js" for name in _SCRIPTS[page]))}
+    scripts = (f"{name}.js" for name in ("common", *_SCRIPTS[page]))
+    return {"css": joined("page.css"), "js": joined(*scripts)}
 
 
 def write_assets(page: str, folder: Path) -> None:

@@ -16,33 +16,24 @@ from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.contact import Contact
+from pytest_arthoi.metrics.goal import Goal
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
-from pytest_arthoi.metrics.utils.runs import final_run, runs
+from pytest_arthoi.report.contact_plot import contact_plot
+from pytest_arthoi.report.moments import frames_against, timed_run
 from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import shown_frames
-from pytest_arthoi.report.timeline import Plot
+from pytest_arthoi.report.sentences import signal_words
+from pytest_arthoi.report.timeline import MOST_LANES, Plot
 from pytest_arthoi.rollout.validated import Rollout
 
-_MOST_LANES = 8
-_FIT_A_SCREEN = 5
-"""With more plots than this, those of failed gates come first."""
-_TITLES = {
-    "human.error_m": "Body error",
-    "object_motion.error": "Joint error",
-    "object_root.error_m": "Error of the object's base",
-}
-_SOURCES = {
-    "pairwise_force": "force between the part and the moving link",
-    "distance": "distance between the part and the moving link",
-    "part_force": "force on the part from anything, a proxy",
-}
+_LIMITS = {"mean": "limit of the mean", "last": "limit at the end"}
 
 
 def rollout_plots(
     rollout: Rollout, measured: Sequence[tuple[str, Protocol, Measurements]]
 ) -> list[Plot]:
-    """Return the plots for one or two labelled protocols. The last one's phases are drawn."""
+    """Return the plots for one or two labelled protocols: joints, then failed gates, then the rest."""
     joints: list[Plot] = []
     plots: dict[str, Plot] = {}
     for label, protocol, measurements in reversed(measured):
@@ -51,20 +42,18 @@ def rollout_plots(
         contact = measurements.get(Contact)
         contact_key = f"contact {id(contact)}"  # Protocols with equal settings share the result.
         if contact is not None and contact_key not in plots:
-            plots[contact_key] = _contact_plot(contact, rollout, label)
+            plots[contact_key] = contact_plot(contact, rollout, label)
         for path in _signal_paths(gates, protocol):
             values = measurements.value(path)
             if values is None or values.ndim != 1:
                 continue
-            key = contact_key if quantity_named(path)[0] is Contact else path
-            if key not in plots:
-                plots[key] = _signal_plot(path, values, measurements.unit(path))
+            on_contact = quantity_named(path)[0] is Contact
+            plot = plots[contact_key] if on_contact else _plot_of(plots, path, measurements, label)
             for gate in gates:
                 if gate.signal == path:
-                    _mark(plots[key], gate, values, measurements, label)
+                    _mark(plot, gate, values, measurements, label)
     joints = joints or list(_stored_joint_plots(rollout))
-    crowded = len(plots) > _FIT_A_SCREEN
-    return joints + sorted(plots.values(), key=lambda p: (crowded and not p.failed, bool(p.lanes)))
+    return joints + sorted(plots.values(), key=lambda plot: (not plot.failed, bool(plot.lanes)))
 
 
 def _signal_paths(gates: Sequence[Gate], protocol: Protocol) -> list[str]:
@@ -79,7 +68,12 @@ def _signal_paths(gates: Sequence[Gate], protocol: Protocol) -> list[str]:
 
 
 def _joint_plots(measurements: Measurements) -> Iterator[Plot]:
-    phases, progress = measurements.get(Phases), measurements.get(Progress)
+    goal, phases = measurements.get(Goal), measurements.get(Phases)
+    for task in goal.joints[:MOST_LANES] if goal else ():
+        line = np.full(measurements.rollout.scheduled_frames, task.goal)
+        unit = UNIT_OF[task.motion_type]
+        yield Plot(task.name, unit=unit, curves={"goal": line, "simulated": task.q})
+    progress = measurements.get(Progress)
     for joint, own_phases, _ in phases.active if phases else ():
         plot = Plot(joint.name, unit=UNIT_OF[joint.motion_type])
         plot.curves = {"reference": joint.r, "simulated": joint.q}
@@ -93,76 +87,50 @@ def _joint_plots(measurements: Measurements) -> Iterator[Plot]:
 
 
 def _stored_joint_plots(rollout: Rollout) -> Iterator[Plot]:
-    """Where no protocol finds phases: the joints that the reference moves, as they are stored."""
-    arrays = ("joint_names", "joint_types", "object_joint_pos", "ref_object_joint_pos")
-    if not all(map(rollout.holds, arrays)):
+    """Where no protocol chooses joints: those that move, as they are stored."""
+    if not all(map(rollout.holds, ("joint_names", "joint_types", "object_joint_pos"))):
         return
-    names, types, simulated, reference = (rollout[name] for name in arrays)
-    for column in np.ptp(reference, axis=0).nonzero()[0][:_MOST_LANES]:
-        plot = Plot(str(names[column]), unit="m" if types[column] == "prismatic" else "rad")
-        q = simulated[: shown_frames(rollout), column]
-        plot.curves = {"reference": reference[:, column], "simulated": q}
-        yield plot
+    sides = {"simulated": rollout["object_joint_pos"][: shown_frames(rollout)]}
+    if rollout.holds("ref_object_joint_pos"):
+        sides = {"reference": rollout["ref_object_joint_pos"]} | sides
+    leading = next(iter(sides.values()))
+    for column in (leading != leading[:1]).any(axis=0).nonzero()[0][:MOST_LANES]:
+        unit = "m" if rollout["joint_types"][column] == "prismatic" else "rad"
+        curves = {side: values[:, column] for side, values in sides.items()}
+        yield Plot(str(rollout["joint_names"][column]), unit=unit, curves=curves)
 
 
-def _signal_plot(path: str, values: NDArray[Any], unit: str) -> Plot:
-    note = (quantity_named(path)[1].__doc__ or "").partition("\n")[0].rstrip(".").replace("`", "")
-    plot = Plot(_TITLES.get(path, path), note[:1].lower() + note[1:], unit)
-    if values.dtype == bool:
-        plot.lanes = {"true": {"flag": values}}
-    else:
-        plot.curves = {"simulated": values}
+def _plot_of(plots: dict[str, Plot], path: str, measurements: Measurements, label: str) -> Plot:
+    """Two protocols share a signal's plot if they measure it alike. The longer curve is drawn."""
+    values, (title, note) = measurements.value(path), signal_words(path)
+    if path in plots and not _alike(next(plots[path].series()), values):
+        path, title = f"{path} {label}", f"{title}, {label}"
+    plot = plots.setdefault(path, Plot(title, note, measurements.unit(path.partition(" ")[0])))
+    if len(values) >= len(next(plot.series(), ())):
+        if values.dtype == bool:
+            plot.lanes = {"true": {"flag": values}}
+        else:
+            plot.curves = {"simulated": values}
     return plot
 
 
-def _contact_plot(contact: Contact, rollout: Rollout, label: str) -> Plot:
-    """One lane per part that should touch a moving link, or that does."""
-    source = contact.settings.simulation_source
-    plot = Plot(f"Contact, {label}" if label else "Contact", _SOURCES[source])
-    met = contact.met_pairs()
-    pairs = contact.reference.take(contact.targets, axis=2), contact.required_pairs & ~met, met
-    required, missing, touching = (np.asarray(flags.any(axis=2)).T for flags in pairs)
-    wanted = [bool(frames.any()) for frames in required]
-    stray = [bool(frames.any()) and source != "part_force" for frames in touching]
-    parts = [part for part in range(len(wanted)) if wanted[part]]
-    if len(parts) > 1:
-        plot.lanes["all parts"] = {"required": contact.required, "missing": contact.missing}
-        parts.sort(key=lambda part: -np.count_nonzero(missing[part]))
-    parts += [part for part in range(len(wanted)) if stray[part] and not wanted[part]]
-    if len(parts) > _MOST_LANES:
-        plot.note += f"; {_MOST_LANES} of {len(parts)} parts"
-    names = rollout.names("part_names") if rollout.holds("part_names") else None
-    for part in parts[:_MOST_LANES]:
-        lane = {"required": required[part], "met": touching[part], "missing": missing[part]}
-        name = names[part] if names else f"part {part}"
-        plot.lanes[name] = lane if wanted[part] else {"stray": touching[part]}
-    return plot
+def _alike(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    return np.array_equal(one[: len(other)], other[: len(one)], equal_nan=True)
 
 
 def _mark(
     plot: Plot, gate: Gate, values: NDArray[Any], measurements: Measurements, label: str
 ) -> None:
     """Add a gate's limit, the frames that count against it, and the run that it timed."""
-    per_frame, motion_type = gate.frames or gate, measurements.motion_type
-    owner = f"{label} " if label else ""
+    motion_type = measurements.motion_type
     if values.dtype != bool:
-        limit = per_frame.limit(motion_type)
-        name = {"mean": "limit of the mean", "last": "limit at the end"}.get(str(gate.reduce))
-        plot.limits.append((limit, f"{owner}{name or 'limit'} {amount(limit, plot.unit)}"))
-    holds = per_frame.holds(values, motion_type)
-    against = holds if gate.frames and gate.comparison not in ("at_least", "above") else ~holds
+        limit = (gate.frames or gate).limit(motion_type)
+        name = _LIMITS.get(str(gate.reduce), "limit")
+        plot.limits.setdefault((limit, f"{name} {amount(limit, plot.unit)}"), []).append(label)
     if (gate.frames or gate.fails_at_a_frame) and gate.signal != "contact.missing":
-        plot.bad.append(against)
-    plot.failed |= judge([gate], measurements).gates[0]["passed"] is False
-    if gate.reduce in ("longest_run_seconds", "final_run_seconds") and (found := runs(holds)):
-        start, end = max(found, key=lambda run: run[1] - run[0])
-        if gate.reduce == "final_run_seconds":
-            if not final_run(holds):
-                return
-            start, end = found[-1]
-        seconds = (end - start + 1) / measurements.rollout.fps
-        text = f"{amount(seconds, 's')}; {owner}limit {amount(gate.limit(motion_type), 's')}"
-        passed = bool(gate.holds(seconds, motion_type))
-        plot.runs.append(
-            {"gate": gate.name, "start": start, "end": end, "label": text, "passed": passed}
-        )
+        plot.bad.append(frames_against(gate, values, measurements))
+    (entry,) = judge([gate], measurements).gates
+    plot.failed |= entry["passed"] is False
+    if run := timed_run(gate, values, measurements):
+        seconds, allowed = amount(entry["value"], "s"), amount(entry["limit"], "s")
+        plot.runs.setdefault((*run, entry["passed"], seconds, allowed), []).append(label)

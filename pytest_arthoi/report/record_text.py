@@ -24,6 +24,12 @@ def amount(value: Any, unit: str = "") -> str:
     return f"{text} {unit}".rstrip()
 
 
+def describe_protocol(protocol: Mapping[str, Any]) -> str:
+    """Return a record's `protocol` as it is quoted: its name, signature, status and evidence."""
+    named = f"{protocol['name']} {protocol['signature']} ({protocol['status']})"
+    return f"{named}; {protocol['evidence']}" if protocol.get("evidence") else named
+
+
 def gate_subject(gate: Mapping[str, Any]) -> str:
     """Return what one entry of a record's `gates` measures, as in `mean of human.error_m`."""
     reduce = _REDUCED.get(gate["reduce"], f"{gate['reduce']} of" if gate["reduce"] else "")
@@ -64,7 +70,7 @@ def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
     width = max(len(name) for name, _ in figures)
     return "\n".join(
         [
-            f"{protocol.name} {protocol.signature} ({protocol.status})",
+            describe_protocol(record["protocol"]),
             describe_verdict(record),
             *(f"  {mark}  {text}" for mark, text in rows),
             "",

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.skeleton import infer_parents
@@ -31,30 +30,23 @@ def shown_frames(rollout: Rollout) -> int:
     return min(rollout.valid_frames, rollout.finite_frames)
 
 
-def check_one_object(manifest: StrPath, urdf: StrPath | None) -> None:
-    """Refuse a model file for a manifest of several objects: it would show the wrong one."""
-    if urdf is not None:
-        from pytest_arthoi.rollout.task import load_task
-        from pytest_arthoi.study.manifest import read_manifest
-
-        load_task(urdf)
-        objects = {row.object for row in read_manifest(manifest) if row.split == "visible"}
-        if len(objects) > 1:
-            raise ArthoiError(
-                f"{manifest}: has {len(objects)} objects, and --urdf draws one; leave it out, and "
-                "save link_pos, link_quat and link_points in the rollouts"
-            )
-
-
 def scene_data(
-    rollout: Rollout, frames: NDArray[np.intp], urdf: StrPath | None = None
+    rollout: Rollout, frames: NDArray[np.intp], model_file: StrPath | None = None
 ) -> dict[str, Any]:
-    """Return the replay of these frames. `urdf` gives the object a shape that the file lacks."""
-    model = None
-    if urdf is not None and not (rollout.holds("link_pos") and rollout.holds("link_points")):
-        from pytest_arthoi.report.object_model import object_model  # imports MuJoCo
+    """Return the replay of these frames. `model_file` gives the object a shape that it lacks.
 
-        model = object_model(urdf, rollout)
+    `undrawn` says what the replay cannot show. It names no file, as raters read it too.
+    """
+    model, lack = None, ""
+    if not (rollout.holds("link_pos") and rollout.holds("link_points")):
+        lack = "the rollout does not hold its shape, and no model file is given"
+        if model_file is not None:
+            from pytest_arthoi.report.object_model import ObjectModel, Undrawable  # imports MuJoCo
+
+            try:
+                model = ObjectModel(model_file, rollout)
+            except Undrawable as cause:
+                lack = str(cause)
     simulated = frames[: frames.searchsorted(shown_frames(rollout))]
     data: dict[str, Any] = {
         "fps": rollout.fps,
@@ -64,8 +56,11 @@ def scene_data(
         "y_up": rollout.up_axis == 1,
         "parents": _parents(rollout),
         "root": rollout.root_body,
+        "undrawn": _undrawn(rollout, "" if model else lack, model.absent if model else 0),
         **{name: _names(rollout, name) for name in ("body_names", "joint_names", "joint_types")},
     }
+    if rollout.holds("object_joint_goal"):
+        data["goal"] = rollout["object_joint_goal"].tolist()
     for side, prefix, rows in (("simulated", "", simulated), ("reference", "ref_", frames)):
         held = (name for name in _MOVING if rollout.holds(prefix + name))
         arrays = {name: rollout[prefix + name].take(rows, axis=0) for name in held}
@@ -83,6 +78,16 @@ def scene_data(
     return data
 
 
+def _undrawn(rollout: Rollout, lack: str, absent_meshes: int) -> str:
+    has_robot = rollout.holds("body_pos") or rollout.holds("ref_body_pos")
+    sentences = [] if has_robot else ["The rollout has no bodies, so no robot is drawn."]
+    if lack:
+        sentences.append(f"The object is not drawn: {lack}.")
+    if absent_meshes:
+        sentences.append(f"Meshes of the model that cannot be read: {absent_meshes}.")
+    return " ".join(sentences)
+
+
 @np.errstate(all="ignore")  # A diverging rollout may overflow.
 def _about_the_root(positions: Floats, root: int) -> dict[str, NDArray[Any]]:
     """The bodies are most of a page. As whole millimetres from the root they take half the room."""
@@ -98,9 +103,12 @@ def _parents(rollout: Rollout) -> list[int]:
     if rollout.holds("body_parents"):
         parents: list[int] = rollout["body_parents"].tolist()
         return parents
-    if not rollout.holds("ref_body_pos"):
+    if rollout.holds("ref_body_pos"):
+        positions = rollout["ref_body_pos"]
+    elif rollout.holds("body_pos") and shown_frames(rollout):
+        positions = rollout["body_pos"][: shown_frames(rollout)]
+    else:
         return []
-    positions = rollout["ref_body_pos"]
     if not 0 < positions.shape[1] <= _MOST_INFERRED_BODIES:
         return []
     return infer_parents(positions, _names(rollout, "body_names"), rollout.root_body)

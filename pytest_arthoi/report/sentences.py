@@ -1,17 +1,18 @@
-"""A verdict for people who have not read the protocol. `wording.py` has the exact form."""
+"""A verdict for people who have not read the protocol. `record_text.py` has the exact form."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.report.record_text import SIGNS, amount, describe_gate, gate_subject
 
-_ENDS = {
-    "fall": "The humanoid falls",
-    "nan": "The simulation stops being finite",
-    "crash": "The simulator crashes",
-    "timeout": "The rollout times out",
-    "early_termination": "The rollout ends early",
+_ENDS = {  # termination: (what happens, its name)
+    "fall": ("The robot falls", "the fall"),
+    "nan": ("The simulation stops being finite", "a value is not finite"),
+    "crash": ("The simulator crashes", "the crash"),
+    "timeout": ("The rollout times out", "the timeout"),
 }
+_EARLY = ("The rollout ends early", "the early end")
 _RUN = "longest_run_seconds"
 _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence)
     ("completion.valid_frames", None): ("valid", "The rollout lasts {}"),
@@ -35,10 +36,23 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "contact coverage",
         "Contact is made on {} of the frames that require it",
     ),
+    ("goal.held_seconds", None): ("time at the goal", "The joints stay at the goal for {}"),
     ("progress.value", None): ("progress", "The joint makes {} of the reference's movement"),
     ("progress.hold", None): ("hold", "The joint holds {} of the reference's movement"),
 }
-_SIGNALS = {"human.error_m": "body error", "object_motion.error": "joint error"}
+_FLAGS = {  # (signal, reducer), where true is needed: (its name in a table, its failure)
+    ("goal.at_goal", "ever"): ("at the goal at some frame", "The goal is never reached"),
+    ("goal.at_goal", "last"): (
+        "at the goal at the end",
+        "The joints are not at the goal at the end",
+    ),
+}
+_SIGNALS = {
+    "human.error_m": "body error",
+    "object_motion.error": "joint error",
+    "object_root.error_m": "error of the object's base",
+    "goal.at_goal": "at the goal",
+}
 _BOUNDS = {
     "at_most": "at most {} is allowed",
     "below": "it must be under {}",
@@ -50,19 +64,43 @@ _BOUNDS = {
 def _amounts(gate: Mapping[str, Any]) -> tuple[str, str]:
     """A gate's value and limit. Known shares are percentages, and rounding never hides a miss."""
     value, limit = gate["value"], gate["limit"]
-    words = amount(value, gate["unit"]), amount(limit, gate["unit"])
-    if (gate["signal"], gate["reduce"]) in _PLAIN and not gate["unit"]:
-        words = "null" if value is None else f"{100 * value:.3g} %", f"{100 * limit:.4g} %"
-    if words[0] == words[1] and value != limit:
+    share = (gate["signal"], gate["reduce"]) in _PLAIN and not gate["unit"]
+
+    def words(number: Any, digits: int) -> str:
+        if isinstance(number, bool):
+            return "yes" if number else "no"
+        return f"{100 * number:.{digits}g} %" if share else amount(number, gate["unit"])
+
+    needed = "" if limit is None else words(limit, 4)
+    if value is None:
+        return "skipped" if gate.get("passed") is None else "no value", needed
+    if words(value, 3) == needed and value != limit:
         return amount(repr(value), gate["unit"]), amount(repr(limit), gate["unit"])
-    return words
+    return words(value, 3), needed
 
 
 def gate_cells(gate: Mapping[str, Any]) -> tuple[str, str, str]:
     """Return what a gate measures, what it found, and what it needs."""
-    plain = _PLAIN.get((gate["signal"], gate["reduce"]))
-    value, limit = _amounts(gate)
-    return plain[0] if plain else gate_subject(gate), value, f"{SIGNS[gate['comparison']]} {limit}"
+    key = gate["signal"], gate["reduce"]
+    plain, (value, limit) = _PLAIN.get(key) or _FLAGS.get(key), _amounts(gate)
+    bare = gate["comparison"] == "equals" or not limit
+    needs = limit if bare else f"{SIGNS[gate['comparison']]} {limit}"
+    return plain[0] if plain else gate_subject(gate), value, needs
+
+
+def ending_cells(
+    termination: str, valid_frames: int, scheduled_frames: int
+) -> tuple[str, str, str]:
+    """Return the same three cells for a rollout that did not run to its end."""
+    name = _ENDS.get(termination, _EARLY)[1]
+    needs = f"all {scheduled_frames}" if valid_frames < scheduled_frames else "a normal end"
+    return f"frames before {name}", str(valid_frames), needs
+
+
+def signal_words(path: str) -> tuple[str, str]:
+    """Return a signal's title, and the first line of its docstring as a note."""
+    note = (quantity_named(path)[1].__doc__ or "").partition("\n")[0].rstrip(".").replace("`", "")
+    return _SIGNALS[path].capitalize() if path in _SIGNALS else path, note[:1].lower() + note[1:]
 
 
 def verdict_sentence(record: Mapping[str, Any]) -> str:
@@ -74,11 +112,16 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
         return "The rollout runs to its end and passes every gate"
     if not completion["completed"]:
         frames = f"{completion['valid_frames']} of {completion['scheduled_frames']} frames"
-        return f"{_ENDS[completion['termination']]} after {frames}"
+        return f"{_ENDS.get(completion['termination'], _EARLY)[0]} after {frames}"
     gates = record["gates"][record["protocol"]["primary"]]
     gate = next(gate for gate in gates if gate["passed"] is False)
-    plain = _PLAIN.get((gate["signal"], gate["reduce"]))
-    if not plain or gate["value"] is None or gate["comparison"] not in _BOUNDS:
+    key = gate["signal"], gate["reduce"]
+    if gate["value"] is None:
+        return f"The {gate['name']} gate fails, because {gate_cells(gate)[0]} has no value"
+    if key in _FLAGS and gate["limit"] is True:
+        return _FLAGS[key][1]
+    plain = _PLAIN.get(key)
+    if not plain or gate["comparison"] not in _BOUNDS:
         return f"The {gate['name']} gate fails: {describe_gate(gate)}"
     value, limit = _amounts(gate)
     return f"{plain[1].format(value)}; {_BOUNDS[gate['comparison']].format(limit)}"

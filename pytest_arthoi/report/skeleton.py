@@ -1,4 +1,4 @@
-"""Bones for a file without `body_parents`. They are for drawing, and decide nothing."""
+"""Guesses about a skeleton: its bones, and where its parts are. They are only for drawing."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,28 @@ _SAMPLED_FRAMES = 8
 _STRETCH_WEIGHT = 10.0
 _ACROSS_M = 10.0
 _SIDE = re.compile(r"(left|^l_|_l$)|(right|^r_|_r$)", re.IGNORECASE)
+
+_NEAREST = {"hand": ("palm", "gripper", "wrist"), "foot": ("toe", "ankle")}
+"""For a part that no body is named after: words of the bodies that lie closest to it."""
+
+
+def _words(name: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return {
+        {"l": "left", "r": "right"}.get(word, word) for word in re.findall(r"[a-z]+|\d+", spaced)
+    }
+
+
+def body_of(part: str, bodies: Sequence[str]) -> int | None:
+    """Return the body at which to mark a part, by name: `right_hand` is at the right wrist."""
+    if part in bodies:
+        return bodies.index(part)
+    words = _words(part)
+    stand_ins = [words - {word} | {near} for word in words for near in _NEAREST.get(word, ())]
+    for wanted in filter(None, (words, *stand_ins)):
+        if found := [index for index, body in enumerate(bodies) if wanted <= _words(body)]:
+            return found[-1]  # Bodies are listed from the root outwards.
+    return None
 
 
 @lru_cache(maxsize=16)

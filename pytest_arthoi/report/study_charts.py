@@ -1,7 +1,8 @@
-"""What the study report's charts draw. Every number is one of `summary.json`'s."""
+"""What the study report's charts draw. Every number comes from `summary.json`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import mean
 from typing import Any, TypeAlias
 
 from pytest_arthoi.metric_base.settings import UNIT_OF
@@ -41,7 +42,8 @@ def study_charts(summary: Flat) -> Iterator[Chart]:
 
 def _of_split(chart: Chart, split: str, splits: Sequence[str]) -> Chart:
     only_visible = list(splits) == ["visible"]
-    return chart if only_visible else chart | {"title": f"{chart['title']}, {split} split"}
+    title = chart["title"] if only_visible else f"{chart['title']}, {split} split"
+    return chart | {"title": title, "split": split}
 
 
 def _estimate(row: Flat) -> dict[str, Any]:
@@ -64,8 +66,8 @@ def _outcomes(rates: Sequence[Flat], failures: Sequence[Flat], summary: Flat) ->
         counts[row["method"]][row["reason"]] += row["count"]
     yield {
         "kind": "reasons",
-        "title": "Failure reasons",
-        "note": "rollouts, by their first reason",
+        "title": "Failure reasons (% of rollouts)",
+        "note": "click a bar to list its rollouts",
         "reasons": sorted({row["reason"] for row in summary["failures"]}),
         "rows": [
             {
@@ -79,7 +81,7 @@ def _outcomes(rates: Sequence[Flat], failures: Sequence[Flat], summary: Flat) ->
 
 
 def _sweeps(rows: Sequence[Flat]) -> Iterator[Chart]:
-    """One chart for hold, and one per motion type for the sweeps in joint units (S4)."""
+    """One chart for hold, and one per motion type for the sweeps in joint units."""
     curves: dict[tuple[str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if (row["metric"] == "hold") == (row["motion_type"] == "all") and row["value"] is not None:
@@ -118,18 +120,21 @@ def _ledger(rows: Sequence[Flat]) -> Iterator[Chart]:
 
 
 def ranking_charts(summary: Flat) -> Iterator[Chart]:
-    """Yield the ranks of the methods under each protocol, by intention to treat."""
+    """Yield the ranks of the methods under each protocol, the best on average first."""
     splits = list(dict.fromkeys(row["split"] for row in summary["rankings"]))
     for split in splits:
-        rows = [row for row in summary["rankings"] if row["split"] == split]
+        rows = [r for r in summary["rankings"] if r["split"] == split and r["rank"] is not None]
         protocols = list(dict.fromkeys(row["protocol"] for row in rows))
-        lines: dict[str, list[Any]] = defaultdict(list)
+        sharing = Counter((row["protocol"], row["rank"]) for row in rows)
+        lines: dict[str, list[Any]] = {row["method"]: [None] * len(protocols) for row in rows}
         for row in rows:
-            if row["rank"] is not None:
-                value = text_of(Figure(row["value"], percent=is_share(row)))
-                words = f"{row['protocol']}: {heading(row)} {value}"
-                lines[row["method"]].append([protocols.index(row["protocol"]), row["rank"], words])
-        note = "by intention to treat; methods that tie stand side by side"
+            value = text_of(Figure(row["value"], percent=is_share(row)))
+            lines[row["method"]][protocols.index(row["protocol"])] = {
+                "rank": row["rank"],
+                "tied": sharing[row["protocol"], row["rank"]] > 1,
+                "words": f"{row['method']}, {row['protocol']}: {heading(row)} {value}",
+            }
+        ordered = sorted(lines.items(), key=lambda line: mean(e["rank"] for e in line[1] if e))
+        note = "over every planned rollout; = marks a tie"
         chart = {"kind": "ranks", "title": "Rank under each protocol", "note": note}
-        drawn = {"protocols": protocols, "lines": list(lines.items())}
-        yield _of_split(chart | drawn, split, splits)
+        yield _of_split(chart | {"protocols": protocols, "lines": ordered}, split, splits)

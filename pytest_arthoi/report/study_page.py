@@ -1,31 +1,77 @@
-"""V2: a study's `report.html`: charts, tables with intervals, and a list of its rollouts."""
+"""A study's `report.html`: charts, tables with intervals, and a list that opens replays."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
+import numpy as np
+
+from pytest_arthoi.report.commands import path_from, view_options
+from pytest_arthoi.report.models import Models, stated_model
 from pytest_arthoi.report.page import packed, render
+from pytest_arthoi.report.record_text import describe_protocol
+from pytest_arthoi.report.replays import Replay, list_name, write_replays
+from pytest_arthoi.report.study_baseline import against_baseline
 from pytest_arthoi.report.study_charts import ranking_charts, study_charts
+from pytest_arthoi.report.study_list import coded, rollout_list, sample, viewable
 from pytest_arthoi.report.tables.formats import shortened
 from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
-from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
-from pytest_arthoi.report.tables.wording import heading, is_share, source_of
+from pytest_arthoi.report.tables.table import Figure, Table, text_of
 from pytest_arthoi.storage.files import StrPath, write_text
+from pytest_arthoi.storage.publishing import save
+from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 
-_NAMES = ("split", "method", "case", "object", "category", "condition", "seed", "motion_type")
-_LISTED = (
-    *("completion.coverage", "progress.value", "progress.idle_baseline", "progress.hold"),
-    *("contact.coverage", "human.mpjpe_global_mm", "humanscore"),
-)
-_FIGURES = 6
+REPLAYS = "replays"
+REPLAY_BUDGET = 60
+"""A run writes no more replays than this, unless it has more pairs of a method and a reason."""
+
+
+def write_sample(
+    result: StudyResult, draft: Path, out: Path, manifest: StrPath, protocols: int = 1
+) -> dict[str, Any]:
+    """Write a sample of replays into `draft`, which becomes `out`. The cache must be open.
+
+    Return what `write_study_page` needs to link to them, and to print commands for the other rows.
+    `protocols` is the number of reports that share the budget.
+    """
+    scores, rows = result.scores, result.scores.rows
+    stated = [stated_model(row) for row in rows]
+    with_private = result.summary["counts"]["private_left_out"] and any(stated)
+    models = Models(read_manifest(manifest) if with_private else rows)
+    replays = [
+        Replay(f"rollout-{at + 1}", at, rows[at], {"": scores.protocol}, models.of(rows[at]))
+        for at in sample(scores, REPLAY_BUDGET // protocols)
+    ]
+    index = "../report.html", "All rollouts"
+    write_replays(draft / REPLAYS, replays, index, [scores], scores.layout, jobs=1)
+    options, files = view_options([scores.protocol], scores.layout, f"{REPLAYS}/")
+    for name, text in files.items():
+        save(draft / REPLAYS / name, text)
+    present = {name for name in set(stated) if name and Path(rows[0].folder, name).is_file()}
+    return {
+        "list": list_name(replays, [scores]),
+        "replays": [(replay.place, replay.name) for replay in replays],
+        "commands": {
+            "folder": path_from(out, os.path.realpath(rows[0].folder)),
+            "options": options,
+            "models": coded("model", [name * (name in present) for name in stated]),
+            "viewable": packed(np.array(viewable(scores), dtype=np.int16)),
+        },
+    }
 
 
 def write_study_page(
-    result: StudyResult | ProtocolComparison, path: StrPath, tables: Sequence[Table] | None = None
+    result: StudyResult | ProtocolComparison,
+    path: StrPath,
+    tables: Sequence[Table] | None = None,
+    replays: dict[str, Any] | None = None,
 ) -> None:
-    """Write the self-contained report. `tables` spares making those that the caller has made."""
+    """Write the report. `replays` is what `write_sample` returned, and `tables` saves work."""
     summary = result.summary
     data: dict[str, Any]
     if isinstance(result, StudyResult):
@@ -34,13 +80,16 @@ def write_study_page(
         nouns = {"case": {row.case for row in rows}, "object": {row.object for row in rows}}
         sizes = [counted(len(names), noun) for noun, names in {"method": methods, **nouns}.items()]
         title = f"{counted(len(rows), 'rollout')}: {', '.join(sizes)}"
-        data = {"charts": list(study_charts(summary)), "rollouts": _rollouts(result)}
-        tables, source, links = tables or study_tables(summary), source_of(summary["protocol"]), []
+        listed = rollout_list(result) | (replays or {"list": "", "replays": []})
+        data = {"charts": list(study_charts(summary)), "rollouts": listed}
+        tables, links = tables or study_tables(summary), []
+        source = describe_protocol(summary["protocol"])
     else:
         methods = sorted({row["method"] for row in summary["rankings"]})
-        links, source = list(result.studies), "every protocol that these rollouts can serve"
+        links, source = list(result.studies), "every protocol that can score these rollouts"
         title = f"{counted(len(methods), 'method')} under {counted(len(links), 'protocol')}"
         data, tables = {"charts": list(ranking_charts(summary))}, tables or ranking_tables(summary)
+    baseline, against = against_baseline(result)
     page = render(
         "study",
         data | {"methods": methods},
@@ -49,53 +98,26 @@ def write_study_page(
         notes=summary["notes"],
         links=links,
         has_rollouts="rollouts" in data,
-        tables=[
-            (table, [list(map(_cell, row)) for row in table.rows])
-            for table in map(shortened, tables)
-        ],
+        several=len(methods) > 1,
+        baseline=baseline,
+        against=against,
+        tables=[(table, list(_lines(table))) for table in map(shortened, tables)],
     )
     write_text(path, page)
 
 
-def _cell(cell: Cell) -> tuple[str, str]:
-    """A cell's text, and its interval apart from it."""
-    if not isinstance(cell, Figure):
-        return text_of(cell), ""
-    value, _, interval = text_of(cell).partition(" ")
-    return value, interval
-
-
-def _coded(title: str, values: Sequence[str | None]) -> dict[str, Any]:
-    """A text column as its distinct names and a number per row, which is small and quick."""
-    names = sorted({value or "" for value in values})
-    if all(name.isdecimal() for name in names if name):
-        names.sort(key=len)  # Seed 10 follows seed 9.
-    code = {name: index for index, name in enumerate(names)}
-    return {"title": title, "names": names, "values": packed([code[v or ""] for v in values])}
-
-
-def _rollouts(result: StudyResult) -> dict[str, Any]:
-    """The list's columns. A figure in rad or m is left out, as one column would mix the two."""
-    columns = result.rollout_columns
-    texts = [_coded(name.replace("_", " "), columns[name]) for name in _NAMES]
-    passed = "success" if result.protocol.primary else "scored"
-    verdicts = _coded("verdict", [reason or passed for reason in columns["failure_reason"]])
-    unitless = {
-        column.metric: {"metric": column.metric, "unit": column.unit}
-        for column in result.figures
-        if column.part == "estimates" and "joint" not in column.unit
-    }
-    others = (name for name in unitless if not name.startswith(("completion.", "success")))
-    chosen = [name for name in _LISTED if name in unitless]
-    chosen += [name for name in others if name not in chosen][: max(0, _FIGURES - len(chosen))]
-    figures = [
-        {"title": heading(row), "values": packed(columns[name] * (100 if is_share(row) else 1))}
-        for name, row in ((name, unitless[name]) for name in chosen)
-    ]
-    varying = [c for c in texts if len(c["names"]) > 1 or c["title"] in ("method", "case")]
-    return {
-        "columns": [*varying, verdicts, *figures],
-        "passed": passed,
-        "files": columns["rollout"],
-        "errors": list(result.scores.errors.items()),
-    }
+def _lines(table: Table) -> Iterator[list[tuple[str, str, str]]]:
+    """Yield each row's cells as text, interval and link. A count of failures opens its rollouts."""
+    split, _, name = table.name.rpartition("_")
+    for row in table.rows:
+        cells = []
+        for column, (title, cell) in enumerate(zip(table.headers, row, strict=True)):
+            text, interval, link = text_of(cell), "", ""
+            if isinstance(cell, Figure):
+                text, _, interval = text.partition(" ")
+            elif name == "failures" and isinstance(cell, int) and cell:
+                filters = {"split": split or "visible", "method": row[0]}
+                filters |= {"verdict": title} if column > 1 else {}
+                link = f"#{urlencode(filters | {'at': 'rollouts'}, errors='backslashreplace')}"
+            cells.append((text, interval, link))
+        yield cells

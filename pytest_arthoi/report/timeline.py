@@ -11,6 +11,8 @@ from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.thinning import spans
 
+MOST_LANES = 8
+
 
 @dataclass
 class Plot:
@@ -23,11 +25,17 @@ class Plot:
     lanes: dict[str, dict[str, Flags]] = field(default_factory=dict)
     bad: list[Flags] = field(default_factory=list)
     bands: list[tuple[str, int, int]] = field(default_factory=list)
-    limits: list[tuple[float, str]] = field(default_factory=list)
-    runs: list[dict[str, Any]] = field(default_factory=list)
-    """The runs of frames that gates timed."""
+    limits: dict[tuple[float, str], list[str]] = field(default_factory=dict)
+    """Each limit with its words, and the labels of the verdicts that have it."""
+    runs: dict[tuple[int, int, bool, str, str], list[str]] = field(default_factory=dict)
+    """Likewise each run that a gate timed: first and last frame, passed, length and limit."""
     failed: bool = False
     """Whether a gate on its signal fails."""
+
+    def series(self) -> Iterator[NDArray[Any]]:
+        """Yield the values of each curve and lane."""
+        yield from self.curves.values()
+        yield from (flags for lane in self.lanes.values() for flags in lane.values())
 
     def signals(self) -> Iterator[NDArray[Any]]:
         """Yield everything whose extremes must survive thinning."""
@@ -51,6 +59,15 @@ class Plot:
                 for label, of in self.lanes.items()
             ],
             "bands": self.bands + bad,
-            "limits": self.limits,
-            "runs": self.runs,
+            "limits": [(limit, _owned(words, by)) for (limit, words), by in self.limits.items()],
+            "runs": [
+                {"start": start, "end": end, "passed": passed}
+                | {"label": f"{length}; {_owned(f'limit {limit}', by)}"}
+                for (start, end, passed, length, limit), by in self.runs.items()
+            ],
         }
+
+
+def _owned(words: str, labels: list[str]) -> str:
+    """Two verdicts that have the same limit share its label: `old and new limit 0.5 s`."""
+    return f"{' and '.join(dict.fromkeys(reversed(labels)))} {words}".lstrip()

@@ -73,12 +73,13 @@ class Scores(Results):
         """Equal for rows whose references are equal before any allowance for rounding."""
         self.cached = 0
         """How many rows came from the cache."""
-        self._scope = digest(
+        self.scope = digest(
             *(protocol.signature, protocol.status, protocol.evidence or "", *self.paths),
             hash_of_source(protocol.outside_sources),
             # Unlike the layout's signature, this keeps the order of `flags`: the first one wins.
             json.dumps(layout.config) if layout else "",
         )
+        """What stands for the protocol and the layout."""
 
     def column(self, path: str) -> Floats:
         """Return `success` or a path under `metrics`, such as `progress.hold`, for every row."""
@@ -108,7 +109,7 @@ class Scores(Results):
         self.heads[index], self._numbers[index] = Head(), np.nan
 
     def _key(self, file: str) -> bytes:
-        return self._scope + os.fsencode(file)
+        return self.scope + os.fsencode(file)
 
     def _stored(self, key: bytes, stamp: bytes) -> bytes:
         if (body := self.cache.get(key, stamp)) is None:

@@ -15,30 +15,33 @@ def calibrate(
     protocol: Annotated[
         str | None, typer.Option(help="With --ratings: a shipped name or a YAML file.")
     ] = None,
-    layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    layout: Annotated[
+        Path | None, typer.Option(help="A layout, for files in another format.")
+    ] = None,
     urdf: Annotated[
-        Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
+        Path | None, typer.Option(help="A URDF or MJCF file that draws rows with no `model`.")
     ] = None,
     rollouts: Annotated[int, typer.Option(min=1, help="How many rollouts to show.")] = 60,
-    seed: Annotated[int, typer.Option(help="Chooses and shuffles them.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed of the random sample.")] = 0,
 ) -> None:
-    """Check thresholds against people's eyes, blind to methods and verdicts.
+    """Compare a protocol's verdicts with what people see in the replays.
 
-    Without --ratings, write the pages that raters mark. With it, report how well they agree with
-    each other and with each candidate threshold. The protocol is never edited.
+    Without --ratings, write pages that show no method and no verdict, for raters to mark. With
+    --ratings, report how often each limit agrees with the raters, and name the best change. The
+    protocol's file is not edited.
     """
     from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.report import calibration_page as pages
 
     if not ratings:
-        clips, unreadable = pages.write_rating_pages(
+        clips, notes = pages.write_rating_pages(
             manifest, out, count=rollouts, seed=seed, layout=layout, urdf=urdf
         )
         shown = len({clip.row.key for clip in clips})
         print(f"Wrote {len(clips)} clips of {shown} rollouts to {out / pages.PAGES}")
-        if unreadable:
-            print(f"Passed over, as missing or unreadable: {unreadable}")
-        print(f"Give raters that folder alone: they open index.html. Keep {out / pages.KEY} back")
+        for note in notes:
+            print(note)
+        print(f"Give the raters only that folder, and not {out / pages.KEY}. They open index.html")
         print("Then run this again with --ratings THEIR.csv --protocol P")
         return
     if protocol is None:

@@ -8,21 +8,39 @@ import typer
 
 def view(
     rollout: Annotated[Path, typer.Argument(help="A rollout: common_rollout.npz.")],
-    protocol: Annotated[str, typer.Option(help="A shipped name or a YAML file.")],
-    layout: Annotated[Path | None, typer.Option(help="Maps a foreign file's arrays.")] = None,
+    protocol: Annotated[
+        list[str],
+        typer.Option(help="A protocol's name or YAML file. Give it twice to compare old and new."),
+    ],
+    layout: Annotated[
+        Path | None, typer.Option(help="A layout, for a file in another format.")
+    ] = None,
     urdf: Annotated[
-        Path | None, typer.Option(help="The object's URDF or MJCF file, to draw its shape.")
+        Path | None, typer.Option(help="The object's URDF or MJCF file, to score and to draw with.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="A URDF or MJCF file that is only used to draw the object.")
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The page. Default: the rollout's name with .html, here.")
     ] = None,
 ) -> None:
     """Write a page that replays one rollout and shows why it passed or failed."""
+    from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.report.record_text import describe_verdict
-    from pytest_arthoi.report.view import write_view
+    from pytest_arthoi.report.view import write_flip_view, write_view
 
     page = out or Path(f"{rollout.stem}.html")
-    print(describe_verdict(write_view(rollout, protocol, page, layout=layout, urdf=urdf)))
+    if len(protocol) > 2:
+        raise ArthoiError(f"--protocol is given {len(protocol)} times; a page shows one or two")
+    if len(protocol) == 2:
+        old, new = protocol
+        records = write_flip_view(rollout, old, new, page, layout=layout, urdf=urdf, model=model)
+        for label, record in zip(("old", "new"), records, strict=True):
+            print(f"{label}: {describe_verdict(record)}")
+    else:
+        record = write_view(rollout, protocol[0], page, layout=layout, urdf=urdf, model=model)
+        print(describe_verdict(record))
     print(f"Wrote {page}")
 
 

@@ -19,34 +19,47 @@ function turned(vector, [w, ...axis]) {
 const EYE_RADII = 4.5;
 
 class Camera {
-  /** Turns when the canvas is dragged, zooms when it is scrolled, and then calls `changed`. */
-  constructor(canvas, changed) {
+  /** Dragging turns it and scrolling zooms it. `changed` follows each step, `settled` the last. */
+  constructor(canvas, changed, settled) {
     this.canvas = canvas;
     canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
     canvas.onpointermove = (event) => {
       if (!canvas.hasPointerCapture(event.pointerId)) return;
-      this.azimuth -= event.movementX / 130;
-      this.elevation = clamp(this.elevation + event.movementY / 130, -0.1, Math.PI / 2);
+      this.set(this.turn - event.movementX / 130, this.tilt + event.movementY / 130, this.zoom);
       changed();
     };
+    canvas.onpointerup = () => settled(this.state);
     canvas.onwheel = (event) => {
       event.preventDefault();
-      this.zoom = clamp(this.zoom * Math.exp(-event.deltaY / 600), 0.2, 10);
+      this.set(this.turn, this.tilt, this.zoom * Math.exp(-event.deltaY / 600));
       changed();
+      settled(this.state);
     };
     canvas.ondblclick = () => {
-      this.reset(this.home);
+      this.set();
       changed();
+      settled(null);
     };
+    this.set();
   }
 
-  reset(azimuth) {
-    Object.assign(this, { home: azimuth, azimuth, elevation: 0.36, zoom: 1 });
+  /** `turn` is counted from the direction `home`, which the replay chooses. */
+  set(turn = 0, tilt = 0.36, zoom = 1) {
+    Object.assign(this, { turn, tilt: clamp(tilt, -0.1, Math.PI / 2), zoom: clamp(zoom, 0.2, 10) });
+  }
+
+  get state() {
+    return [this.turn, this.tilt, this.zoom].map((value) => value.toFixed(2)).join("_");
+  }
+
+  restore(state) {
+    const values = (state ?? "").split("_").map(parseFloat);
+    this.set(...(values.every(Number.isFinite) ? values : []));
   }
 
   /** Frames the ball of `radius` around `target`. */
   aim(target, radius) {
-    const { azimuth, elevation, canvas } = this;
+    const [azimuth, elevation, canvas] = [this.home + this.turn, this.tilt, this.canvas];
     const level = Math.cos(elevation);
     this.back = [Math.cos(azimuth) * level, Math.sin(azimuth) * level, Math.sin(elevation)];
     this.right = [-Math.sin(azimuth), Math.cos(azimuth), 0];

@@ -1,191 +1,155 @@
-// The study report's charts. Each takes its data, a width and the methods' colours.
+// The study report's charts. Each takes its data, a width and the methods' looks.
 
 const PALETTE = [
-  "#2563eb",
-  "#e8710a",
-  "#0f9d77",
-  "#c026a3",
-  "#7c5cdb",
-  "#8a6d1d",
-  "#0ea5c6",
-  "#d92638",
-  "#65a30d",
-  "#475569",
+  ...["#2563eb", "#e8710a", "#0f9d77", "#c026a3", "#7c5cdb"],
+  ...["#8a6d1d", "#0ea5c6", "#d92638", "#65a30d", "#475569"],
 ];
-const REASON_COLOURS = {
-  contact: "#d92638",
-  object_joint: "#e8710a",
-  human: "#7c5cdb",
-  fall: "#8a6d1d",
-  missing: "#7b8594",
-  invalid: "#111827",
-};
-const ROW = 30;
-const percent = (share) => digits(100 * share);
-const shorter = (name, most) => (name.length > most ? `${name.slice(0, most - 1)}…` : name);
-const tip = (node, words) => node.append(svg("title", {}, words));
+const DASHES = ["none", "7 4", "1.5 4", "10 3 2 3"];
+/** Colours repeat after ten. The dashes then change, so forty methods each have their own look. */
+const lookOf = (index) => ({
+  paint: PALETTE[index % PALETTE.length],
+  dash: DASHES[Math.floor(index / PALETTE.length) % DASHES.length],
+});
+const REASON_PAINTS = [
+  ...["#d92638", "#e8710a", "#7c5cdb", "#8a6d1d", "#0e8fae", "#c026a3"],
+  ...["#1e40af", "#9f1239", "#0f766e", "#a16207", "#6b21a8", "#be6b84"],
+];
+const UNSCORED = { missing: "#7b8594", invalid: "#111827" };
 
-function keysOf(names, colour) {
-  const key = (name) => {
-    const node = html("span", { class: "key" }, name);
-    node.style.setProperty("--paint", colour(name));
+const percent = (share) => digits(100 * share);
+const tip = (node, words) => node.append(svg("title", {}, words));
+const painted = (node, paint) => (node.style.setProperty("--paint", paint), node);
+/** A link to the list of rollouts, with these filters. */
+const listLink = (filters, attributes, ...children) => {
+  const href = `#${new URLSearchParams({ ...filters, at: "rollouts" })}`;
+  return html("a", { href, ...attributes }, ...children);
+};
+
+/** A line per method: its whole name, marks on an axis from `low` to `high`, and words. */
+function methodRows(rows, [low, high], label, marksOf) {
+  const share = (value) => `${(100 * (value - low)) / (high - low)}%`;
+  const placed = (node, from, to = from) => {
+    node.style.left = share(Math.min(from, to));
+    if (to !== from) node.style.width = share(low + Math.abs(to - from));
     return node;
   };
-  return html("div", { class: "legend" }, ...names.map(key));
-}
-
-/** A chart with one line per method, from 0 to `high`, and room for words on the right. */
-function methodRows(rows, width, [low, high], label, room) {
-  const longest = Math.min(22, Math.max(...rows.map(({ method }) => method.length)));
-  const box = {
-    left: 18 + 7.6 * longest,
-    right: width - room,
-    top: 4,
-    bottom: 4 + ROW * rows.length,
-  };
-  const chart = new Chart(width, box.bottom + 24, box, [low, high], [rows.length - 0.5, -0.5]);
-  const marks = ticks(low, high, Math.max(2, (box.right - box.left) / 80));
-  for (const x of marks.map(chart.x)) {
-    chart.add("line", { x1: x, x2: x, y1: box.top, y2: box.bottom, class: "grid" });
-  }
-  chart.xAxis(marks, label);
-  rows.forEach(({ method, text }, row) => {
-    const y = chart.y(row) + 4;
-    tip(chart.text(box.left - 14, y, "name", shorter(method, 22), "end"), method);
-    if (text) chart.text(box.right + 14, y, "name", text);
-  });
-  return chart;
+  const mark = (kind, ...ends) => placed(html("i", { class: kind }), ...ends);
+  const values = ticks(low, high, 5);
+  const lines = rows.flatMap((row) => [
+    html("div", { class: "name" }, row.name ?? row.method),
+    painted(
+      html("div", { class: "track" }, ...values.map((v) => mark("grid", v)), ...marksOf(row, mark, placed)),
+      row.paint,
+    ),
+    html("div", { class: "words" }, row.text),
+  ]);
+  const axis = values.map((value) => placed(html("span", {}, label(value)), value));
+  return html("div", { class: "rows" }, ...lines, html("div", { class: "axis" }, ...axis));
 }
 
 const FIGURES = {
-  rates({ rows }, width, colour) {
-    const chart = methodRows(rows, width, [0, 1], percent, 135);
-    rows.forEach(({ method, value, low, high }, row) => {
-      const [y, paint] = [chart.y(row), colour(method)];
-      const [x1, x2] = [low, high].map(chart.x);
-      if (low !== null)
-        chart.add("line", { x1, x2, y1: y, y2: y, stroke: paint, class: "interval" });
-      if (value !== null) chart.add("circle", { cx: chart.x(value), cy: y, r: 6, fill: paint });
+  rates({ rows, split }, width, look) {
+    const named = rows.map(({ method, ...row }) => {
+      return { ...row, name: listLink({ split, method }, {}, method), ...look(method) };
     });
-    return [chart.node];
+    return [
+      methodRows(named, [0, 1], percent, ({ value, low, high }, mark) => [
+        ...(low === null ? [] : [mark("interval", low, high)]),
+        ...(value === null ? [] : [mark("point", value)]),
+      ]),
+    ];
   },
 
-  reasons({ rows, reasons }, width) {
-    const others = reasons.filter((reason) => !Object.hasOwn(REASON_COLOURS, reason));
-    const spare = PALETTE.filter((paint) => !Object.values(REASON_COLOURS).includes(paint));
-    const colour = (reason) =>
-      spare[others.indexOf(reason) % spare.length] ?? REASON_COLOURS[reason];
-    const failed = ({ counts }) => counts.reduce((sum, [, count]) => sum + count, 0);
-    const worded = rows.map((row) => ({ ...row, text: `${failed(row)} of ${row.total}` }));
-    const chart = methodRows(worded, width, [0, 1], (share) => `${percent(share)} %`, 125);
-    rows.forEach(({ counts, total }, row) => {
+  reasons({ rows, reasons, split }) {
+    const own = reasons.filter((reason) => !Object.hasOwn(UNSCORED, reason));
+    const paint = (reason) =>
+      REASON_PAINTS[own.indexOf(reason) % REASON_PAINTS.length] ?? UNSCORED[reason];
+    const worded = rows.map((row) => {
+      const failed = row.counts.reduce((sum, [, count]) => sum + count, 0);
+      const [filters, words] = [{ split, method: row.method }, `${failed} of ${row.total}`];
+      return { ...row, text: failed ? listLink({ ...filters, failed: 1 }, {}, words) : words };
+    });
+    const bars = ({ method, counts, total }, mark, placed) => {
       let start = 0;
-      for (const [reason, count] of counts.toSorted()) {
-        const [x, end] = [start, (start += count / total)].map(chart.x);
-        const bar = chart.add("rect", { x, y: chart.y(row) - 10, width: end - x, height: 20 });
-        bar.style.setProperty("--paint", colour(reason));
-        tip(bar, `${reason}: ${count}`);
-        if (end - x > 9 * String(count).length + 4) {
-          chart.text((x + end) / 2, chart.y(row) + 4, "inside", count, "middle");
-        }
-      }
-    });
-    return [chart.node, keysOf(reasons, colour)];
+      return counts.toSorted().map(([verdict, count]) => {
+        const title = `${verdict}: ${count}`;
+        const about = { class: "segment", title, "aria-label": `${method}, ${title}` };
+        const bar = listLink({ split, method, verdict }, about, html("span", {}, count));
+        return painted(placed(bar, start, (start += count / total)), paint(verdict));
+      });
+    };
+    const key = (verdict) =>
+      painted(listLink({ split, verdict }, { class: "key" }, verdict), paint(verdict));
+    return [
+      methodRows(worded, [0, 1], percent, bars),
+      html("div", { class: "legend" }, ...reasons.map(key)),
+    ];
   },
 
-  sweep({ curves, axis }, width, colour) {
+  sweep({ curves, axis }, width, look) {
     const grid = curves[0][1].map(([threshold]) => threshold);
     const box = { left: 54, right: width - 14, top: 8, bottom: 168 };
     const room = (grid.at(-1) - grid[0]) / 30;
-    const chart = new Chart(width, 208, box, [grid[0] - room, grid.at(-1) + room], [0, 1]);
+    const chart = new Chart(width, 188, box, [grid[0] - room, grid.at(-1) + room], [0, 1]);
     chart.yAxis([0, 0.25, 0.5, 0.75, 1], (share) => `${percent(share)} %`);
     chart.xAxis(ticks(grid[0], grid.at(-1), width / 70));
-    chart.text((box.left + box.right) / 2, 203, "tick", axis, "middle");
-    curves.forEach(([method, points], index) => {
+    const keys = curves.map(([method, points], index) => {
+      const { paint, dash } = look(method);
       // Methods stand a little apart, so that equal values and their intervals can all be seen.
       const aside = (index - (curves.length - 1) / 2) * Math.min(4, 20 / curves.length);
-      const group = chart.add("g", { transform: `translate(${aside} 0)`, fill: colour(method) });
-      group.style.setProperty("--paint", colour(method));
+      const group = painted(chart.add("g", { transform: `translate(${aside} 0)` }), paint);
       const [xs, values] = [0, 1].map((part) => points.map((point) => point[part]));
-      group.append(svg("polyline", { points: chart.points(xs, values), class: "curve" }));
+      const line = (points) => svg("polyline", { points, class: "curve", "stroke-dasharray": dash });
+      group.append(line(chart.points(xs, values)));
       for (const [x, value, low, high] of points) {
-        const dot = svg("circle", { cx: chart.x(x), cy: chart.y(value), r: 3 });
+        const dot = svg("circle", { cx: chart.x(x), cy: chart.y(value), r: 3, fill: paint });
         tip(dot, `${method}: ${percent(value)} % at ${x}`);
         const whisker = { points: chart.points([x, x], [low, high]), class: "whisker" };
         group.append(...(low === null ? [] : [svg("polyline", whisker)]), dot);
       }
+      const sample = svg("svg", { width: 26, height: 8, class: "chart" }, line("0,4 26,4"));
+      const key = painted(html("span", { class: "line-key", tabindex: 0 }, sample, method), paint);
+      key.onpointerenter = key.onfocus = () => group.classList.add("chosen");
+      key.onpointerleave = key.onblur = () => group.classList.remove("chosen");
+      return key;
     });
     return [
       chart.node,
-      keysOf(
-        curves.map(([method]) => method),
-        colour,
-      ),
+      html("div", { class: "legend" }, axis),
+      html("div", { class: "legend" }, ...keys),
     ];
   },
 
-  ledger({ rows }, width, colour) {
+  ledger({ rows }, width, look) {
     const values = rows.flatMap(({ value, paper }) => [value ?? 0, paper ?? 0]);
     const range = [Math.min(0, ...values), Math.max(0, ...values) * 1.05 || 1];
-    const chart = methodRows(rows, width, range, digits, 100);
-    rows.forEach(({ method, value, paper }, row) => {
-      const [y, stroke] = [chart.y(row), colour(method)];
-      const [x1, x2] = [value, paper].map(chart.x);
-      if (value !== null && paper !== null) {
-        chart.add("line", { x1, x2, y1: y, y2: y, stroke, class: "interval" });
-      }
-      const ring = { cy: y, stroke, "stroke-width": 2 };
-      if (paper !== null) chart.add("circle", { ...ring, cx: x2, r: 7, fill: "white" });
-      if (value !== null) chart.add("circle", { ...ring, cx: x1, r: 3.5, fill: stroke });
-    });
+    const marks = ({ value, paper }, mark) => [
+      ...(value === null || paper === null ? [] : [mark("interval", value, paper)]),
+      ...(paper === null ? [] : [mark("ring", paper)]),
+      ...(value === null ? [] : [mark("point small", value)]),
+    ];
+    const looked = rows.map((row) => ({ ...row, ...look(row.method) }));
     return [
-      chart.node,
-      html("div", { class: "legend" }, "● intention to treat \u2003 ○ the paper's rule"),
+      methodRows(looked, range, digits, marks),
+      html("div", { class: "legend" }, "● every planned rollout \u2003 ○ the paper's rule"),
     ];
   },
 
-  ranks({ protocols, lines }, width, colour) {
-    const last = Math.max(2, lines.length);
-    const box = { left: 70, right: width - 60, top: 6, bottom: 6 + 52 * last };
-    const range = [-0.5, protocols.length - 0.5];
-    const chart = new Chart(width, box.bottom + 110, box, range, [last + 0.5, 0.5]);
-    chart.yAxis(
-      lines.map((_, index) => index + 1),
-      (rank) => `rank ${rank}`,
+  /** A table, as lines would cross and hide each other where methods tie. */
+  ranks({ protocols, lines }) {
+    const titles = protocols.map((name) => html("th", {}, html("span", {}, name)));
+    const cell = (entry) => {
+      if (!entry) return html("td", {}, "–");
+      const { rank, tied, words } = entry;
+      const node = html("td", { title: words }, tied ? `=${rank}` : rank);
+      const lead = 1 - (rank - 1) / Math.max(1, lines.length - 1);
+      node.style.background = `rgb(37 99 235 / ${0.04 + 0.46 * lead})`;
+      return node;
+    };
+    const rows = lines.map(([method, entries]) =>
+      html("tr", {}, html("th", {}, method), ...entries.map(cell)),
     );
-    protocols.forEach((name, column) => {
-      const label = chart.text(0, 0, "name", name, "end");
-      label.setAttribute(
-        "transform",
-        `translate(${chart.x(column) + 8} ${box.bottom + 10}) rotate(-30)`,
-      );
-    });
-    for (const [method, points] of lines) {
-      const places = points.map(([column, rank]) => {
-        const tied = lines.filter(([, other]) =>
-          other.some(([c, r]) => c === column && r === rank),
-        );
-        const place = tied.findIndex(([name]) => name === method) - (tied.length - 1) / 2;
-        return rank + place * Math.min(0.22, 0.8 / tied.length);
-      });
-      const path = chart.points(
-        points.map(([column]) => column),
-        places,
-      );
-      chart
-        .add("polyline", { points: path, class: "curve" })
-        .style.setProperty("--paint", colour(method));
-      points.forEach(([column, , words], index) => {
-        const at = { cx: chart.x(column), cy: chart.y(places[index]) };
-        tip(chart.add("circle", { ...at, r: 5.5, fill: colour(method) }), `${method}, ${words}`);
-      });
-    }
-    return [
-      keysOf(
-        lines.map(([method]) => method),
-        colour,
-      ),
-      chart.node,
-    ];
+    const head = html("thead", {}, html("tr", {}, html("td"), ...titles));
+    return [html("div", { class: "scroll" }, html("table", {}, head, html("tbody", {}, ...rows)))];
   },
 };

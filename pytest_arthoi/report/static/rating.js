@@ -1,70 +1,81 @@
-// Blind rating: one clip at a time, with the marks kept in this browser until they are cleared.
+// Blind rating: one clip at a time.
+
+/** A clip is on the screen this long before it can be answered. A double click is shorter. */
+const SEEN_AFTER_MS = 600;
 
 const { clips } = pageData();
-const STORE = `arthoi ${clips[0]}`;
+const marks = new Marks(clips);
 const answerButtons = [...document.querySelectorAll("[data-answer]")];
-let marks = {};
-let unsaved = false;
-let place = 0;
-let player = null;
+let [place, player, waiting, unsaved] = [-1, null, 0, false];
 
-/** A browser may refuse storage to a file. The marks then last until the page is closed. */
-function withStorage(use) {
-  try {
-    use(localStorage);
-  } catch {
-    onbeforeunload = (event) => void (unsaved && event.preventDefault());
-  }
+const firstUnmarked = () => {
+  const marked = marks.read();
+  return clips.findIndex((clip) => !marked.has(clip));
+};
+const goTo = (index) => address.change({ clip: index + 1 });
+
+function allowAnswers(allowed) {
+  clearTimeout(waiting);
+  for (const button of answerButtons) button.disabled = !allowed;
 }
 
 /** Each clip's script calls this. */
 function showClip(name, scene) {
   if (name !== clips[place]) return;
+  player?.pause();
   player = new Player(unpacked(scene));
   player.show(0);
   player.play();
-  for (const button of answerButtons) button.disabled = false;
+  allowAnswers(false);
+  waiting = setTimeout(() => allowAnswers(true), SEEN_AFTER_MS);
 }
 
-function refresh() {
-  const count = Object.keys(marks).length;
-  byId("place").textContent = `clip ${place + 1} of ${clips.length}`;
-  byId("marked").textContent =
-    count < clips.length ? `${count} of ${clips.length} marked` : "All marked. Save the CSV.";
-  for (const button of answerButtons) {
-    button.ariaPressed = String(marks[clips[place]] === button.dataset.answer);
-  }
-  byId("back").disabled = place === 0;
-  byId("next").disabled = place === clips.length - 1;
-  withStorage((storage) => storage.setItem(STORE, JSON.stringify(marks)));
-}
-
-/** No answer can be given until the clip that it would be filed under is on the screen. */
 function openClip(index) {
   place = index;
   player?.pause();
-  for (const button of answerButtons) button.disabled = true;
-  const script = html("script", { src: `${clips[place]}.js` });
+  allowAnswers(false);
+  byId("absent").hidden = true;
+  const script = html("script", { src: `${clips[index]}.js` });
   script.onload = () => script.remove();
-  script.onerror = () => byId("place").append(": its file is missing; copy the whole folder");
+  script.onerror = () => (byId("absent").hidden = index !== place);
   document.body.append(script);
-  refresh();
+}
+
+function refresh() {
+  const marked = marks.read();
+  byId("place").textContent = `clip ${place + 1} of ${clips.length}`;
+  byId("marked").textContent =
+    marked.size < clips.length
+      ? `${marked.size} of ${clips.length} marked`
+      : "All marked. Save the CSV.";
+  byId("progress").value = marked.size / clips.length;
+  byId("download").disabled = !marked.size;
+  byId("unstored").hidden = !marks.unstored.size;
+  for (const button of answerButtons) {
+    button.ariaPressed = String(marked.get(clips[place]) === button.dataset.answer);
+  }
+  byId("back").disabled = place === 0;
+  byId("next").disabled = place === clips.length - 1;
 }
 
 for (const button of answerButtons) {
-  button.onclick = () => {
-    marks[clips[place]] = button.dataset.answer;
+  button.onclick = (event) => {
+    if (event.detail > 1) return; // The second click of a double click.
+    marks.set(clips[place], button.dataset.answer);
     unsaved = true;
-    if (place < clips.length - 1) openClip(place + 1);
-    else refresh();
+    const next = place < clips.length - 1 ? place + 1 : firstUnmarked();
+    goTo(next < 0 ? place : next);
   };
 }
-byId("back").onclick = () => openClip(place - 1);
-byId("next").onclick = () => openClip(place + 1);
+byId("back").onclick = () => goTo(place - 1);
+byId("next").onclick = () => goTo(place + 1);
 onkeydown = (event) => {
-  if (event.target === byId("rater") || event.repeat || event.ctrlKey || event.metaKey) return;
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (event.target === byId("rater") || event.repeat || modified) return;
   answerButtons.find((button) => button.dataset.answer[0] === event.key.toLowerCase())?.click();
 };
+onstorage = onfocus = refresh;
+onbeforeunload = (event) => void (unsaved && marks.unstored.size && event.preventDefault());
 
 byId("save").onsubmit = (event) => {
   event.preventDefault();
@@ -72,23 +83,24 @@ byId("save").onsubmit = (event) => {
   const name = byId("rater")
     .value.trim()
     .replace(/^[=+\-@]/, "'$&");
-  const rows = clips.filter((clip) => marks[clip]);
-  const lines = rows.map((clip) => `"${name.replaceAll('"', '""')}",${clip},${marks[clip]}\n`);
-  const file = new Blob(["rater,clip,done\n", ...lines], { type: "text/csv" });
+  const line = ([clip, answer]) => `"${name.replaceAll('"', '""')}",${clip},${answer}\n`;
+  const lines = ["rater,clip,done\n", ...Array.from(marks.read(), line)];
+  const file = new Blob(lines, { type: "text/csv" });
   const download = `ratings-${name.replace(/[^\p{L}\p{N}]+/gu, "_")}.csv`;
   html("a", { href: URL.createObjectURL(file), download }).click();
   unsaved = false;
 };
 byId("save").onreset = (event) => {
-  if (!confirm("Remove all marks from this browser?")) return event.preventDefault();
-  marks = {};
-  openClip(0);
+  const question = `Remove all ${marks.read().size} marks from this browser, in every tab?`;
+  if (!confirm(`${question} Save the CSV first.`)) return event.preventDefault();
+  marks.clear();
+  goTo(0);
 };
 
-withStorage((storage) => (marks = JSON.parse(storage.getItem(STORE)) ?? {}));
-openClip(
-  Math.max(
-    0,
-    clips.findIndex((clip) => !marks[clip]),
-  ),
-);
+address.follow((state) => {
+  const asked = parseInt(state.get("clip")) - 1;
+  const index = clips[asked] ? asked : Math.max(0, firstUnmarked());
+  if (index !== asked) address.store({ clip: index + 1 });
+  if (index !== place) openClip(index);
+  refresh();
+});

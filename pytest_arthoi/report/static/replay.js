@@ -12,16 +12,33 @@ const FACES = [
   [0, 2, 6, 4],
   [1, 3, 7, 5],
 ];
-const FOLLOW_FROM_M = 3;
+/** A part that touches is a disc, and one that is missing a ring, so colour is not needed. */
+const TOUCH_LOOKS = {
+  met: { stroke: "white", fill: "#16a34a", radius: 9, width: 2 },
+  stray: { stroke: "white", fill: "#c026a3", radius: 7, width: 2 },
+  missing: { stroke: "#d92638", fill: "#ffffff66", radius: 12, width: 4 },
+};
+/** The view is at most this many times as wide as the robot. */
+const WIDEST = 1.9;
+
+/** The box around points: its lowest corner, its centre, its size, and the farthest point's reach. */
+function extent(points) {
+  const ends = (pick) =>
+    [0, 1, 2].map((axis) => points.reduce((end, point) => pick(end, point[axis]), points[0][axis]));
+  const [low, high] = [ends(Math.min), ends(Math.max)];
+  const centre = times(plus(low, high), 0.5);
+  const reach = points.reduce((far, p) => Math.max(far, Math.hypot(...minus(p, centre))), 0);
+  return { low, centre, size: minus(high, low), reach };
+}
 
 class Replay {
-  constructor(canvas, scene) {
+  constructor(canvas, scene, turned) {
     Object.assign(this, { canvas, scene, index: 0, pen: canvas.getContext("2d") });
     this.upright = scene.y_up ? ([x, y, z]) => [x, -z, y] : (point) => point;
     const { link_points: points } = scene;
     const count = points?.length ? points.shape[0] : 0;
     this.outlines = Array.from({ length: count }, (_, link) => outline(entries(points, link, 3)));
-    this.camera = new Camera(canvas, () => this.show(this.index));
+    this.camera = new Camera(canvas, () => this.show(this.index, this.touches), turned);
     this.survey();
   }
 
@@ -50,10 +67,11 @@ class Replay {
     return { bodies, links, base };
   }
 
-  /** Finds the floor, and a view from the side that holds the whole reference. */
+  /** Finds the floor, and a view from the side that holds the robot and the moving links. */
   survey() {
     const { frames, reference, root, parents } = this.scene;
-    const side = Object.keys(reference).length ? "reference" : "simulated";
+    const has = (arrays) => ["root_pos", "link_pos"].filter((name) => arrays[name]?.length).length;
+    const side = has(reference) >= has(this.scene.simulated) ? "reference" : "simulated";
     const poses = [0, 0.2, 0.4, 0.6, 0.8, 1].map((t) =>
       this.pose(side, Math.round(t * (frames.length - 1))),
     );
@@ -61,18 +79,14 @@ class Replay {
     const solid = (pose) => moving(pose).flatMap((link) => [...link.corners, ...link.dots]);
     const points = poses.flatMap((pose) => [...pose.bodies, ...solid(pose)]);
     const [first] = poses;
-    if (!points.length) points.push(first.base ?? [0, 0, 0]);
-    const ends = (pick) =>
-      [0, 1, 2].map((axis) =>
-        points.reduce((end, point) => pick(end, point[axis]), points[0][axis]),
-      );
-    const [low, high] = [ends(Math.min), ends(Math.max)];
-    const size = minus(high, low);
+    this.empty = !points.length;
+    if (this.empty) points.push([0, 0, 0]);
+    const { low, centre, size } = extent(points);
     this.floor = Math.abs(low[2]) < 0.2 ? 0 : low[2] - 0.05;
-    this.centre = times(plus(low, high), 0.5);
-    this.follows = first.bodies.length > 0 && Math.hypot(size[0], size[1]) > FOLLOW_FROM_M;
-    const across = this.follows ? 1.2 : Math.hypot(size[0], size[1]) * 0.5;
-    this.radius = Math.max(0.2, size[2] * 0.7, across * 0.8);
+    this.centre = centre;
+    const whole = Math.max(size[2] * 0.66, Math.hypot(size[0], size[1]) * 0.45);
+    const robot = first.bodies.length > 2 ? extent(first.bodies).reach : Infinity;
+    this.radius = Math.max(0.2, Math.min(whole, Math.max(WIDEST * robot, size[2] * 0.66)));
     const bones = first.bodies.map((point, body) =>
       minus(point, first.bodies[parents[body]] ?? point),
     );
@@ -80,20 +94,39 @@ class Replay {
     this.boneWidth = Math.min(0.036, longest / 9);
     const from = first.bodies[root] ?? this.centre;
     const ahead = minus(first.base ?? this.centre, from);
-    this.camera.reset(Math.atan2(ahead[1], ahead[0]) - 2.15);
+    // From the side and a little behind the robot, where the least of a wall is in the way.
+    const walls = first.links.filter((link) => !moving(first).includes(link));
+    const blocked = (angle) =>
+      walls
+        .flatMap(({ corners }) => corners)
+        .map((corner) => dot(minus(corner, from), [Math.cos(angle), Math.sin(angle), 0]))
+        .reduce((most, nearer) => Math.max(most, nearer), 0.1);
+    const angles = [-2.15, 2.15, -2.5, 2.5].map((turn) => Math.atan2(ahead[1], ahead[0]) + turn);
+    this.camera.home = angles.reduce((best, a) => (blocked(a) < blocked(best) - 0.01 ? a : best));
   }
 
-  show(index) {
-    this.index = index;
+  /** The ball to frame. It stays on the scene until the robot would leave it, and then follows. */
+  framing(bodies) {
+    if (!bodies.length) return [this.centre, this.radius];
+    const { centre, reach } = extent(bodies);
+    const radius = Math.max(this.radius, 1.15 * reach);
+    const slack = (radius - 1.15 * reach) / Math.max(1, this.camera.zoom) ** 2;
+    const away = minus(this.centre, centre);
+    return [plus(centre, times(away, Math.min(1, slack / Math.hypot(...away)) || 0)), radius];
+  }
+
+  /** Paints a kept frame. `touches` has the body and the state of each part that is marked. */
+  show(index, touches = []) {
+    Object.assign(this, { index, touches });
+    if (this.empty) return;
     const { canvas, pen } = this;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.lineCap = pen.lineJoin = "round";
     const [reference, simulated] = ["reference", "simulated"].map((side) => this.pose(side, index));
-    const followed = this.follows && reference.bodies[this.scene.root];
-    const target = followed ? [followed[0], followed[1], this.centre[2]] : this.centre;
-    this.camera.aim(target, this.radius);
+    const [target, radius] = this.framing((simulated.bodies.length ? simulated : reference).bodies);
+    this.camera.aim(target, radius);
     this.paintFloor(target, simulated);
     // The object never covers a skeleton, and the reference never covers the simulation.
     const poses = Object.entries({ reference, simulated });
@@ -106,6 +139,20 @@ class Replay {
     for (const shapes of layers) {
       shapes.sort((a, b) => depth(b) - depth(a)).forEach((shape) => this.paint(shape));
     }
+    for (const { body, state } of touches) {
+      if (simulated.bodies[body]) this.paintTouch(simulated.bodies[body], TOUCH_LOOKS[state]);
+    }
+  }
+
+  paintTouch(point, { stroke, fill, radius, width }) {
+    const { pen } = this;
+    const { x, y } = this.camera.project(point);
+    Object.assign(pen, { strokeStyle: stroke, fillStyle: fill, lineWidth: width });
+    pen.setLineDash([]);
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.fill();
+    pen.stroke();
   }
 
   /** Paints a line or a face through `points`. Its `width` is in metres, else it is thin. */

@@ -3,26 +3,39 @@
 function startView(data) {
   const { scene } = data;
   let plots = [];
-  const player = new Player(scene, (index) => plots.forEach((plot) => plot.move(index)));
-  player.show(data.start);
+  const player = new Player(scene, {
+    moved: (index) => plots.forEach((plot) => plot.move(index)),
+    stopped: (frame) => address.store({ frame }),
+    turned: (view) => address.store({ view }),
+  });
+  address.follow((state) => {
+    const frame = parseInt(state.get("frame"));
+    player.replay.camera.restore(state.get("view"));
+    player.seek(Number.isNaN(frame) ? data.start : frame);
+  });
 
   const holder = byId("plots");
   onWidth(holder, () => {
     plots = data.plots.map((plot, index) =>
-      timePlot(plot, data, holder.clientWidth, index === data.plots.length - 1),
+      timePlot(plot, data, holder.clientWidth, index === 0, index === data.plots.length - 1),
     );
     for (const { surface, frameAt } of plots) {
       surface.onpointerdown = surface.onpointermove = (event) => {
-        const x = event.clientX - surface.getBoundingClientRect().left;
-        if (event.buttons === 1) player.seek(frameAt(x));
+        if (event.buttons !== 1) return;
+        surface.setPointerCapture(event.pointerId);
+        player.seek(frameAt(event.clientX - surface.getBoundingClientRect().left));
       };
+      surface.onlostpointercapture = () => player.stop();
     }
     holder.replaceChildren(...plots.map(({ node }) => node));
-    player.show(player.slider.valueAsNumber);
+    player.show(player.frame);
   });
 
   for (const button of document.querySelectorAll("[data-frame]")) {
-    button.onclick = () => player.seek(Number(button.dataset.frame));
+    button.onclick = () => {
+      player.stop(Number(button.dataset.frame));
+      byId("replay").scrollIntoView({ block: "nearest" });
+    };
   }
   byId("thinned").hidden = scene.frames.length === scene.total;
   byId("thinned").textContent =
@@ -32,3 +45,4 @@ function startView(data) {
 
 const data = pageData();
 if (data.scene) startView(data);
+if (data.command) byId("send").append(commandBox(data.command));

@@ -33,15 +33,21 @@ def write_study(
     with open_study(manifest, protocol, cache=out, **options) as result:
         sources = (manifest, protocol, *map(options.get, ("layout", "humanscore", "gate")))
         with publishing(out, _OUTPUTS, sources) as draft:
-            _write(result, draft)
+            _write(result, draft, Path(out), manifest)
             if isinstance(result, ProtocolComparison):
                 for name, study in result.studies.items():
-                    _write(study, draft / name)
+                    _write(study, draft / name, Path(out, name), manifest, len(result.studies))
     return result
 
 
-def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
-    from pytest_arthoi.report.study_page import write_study_page  # It imports this package.
+def _write(
+    result: StudyResult | ProtocolComparison,
+    folder: Path,
+    out: Path,
+    manifest: StrPath,
+    protocols: int = 1,
+) -> None:
+    from pytest_arthoi.report import study_page  # It imports this package.
 
     summary = result.summary
     (folder / "tables").mkdir(parents=True)
@@ -49,8 +55,9 @@ def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
         tables, source = study_tables(summary), source_of(summary["protocol"])
         with (folder / "records.jsonl").open("wb", buffering=1 << 20) as stream:
             stream.writelines(result.record_lines())
+        replays = study_page.write_sample(result, folder, out, manifest, protocols)
     else:
-        tables, source = ranking_tables(summary), ""
+        tables, source, replays = ranking_tables(summary), "", None
     markdown, latex = list(map(as_markdown, tables)), list(map(as_latex, tables))
     texts = {
         "summary.json": "".join(_json_lines(summary)),
@@ -62,7 +69,7 @@ def _write(result: StudyResult | ProtocolComparison, folder: Path) -> None:
         texts |= zip(names, (*forms, as_csv(table, source)), strict=True)
     for name, text in texts.items():
         save(folder / name, text)
-    write_study_page(result, folder / "report.html", tables)
+    study_page.write_study_page(result, folder / "report.html", tables, replays)
 
 
 def _json_lines(summary: Mapping[str, Any]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""B1: how well yes-or-no answers agree, beyond what chance gives."""
+"""How well yes-or-no answers agree, beyond what chance gives."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""B1: which rollouts raters see, in which order, and the key that they do not see."""
+"""Which rollouts raters see, in which order, and the key that they do not see."""
 
 import hashlib
 import json

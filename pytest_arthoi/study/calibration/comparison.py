@@ -1,5 +1,6 @@
-"""B1: how a protocol's verdicts compare with what people saw. The result names no method."""
+"""How a protocol's verdicts compare with what people saw. The result names no method."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -9,14 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
-from pytest_arthoi.engine.verdicts import judge
+from pytest_arthoi.engine.verdicts import decide
 from pytest_arthoi.errors import ProtocolError, RolloutError
 from pytest_arthoi.metric import Record, build_record, evaluate, measure
+from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
 from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds
 from pytest_arthoi.study.calibration.clips import Clip, read_key
+from pytest_arthoi.study.calibration.keys import as_yaml
 from pytest_arthoi.study.calibration.ratings import read_ratings
 
 CALIBRATION_VERSION = 1
@@ -86,6 +89,7 @@ def calibrate(
             for name in loaded.verdicts
         ],
         "thresholds": list(_swept(limits, judged)),
+        "best_change": _best_change(loaded, limits, judged),
         "disagreements": [
             _named(each.clip) | {"done": each.done, **each.verdicts[loaded.primary]}
             for each in judged
@@ -105,16 +109,22 @@ def _judge(
     clip: Clip, done: bool | None, protocol: Protocol, limits: Sequence[Threshold], layout: Any
 ) -> _Judged:
     rollout = read_rollout(clip.row.path, layout=layout)
+    shared: dict[tuple[str, int], Metric | None] = {}
     with naming(clip.row.path):
-        measurements = measure(rollout, protocol)
+        measurements = measure(rollout, protocol, shared)
         verdicts = _verdicts(build_record(measurements, protocol))
     try:
         halved = _verdicts(evaluate(at_half_rate(rollout), protocol))
     except RolloutError:  # Too few frames are left for a phase or a contact.
         halved = {name: {"passed": None, "failure_reason": "invalid"} for name in verdicts}
     candidates = [
-        {value: judge(gates, measurements).passed for value, gates in limit.candidates.items()}
-        if limit.motion_type in (None, measurements.motion_type)
+        {
+            value: decide(
+                each.rules[limit.place.verdict] or (), measure(rollout, each, shared)
+            ).passed
+            for value, each in limit.candidates.items()
+        }
+        if limit.place.motion_type in (None, measurements.motion_type)
         else {}
         for limit in limits
     ]
@@ -141,8 +151,43 @@ def _against(pairs: Iterable[tuple[bool | None, bool | None]]) -> dict[str, Any]
 def _swept(limits: Sequence[Threshold], judged: Sequence[_Judged]) -> Iterator[dict[str, Any]]:
     for place, limit in enumerate(limits):
         rows = [
-            {"value": value} | _against((j.candidates[place].get(value), j.done) for j in judged)
+            {"value": value, "setting": limit.key.value_for(value)}
+            | _against((j.candidates[place].get(value), j.done) for j in judged)
             for value in limit.candidates
         ]
         if any(row["rollouts"] for row in rows):
             yield limit.about | {"candidates": rows}
+
+
+def _best_change(
+    protocol: Protocol, limits: Sequence[Threshold], judged: Sequence[_Judged]
+) -> dict[str, Any] | None:
+    """The one edit that makes the primary verdict agree most often; of equals, the smallest."""
+    now = [each.verdicts[str(protocol.primary)]["passed"] for each in judged]
+
+    def outcome(place: int, value: float) -> dict[str, Any]:
+        pairs = zip(judged, now, strict=True)
+        return _against((j.candidates[place].get(value, kept), j.done) for j, kept in pairs)
+
+    def errors(row: Mapping[str, Any]) -> int:
+        return int(row["passed_not_done"] + row["failed_but_done"])
+
+    ranked = [
+        (errors(outcome(place, value)), abs(math.log(value / limit.key.limit)), place, value)
+        for place, limit in enumerate(limits)
+        if limit.place.verdict == protocol.primary
+        for value in limit.candidates
+    ]
+    if not ranked:
+        return None
+    _, size, place, value = min(ranked)
+    if not size:  # No candidate does better than the protocol's own value.
+        return None
+    limit = limits[place]
+    setting = limit.key.value_for(value)
+    change = {
+        "value": value,
+        "setting": setting,
+        "yaml": as_yaml(protocol, limit.key.path, setting),
+    }
+    return limit.about | change | outcome(place, value)

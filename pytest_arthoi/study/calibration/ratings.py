@@ -24,7 +24,9 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
     """Return the ratings in these files, and in the CSV files of these folders."""
     ratings: Ratings = defaultdict(dict)
     spellings: dict[str, str] = {}
-    for file in _files(sources):
+    files = list(_files(sources))
+    for file in files:
+        marked = False
         for line, cells in read_csv(file, FORM).rows:
             rater, clip, word = (" ".join(cells[column].split()) for column in FORM.required)
             where, clip = f"{file}: line {line}", clip.lower()
@@ -36,18 +38,27 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
                 raise ArthoiError(
                     f"{where}: {unknown_name('answer', word, ('yes', 'no', 'unsure'))}"
                 )
-            done = _ANSWERS[word.lower()]
+            done, marked = _ANSWERS[word.lower()], marked or bool(word)
             rater = spellings.setdefault(rater.casefold(), rater)
             if done is not None and ratings[rater].setdefault(clip, done) != done:
                 raise ArthoiError(
                     f"{where}: {rater} gave {clip} the opposite answer before; keep one file per "
                     "rater, and give different raters different names"
                 )
+        if not marked:
+            raise ArthoiError(
+                f"{file}: has no marks; ask the rater to mark clips and save the CSV again, or "
+                "leave this file out"
+            )
     if not ratings:
-        raise ArthoiError("the ratings hold no yes or no; mark some clips and save the CSV again")
+        named = ", ".join(map(str, files))
+        raise ArthoiError(f"{named}: has no yes or no, only unsure; there is nothing to compare")
     return dict(sorted(ratings.items()))
 
 
 def _files(sources: Iterable[StrPath]) -> Iterator[Path]:
     for source in map(Path, sources):
-        yield from sorted(source.glob("*.[cC][sS][vV]")) if source.is_dir() else [source]
+        found = sorted(source.glob("*.[cC][sS][vV]")) if source.is_dir() else [source]
+        if not found:
+            raise ArthoiError(f"{source}: has no CSV file; put the raters' files there")
+        yield from found

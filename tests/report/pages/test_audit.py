@@ -78,7 +78,9 @@ def test_each_flip_has_its_cause_and_both_sides_deciding_values(audit, manifest,
     assert values(human, "old") == [("human.error_m", 0.4, 0.3)]
     assert values(human, "new") == [("human.error_m", 0.0, 0.5)]
     pages = {f"flips/{file.name}" for file in (tmp_path / "audit/flips").iterdir()}
-    assert pages == {"flips/view.css", "flips/view.js"} | {f["page"] for f in run.json["flips"]}
+    assert pages == {"flips/view.css", "flips/view.js", "flips/order.js"} | {
+        f["page"] for f in run.json["flips"]
+    }
     assert "class Replay" not in (tmp_path / "audit" / contact["page"]).read_text()
 
 

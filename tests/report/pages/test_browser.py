@@ -66,7 +66,7 @@ def test_the_slider_moves_the_replay_and_every_plot(view):
     after = cursors(page)
     assert len(after) == 4 and len(set(after)) == 1 and after[0] > before[0]
     assert page.text_content("#clock") == "1.00 sframe 50"
-    assert texts(page, ".reading") == ["−0.375 rad", "−0.75 rad", "0 m", "0.375 rad"]
+    assert texts(page, ".reading")[:3] == ["−0.375 rad", "−0.75 rad", "0.375 rad"]
     assert texts(page, ".dial b") == ["−21°", "−43°"]
     page.fill("#time", "10")
     assert page.evaluate(PICTURE) == picture
@@ -157,7 +157,7 @@ def test_a_stored_success_without_its_rollout_has_a_page_too(open_page, tmp_path
 
 
 def listed(page, column):
-    return texts(page, f"#list tbody td:nth-child({column})")
+    return texts(page, f"#list tbody td:nth-child({column + 1})")  # The first is the replay's.
 
 
 def test_the_report_has_tables_and_charts_and_its_filters_work(open_page, tmp_path):
@@ -165,21 +165,22 @@ def test_the_report_has_tables_and_charts_and_its_filters_work(open_page, tmp_pa
     page = open_page(tmp_path / "report.html")
     assert texts(page, "#table-main tbody td:first-child") == HOSTILE[:2]
     assert texts(page, "#table-main tbody td")[3].startswith("33.3 [")
-    assert page.locator(".rates circle").count() == 2
-    assert sorted(texts(page, ".rates rect")) == ["contact: 1", "fall: 1", "object_joint: 1"]
-    assert page.locator(".sweep .curve").count() == 3 * 2
+    assert page.locator(".rates .point").count() == 2
+    bars = [bar.get_attribute("title") for bar in page.locator(".segment").all()]
+    assert sorted(bars) == ["contact: 1", "fall: 1", "object_joint: 1"]
+    assert page.locator(".sweep g .curve").count() == 3 * 2
     page.select_option("[name=method]", label=HOSTILE[0])
     assert listed(page, 4) == ["success", "contact", "object_joint"]
     page.select_option("[name=verdict]", label="contact")
     assert (listed(page, 1), listed(page, 2)) == ([HOSTILE[0]], ["b"])
     page.fill("#search", "no such name")
     assert page.text_content("#list .count") == "none"
-    page.reload()
+    open_page(tmp_path / "report.html")
     page.fill("#search", "=1+1 RUN5")
     assert listed(page, 4) == ["fall"]
     page.fill("#search", "")
     page.click("#list th:has-text('MPJPE') button", click_count=2)
-    assert listed(page, 10)[0] == "400"
+    assert listed(page, 11)[0] == "400"
     assert_no_markup(page)
 
 
@@ -203,11 +204,11 @@ def test_rankings_across_protocols_and_the_ledger_are_drawn(open_page, tmp_path)
     result = run_study(write_manifest(tmp_path, rows), "all")
     write_study_page(result, tmp_path / "report.html")
     page = open_page(tmp_path / "report.html")
-    assert page.locator(".ranks .curve").count() == 2
-    assert f"{HOSTILE[3]}, {FINAL}: Success (%) 50.0" in texts(page, ".ranks circle")
+    assert texts(page, ".ranks tbody th") == [HOSTILE[3], "b"]
+    assert page.get_by_title(f"{HOSTILE[3]}, {FINAL}: Success (%) 50.0").text_content() == "1"
     assert_no_markup(page)
     write_study_page(result.studies["intermimic_v1"], tmp_path / "report.html")
-    assert "1 dropped" in texts(open_page(tmp_path / "report.html"), ".ledger text")
+    assert "1 dropped" in texts(open_page(tmp_path / "report.html"), ".ledger .words")
 
 
 def test_a_rater_marks_clips_and_saves_a_csv_that_the_report_reads(open_page, tmp_path):

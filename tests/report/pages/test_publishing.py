@@ -24,7 +24,8 @@ def commands(tmp_path):
 
 
 def files(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    shown = (file for file in folder.rglob("*") if ".arthoi-cache" not in file.parts)
+    return {file: file.read_bytes() for file in shown if file.is_file()}
 
 
 @pytest.mark.parametrize("second", ["reversed", "calibrate"])

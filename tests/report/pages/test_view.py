@@ -57,7 +57,7 @@ def test_plots_hold_the_phases_windows_limits_and_bad_frames(tmp_path):
     assert error["limits"] == [[0.3, "limit 0.3 rad"]]
     assert error["bands"] == [["bad", 33, 82]]
     assert [(run["label"], run["passed"]) for run in error["runs"]] == [("1 s; limit 0.5 s", False)]
-    assert (data["start"], data["cut"]) == (57, None)
+    assert (data["start"], data["cuts"]) == (57, [])
 
 
 def test_contact_shows_required_missing_and_the_wrong_hand(tmp_path):
@@ -73,7 +73,7 @@ def test_plots_stop_at_the_cut_and_the_replay_shows_the_fall(tmp_path):
     arrays = falls(60)
     arrays["body_pos"][90:] = np.nan
     data, plots = viewed(tmp_path, arrays)
-    assert data["cut"] == {"frame": 60, "reason": "fall"}
+    assert data["cuts"] == [{"frame": 60, "label": "cut: fall", "failed": True}]
     assert len(array(plots["hinge"]["curves"]["simulated"])) == 60
     replay = {name: array(values) for name, values in data["scene"]["simulated"].items()}
     bodies = replay["root_pos"][:, None] + replay["body_mm"] / 1000

@@ -1,0 +1,85 @@
+"""The frames that decided a gate: where a page opens, and where its "show" goes."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.runs import runs
+
+Span: TypeAlias = tuple[int, int]
+"""A first and a last frame."""
+
+_BEHIND = {
+    "contact": "contact.missing",
+    "goal.at_goal": "goal.share",
+    "human": "human.error_m",
+    "object_motion": "object_motion.error",
+    "object_root": "object_root.error_m",
+}
+"""For a gate that has no frame of its own: the signal to look at, by the gate's path or metric."""
+_AT_THE_END = (
+    "progress.hold",
+    "object_motion.endpoint_error",
+    "goal.progress",
+    "goal.held_seconds",
+)
+
+
+def frames_against(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Flags:
+    """Return the frames of a gate's signal that count against the gate."""
+    holds: Flags = (gate.frames or gate).holds(values, measurements.motion_type)
+    return holds if gate.frames and not _wants_more(gate) else ~holds
+
+
+def timed_run(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Span | None:
+    """Return the run of frames whose length is the gate's value, if the gate times one."""
+    if gate.frames is None or gate.reduce == "share":
+        return None
+    marked = gate.frames.holds(values, measurements.motion_type)
+    if gate.reduce == "final_run_seconds":
+        return runs(marked)[-1] if marked[-1:].any() else None
+    return _longest(marked)
+
+
+def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
+    """Return the frames that explain a failed gate best, or None if no frame does."""
+    last = measurements.frames - 1
+    if last < 0 or (values := measurements.value(gate.signal)) is None:
+        return None
+    if gate.reduce == "last" or gate.signal in _AT_THE_END:
+        return last, last
+    if gate.reduce is None or values.ndim != 1 or (gate.reduce, gate.equals) in _NEVER:
+        return _behind(gate.signal, measurements)
+    against = frames_against(gate, values, measurements)
+    if gate.reduce == "final_run_seconds" and _wants_more(gate):
+        return runs(against)[-1] if against.any() else None
+    if gate.frames:
+        return timed_run(gate, values, measurements) or _longest(against)
+    if values.dtype == bool:
+        return runs(against)[0] if against.any() else None
+    least = gate.reduce == "smallest" or (gate.reduce == "mean" and _wants_more(gate))
+    frame = int(np.argmin(values) if least else np.argmax(values))
+    return frame, frame
+
+
+_NEVER = (("ever", True), ("always", False))
+"""Gates that fail because something never happens."""
+
+
+def _wants_more(gate: Gate) -> bool:
+    return gate.comparison in ("at_least", "above")
+
+
+def _longest(flags: Flags) -> Span | None:
+    return max(runs(flags), key=lambda run: run[1] - run[0], default=None)
+
+
+def _behind(path: str, measurements: Measurements) -> Span | None:
+    signal = _BEHIND.get(path) or _BEHIND.get(path.partition(".")[0])
+    if signal is None or (values := measurements.value(signal)) is None:
+        return None
+    return _longest(values) if values.dtype == bool else (int(values.argmax()),) * 2

@@ -1,0 +1,120 @@
+"""The folder of replays behind a list: an audit's flips, or a sample of a study's rollouts."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import read_by
+from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.parallel import in_batches
+from pytest_arthoi.report.commands import Word
+from pytest_arthoi.report.judgement import Judgement
+from pytest_arthoi.report.page import script_json, write_assets
+from pytest_arthoi.report.scene import SCENE_ARRAYS
+from pytest_arthoi.report.view import judge_for_page, rollout_page
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.hashes import digest, hash_of_source
+from pytest_arthoi.storage.publishing import save
+from pytest_arthoi.study.cache import fingerprint
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.runner import Scores
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout
+
+_MOST_CACHED = 300
+"""A cached page takes its room on the disk twice, so only so many of a list are kept."""
+
+
+class Replay(NamedTuple):
+    """One page to write."""
+
+    name: str
+    """The file's name, without `.html`."""
+    place: int
+    """The row's index in the results."""
+    row: Row
+    sides: dict[str, Protocol | Judgement]
+    """By label. A protocol measures the rollout again, for the plots."""
+    model: Path | None
+    command: Sequence[Word] = ()
+
+
+def write_replays(
+    folder: Path,
+    replays: Sequence[Replay],
+    index: tuple[str, str],
+    scores: Sequence[Scores],
+    layout: "Layout | None",
+    jobs: int | None = None,
+) -> None:
+    """Write the pages, their shared scripts, and their order. `index` is as in `rollout_page`.
+
+    `scores` are the results of the pages' protocols. Their cache, which must be open, keeps each
+    page until its rollout, a protocol, the model file or this package changes.
+    """
+    write_assets("view", folder)
+    order = {"list": list_name(replays, scores), "names": [replay.name for replay in replays]}
+    save(folder / "order.js", f"showOrder({script_json(order)});\n")
+    left, entries = [], []
+    for slot, replay in enumerate(replays):
+        file = folder / f"{replay.name}.html"
+        if scores and slot < _MOST_CACHED:
+            key = digest("replay", index[0], scores[0].protocol.name, str(slot))
+            stamp = _stamp(replay, scores)
+            if page := scores[0].cache.get(key, stamp):
+                file.write_bytes(page)
+                continue
+            entries.append((key, stamp, file))
+        left.append(replay)
+    list(in_batches(partial(_write, folder, index, layout), left, jobs))
+    if entries:
+        scores[0].cache.put((key, stamp, file.read_bytes()) for key, stamp, file in entries)
+
+
+def list_name(replays: Sequence[Replay], scores: Sequence[Scores]) -> str:
+    """Return the name under which a browser keeps what was watched. Another list has another."""
+    names = (text for replay in replays for text in (replay.name, *replay.row.key))
+    return digest(*(each.protocol.signature for each in scores), *names).hex()[:8]
+
+
+def _stamp(replay: Replay, scores: Sequence[Scores]) -> bytes:
+    model = b"absent"
+    with suppress(OSError, ValueError):
+        model = fingerprint(replay.model) if replay.model else b""
+    results = (part for each in scores for part in (each.scope, each.stamps[replay.place]))
+    shown = ascii((replay.row.label, replay.sides, replay.command))
+    return digest(_page_source(), *results, model, shown)
+
+
+@cache
+def _page_source() -> bytes:
+    here = Path(__file__).parent
+    return hash_of_source(sorted([*here.glob("*.py"), *here.glob("templates/*.html")]))
+
+
+def _write(
+    folder: Path, index: tuple[str, str], layout: "Layout | None", replays: Sequence[Replay]
+) -> None:
+    for name, _, row, sides, model, command in replays:
+        protocols = [side for side in sides.values() if isinstance(side, Protocol)]
+        keep, rollout = read_by(*protocols) | SCENE_ARRAYS, None
+        with nullcontext() if protocols else suppress(RolloutError):
+            rollout = read_rollout(row.file, keep=keep, layout=layout)
+        judgements = []
+        shared: dict[tuple[str, int], Metric | None] = {}
+        for label, side in sides.items():
+            if isinstance(side, Judgement):
+                judgements.append(side)
+            elif rollout is not None:
+                judgements.append(judge_for_page(rollout, side, label, shared)[1])
+        page_of = partial(rollout_page, row.label, index=index, command=command)
+        try:
+            page = page_of(rollout, judgements, model=model)
+        except RolloutError:  # An evaluator may judge a file that cannot be drawn.
+            page = page_of(None, judgements)
+        save(folder / f"{name}.html", page)
