@@ -6,7 +6,12 @@ from typing import Any, NamedTuple
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.report.moments import Span, deciding_frames
-from pytest_arthoi.report.record_text import describe_figures, describe_protocol, gate_subject
+from pytest_arthoi.report.record_text import (
+    describe_figures,
+    describe_protocol,
+    gate_subject,
+    remarks,
+)
 from pytest_arthoi.report.sentences import ending_cells, gate_cells, verdict_sentence
 
 
@@ -36,6 +41,7 @@ class Judgement(NamedTuple):
     gates: tuple[GateRow, ...] = ()
     measured: tuple[Protocol, Measurements] | None = None
     figures: tuple[tuple[str, str], ...] = ()
+    remarks: tuple[str, ...] = ()
 
     @property
     def deciding_frame(self) -> int | None:
@@ -57,6 +63,7 @@ def judgement_of(
         tuple(_rows(record, protocol, measurements)),
         (protocol, measurements),
         tuple(describe_figures(record, protocol)),
+        tuple(remarks(record)),
     )
 
 

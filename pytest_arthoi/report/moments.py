@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.runs import runs
 
@@ -16,17 +17,20 @@ Span: TypeAlias = tuple[int, int]
 _BEHIND = {
     "contact": "contact.missing",
     "goal.at_goal": "goal.share",
+    "handling.coverage": "contact.missing",
+    "handling.longest_stall_seconds": "handling.stalled",
     "human": "human.error_m",
     "object_motion": "object_motion.error",
     "object_root": "object_root.error_m",
 }
 """For a gate that has no frame of its own: the signal to look at, by the gate's path or metric."""
 _AT_THE_END = (
-    "progress.hold",
-    "object_motion.endpoint_error",
-    "goal.progress",
-    "goal.held_seconds",
+    *("endpoints.final_error", "endpoints.final_shortfall", "object_motion.endpoint_error"),
+    *("goal.held_seconds", "goal.progress", "progress.hold"),
 )
+_WHILE_MOVING = ("contact.movement_coverage", "handling.coverage")
+_NEVER = (("ever", True), ("always", False))
+"""The reducers and values of gates that fail because something never happens."""
 
 
 def frames_against(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Flags:
@@ -52,6 +56,8 @@ def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
         return None
     if gate.reduce == "last" or gate.signal in _AT_THE_END:
         return last, last
+    if gate.signal == "endpoints.head_start":
+        return 0, 0
     if gate.reduce is None or values.ndim != 1 or (gate.reduce, gate.equals) in _NEVER:
         return _behind(gate.signal, measurements)
     against = frames_against(gate, values, measurements)
@@ -66,10 +72,6 @@ def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
     return frame, frame
 
 
-_NEVER = (("ever", True), ("always", False))
-"""Gates that fail because something never happens."""
-
-
 def _wants_more(gate: Gate) -> bool:
     return gate.comparison in ("at_least", "above")
 
@@ -82,4 +84,6 @@ def _behind(path: str, measurements: Measurements) -> Span | None:
     signal = _BEHIND.get(path) or _BEHIND.get(path.partition(".")[0])
     if signal is None or (values := measurements.value(signal)) is None:
         return None
+    if path in _WHILE_MOVING and (phases := measurements.get(Phases)):
+        return _longest(values & phases.moving) or _longest(values)
     return _longest(values) if values.dtype == bool else (int(values.argmax()),) * 2

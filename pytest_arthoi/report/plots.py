@@ -17,6 +17,7 @@ from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.goal import Goal
+from pytest_arthoi.metrics.handling import Handling
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
 from pytest_arthoi.report.contact_plot import contact_plot
@@ -33,7 +34,7 @@ _LIMITS = {"mean": "limit of the mean", "last": "limit at the end"}
 def rollout_plots(
     rollout: Rollout, measured: Sequence[tuple[str, Protocol, Measurements]]
 ) -> list[Plot]:
-    """Return the plots for one or two labelled protocols: joints, then failed gates, then the rest."""
+    """Return the plots for one or two labelled protocols: joints first, then failed gates."""
     joints: list[Plot] = []
     plots: dict[str, Plot] = {}
     for label, protocol, measurements in reversed(measured):
@@ -47,11 +48,13 @@ def rollout_plots(
             values = measurements.value(path)
             if values is None or values.ndim != 1:
                 continue
-            on_contact = quantity_named(path)[0] is Contact
+            on_contact = quantity_named(path)[0] in (Contact, Handling)
             plot = plots[contact_key] if on_contact else _plot_of(plots, path, measurements, label)
             for gate in gates:
                 if gate.signal == path:
                     _mark(plot, gate, values, measurements, label)
+                elif not gate.reduce and quantity_named(gate.signal)[0] is quantity_named(path)[0]:
+                    plot.failed |= judge([gate], measurements).gates[0]["passed"] is False
     joints = joints or list(_stored_joint_plots(rollout))
     return joints + sorted(plots.values(), key=lambda plot: (not plot.failed, bool(plot.lanes)))
 

@@ -60,6 +60,20 @@ def describe_verdict(record: Mapping[str, Any]) -> str:
     return f"Failure ({reason}): {describe_gate(failed)}"
 
 
+def skipped_gates(record: Mapping[str, Any]) -> list[str]:
+    """Return the names of the primary verdict's gates that lack their arrays."""
+    return list(record.get("skipped_gates", ()))
+
+
+def remarks(record: Mapping[str, Any]) -> Iterator[str]:
+    """Yield what a reader must know beside the verdict."""
+    if (arrival := record["metrics"].get("arrival")) and arrival.get("late"):
+        delay = amount(arrival.get("delay_seconds"), "s")
+        yield f"The object reaches its goal {delay} late, and progress does not count that"
+    if skipped := skipped_gates(record):
+        yield f"Skipped, because the rollout lacks their arrays: {', '.join(skipped)}"
+
+
 def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
     """Return the short table that `arthoi score` prints."""
     rows = [
@@ -72,6 +86,7 @@ def describe_record(record: Mapping[str, Any], protocol: Protocol) -> str:
         [
             describe_protocol(record["protocol"]),
             describe_verdict(record),
+            *remarks(record),
             *(f"  {mark}  {text}" for mark, text in rows),
             "",
             *(f"{name:<{width}}  {text}" for name, text in figures),

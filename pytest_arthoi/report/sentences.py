@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_arthoi.engine.quantities import quantity_named
-from pytest_arthoi.report.record_text import SIGNS, amount, describe_gate, gate_subject
+from pytest_arthoi.report.record_text import (
+    SIGNS,
+    amount,
+    describe_gate,
+    gate_subject,
+    skipped_gates,
+)
 
 _ENDS = {  # termination: (what happens, its name)
     "fall": ("The robot falls", "the fall"),
@@ -36,6 +42,38 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "contact coverage",
         "Contact is made on {} of the frames that require it",
     ),
+    ("handling.stalled", _RUN): (
+        "longest contact gap that stalls the joint",
+        "Contact is missing and the joint does not follow for {} in a row",
+    ),
+    ("handling.coverage", None): (
+        "contact coverage while moving",
+        "Contact is made on {} of the movement frames that require it",
+    ),
+    ("endpoints.final_error", None): (
+        "error at the last frame",
+        "At the last frame the joint is off by {} of the reference's range",
+    ),
+    ("endpoints.final_shortfall", None): (
+        "shortfall at the last frame",
+        "At the last frame the joint is short by {} of the reference's range",
+    ),
+    ("endpoints.shortfall", _RUN): (
+        "longest time short of a rest position",
+        "The joint is short of where the reference rests for {} in a row",
+    ),
+    ("endpoints.head_start", None): (
+        "head start at the first frame",
+        "The joint starts ahead by {} of the reference's range",
+    ),
+    ("motor.help_share", None): (
+        "frames with a motor's help",
+        "A motor of the object helps on {} of the movement frames",
+    ),
+    ("object_root.error_m", _RUN): (
+        "longest base excursion",
+        "The object's base is too far off for {} in a row",
+    ),
     ("goal.held_seconds", None): ("time at the goal", "The joints stay at the goal for {}"),
     ("progress.value", None): ("progress", "The joint makes {} of the reference's movement"),
     ("progress.hold", None): ("hold", "The joint holds {} of the reference's movement"),
@@ -51,6 +89,7 @@ _SIGNALS = {
     "human.error_m": "body error",
     "object_motion.error": "joint error",
     "object_root.error_m": "error of the object's base",
+    "endpoints.shortfall": "shortfall at rest",
     "goal.at_goal": "at the goal",
 }
 _BOUNDS = {
@@ -109,7 +148,9 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
     if record["success"] is None:
         return "This protocol gives figures, and no verdict on this rollout"
     if record["success"]:
-        return "The rollout runs to its end and passes every gate"
+        return "The rollout passes every gate" + " that could be checked" * bool(
+            skipped_gates(record)
+        )
     if not completion["completed"]:
         frames = f"{completion['valid_frames']} of {completion['scheduled_frames']} frames"
         return f"{_ENDS.get(completion['termination'], _EARLY)[0]} after {frames}"

@@ -7,12 +7,14 @@ hand is required on it for those 61 frames.
 import csv
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 
 from tests.rollout.samples import door, save
 
 FINAL, LEGACY = "final_metrics_v1", "legacy_contact_actuation_v1"
+RELEASED = Path(__file__).parents[2] / "stored/v1/protocol_final.yaml"
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a_b&c", "</script><img src=x onerror=alert(1)>"]
 DOOR = """<mujoco><worldbody><body name="frame" pos="9 9 9"><freejoint/>
 <geom type="box" size=".1 .1 .1"/>
@@ -26,8 +28,12 @@ def perfect(**sizes):
 
 
 def grip_lost(first=30, last=57):
-    """28 frames: 0.56 s fails the final protocol, and coverage 33 / 61 passes the legacy one."""
+    """28 frames: 0.56 s fails the final protocol, and coverage 33 / 61 passes the legacy one.
+
+    The door stands still meanwhile, and then catches up at once.
+    """
     arrays = perfect()
+    arrays["object_joint_pos"][first - 1 : last + 2] = arrays["object_joint_pos"][first - 1]
     arrays["contact_force"][first : last + 1] = arrays["part_force"][first : last + 1] = 0
     return arrays
 

@@ -70,8 +70,8 @@ def test_each_flip_has_its_cause_and_both_sides_deciding_values(audit, manifest,
     contact, joint, human = run.json["flips"]
     assert values(contact, "old") == [("contact.coverage", 33 / 61, 0.5)]
     assert values(contact, "new") == [
-        ("contact.missing", 0.56, 0.5),
-        ("contact.coverage", 33 / 61, 0.5),
+        ("handling.stalled", 0.56, 0.5),
+        ("handling.coverage", 33 / 61, 0.25),
     ]
     assert values(joint, "new")[0] == ("object_motion.error", 1.0, 0.5)
     assert "progress.value" in [entry["signal"] for entry in joint["deciding"]["old"]]

@@ -65,7 +65,7 @@ def test_the_report_compares_each_candidate_with_the_raters(study):
     assert (primary["passed_not_done"], primary["failed_but_done"]) == (0, 2)
     assert primary["kappa"] == pytest.approx((4 / 6 - 0.5) / (1 - 0.5))
     assert {row["case"] for row in result["disagreements"]} == {"long", "longer"}
-    gap = next(row for row in result["thresholds"] if row["signal"] == "contact.missing")
+    gap = next(row for row in result["thresholds"] if row["signal"] == "handling.stalled")
     wrongly_failed = {row["value"]: row["failed_but_done"] for row in gap["candidates"]}
     assert wrongly_failed == {0.125: 4, 0.25: 3, 0.375: 3, 0.5: 2, 0.75: 0, 1: 0, 1.5: 0, 2: 0}
     assert "prismatic" not in {row["motion_type"] for row in result["thresholds"]}
