@@ -6,14 +6,28 @@ from importlib.util import find_spec
 
 import pytest
 
+from pytest_arthoi.report.view import write_view
 from tests.report.pages.chromium import launch
+from tests.report.pages.firefox import launch_firefox
+from tests.report.pages.rollouts import FINAL
+
+
+def require(program, module, package):
+    if not shutil.which(program) or not find_spec(module):
+        reason = f"this test needs {module}, and {program} on PATH: apt-get install {package}"
+        pytest.fail(reason, pytrace=False) if os.environ.get("CI") else pytest.skip(reason)
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    require("firefox-esr", "websockets", "firefox-esr")
+    with launch_firefox(tmp_path / "firefox") as running:
+        yield running
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests.
 def browser():
-    if not shutil.which("chromium") or not find_spec("playwright"):
-        reason = "browser tests need playwright and chromium on PATH: apt-get install chromium"
-        pytest.fail(reason, pytrace=False) if os.environ.get("CI") else pytest.skip(reason)
+    require("chromium", "playwright", "chromium")
     with launch() as running:
         yield running
 
@@ -21,18 +35,38 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     context = browser.new_context(viewport={"width": 1360, "height": 800}, offline=True)
-    page, faults = context.new_page(), []
-    page.set_default_timeout(20_000)
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("console", lambda line: line.type in ("error", "warning") and faults.append(line.text))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    local = ("file:", "data:", "blob:")
-    page.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+    context.set_default_timeout(20_000)
+    faults, local = [], ("file:", "data:", "blob:")
 
-    def go(path):
-        page.goto(path.as_uri())
+    def tab():
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on(
+            "console", lambda said: said.type in ("error", "warning") and faults.append(said.text)
+        )
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+        return page
+
+    first = tab()
+
+    def go(target, *, new_tab=False, phone=False):
+        """Open a path, or an address as text."""
+        page = tab() if new_tab else first
+        if phone:
+            page.set_viewport_size({"width": 390, "height": 700})
+        page.goto(target if isinstance(target, str) else target.as_uri())
         return page
 
     yield go
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def view(open_page, tmp_path):
+    def show(arrays, protocol=FINAL, **options):
+        write_view(arrays, protocol, tmp_path / "view.html", **options)
+        return open_page(tmp_path / "view.html")
+
+    return show

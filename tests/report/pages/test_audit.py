@@ -289,5 +289,8 @@ def test_every_flip_of_the_real_rollouts_is_explained(shared_data):
     result = run_audit(shared_data / "g1_door/manifest.csv", LEGACY, FINAL)
     assert len(result.rows) == 36 and result.flips
     for flip in result.flips:
-        assert all(gate["passed"] is not False for gate in flip.deciding["old"])
-        assert flip.cause in [gate["name"] for gate in flip.deciding["new"] if not gate["passed"]]
+        passing, failing = (
+            flip.deciding[side] for side in ("old", "new")[:: 1 if flip.old else -1]
+        )
+        assert all(gate["passed"] is not False for gate in passing)
+        assert flip.cause in [gate["name"] for gate in failing if not gate["passed"]]

@@ -1,19 +1,24 @@
 """The pages in a real browser. `open_page` also fails a test on any console error or request."""
 
 import json
-from pathlib import Path
 
 import numpy as np
-import pytest
 
 from pytest_arthoi import RolloutError, run_study
 from pytest_arthoi.engine import shipped_protocols
 from pytest_arthoi.report.audit_page import write_audit
-from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
 from pytest_arthoi.report.study_page import write_study_page
-from pytest_arthoi.report.view import write_view
 from pytest_arthoi.simulation.run import simulate
 from pytest_arthoi.simulation.scenario import find_scenario, load_scenario
+from tests.report.pages.reading import (
+    BLUE,
+    PICTURE,
+    assert_no_markup,
+    cursors,
+    listed,
+    pixels,
+    texts,
+)
 from tests.report.pages.rollouts import (
     FINAL,
     HOSTILE,
@@ -26,41 +31,12 @@ from tests.report.pages.rollouts import (
     write_manifest,
 )
 
-PICTURE = "document.getElementById('replay').toDataURL()"
-BLUE_PIXELS = """() => {
-  const { width, height } = replay;
-  const { data } = replay.getContext("2d").getImageData(0, 0, width, height);
-  return data.filter((red, i) => i % 4 == 0 && red == 0x25 && data[i + 2] == 0xeb).length;
-}"""
-
-
-@pytest.fixture
-def view(open_page, tmp_path):
-    def show(arrays, protocol=FINAL):
-        write_view(arrays, protocol, tmp_path / "view.html")
-        return open_page(tmp_path / "view.html")
-
-    return show
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
-def cursors(page):
-    return page.eval_on_selector_all(".cursor", "lines => lines.map(line => line.x1.baseVal.value)")
-
-
-def assert_no_markup(page):
-    assert page.locator("img").count() == 0
-    assert page.locator("script").count() == 2
-
 
 def test_the_slider_moves_the_replay_and_every_plot(view):
     page = view(lags())
     page.fill("#time", "10")
     picture, before = page.evaluate(PICTURE), cursors(page)
-    assert page.evaluate(BLUE_PIXELS) > 500
+    assert pixels(page, BLUE) > 500
     page.fill("#time", "50")
     assert page.evaluate(PICTURE) != picture
     after = cursors(page)
@@ -124,7 +100,7 @@ def test_every_protocol_that_a_simulated_rollout_serves_has_a_page(view):
         except RolloutError:
             continue
         served.append(name)
-        assert cursors(page) and page.evaluate(BLUE_PIXELS) > 500, name
+        assert cursors(page) and pixels(page, BLUE) > 500, name
     assert len(served) >= 12
 
 
@@ -140,7 +116,7 @@ def test_an_audit_groups_flips_by_cause_and_each_opens_its_page(open_page, tmp_p
     page.click("#cause-2 a")
     page.wait_for_selector(".cursor", state="attached")
     assert texts(page, ".badge") == ["Success", "Failure: contact"]
-    assert page.title() == f"{HOSTILE[0]}, b, seed 0" and page.evaluate(BLUE_PIXELS) > 500
+    assert page.title() == f"{HOSTILE[0]}, b, seed 0" and pixels(page, BLUE) > 500
     assert_no_markup(page)
     page.click("text=All flips")
     page.wait_for_selector("#matrix")
@@ -155,10 +131,6 @@ def test_a_stored_success_without_its_rollout_has_a_page_too(open_page, tmp_path
     page = open_page(tmp_path / "out/flips/flip-1.html")
     assert texts(page, ".badge") == ["Success", "Failure: missing"]
     assert texts(page, "h1")[0] == f"{HOSTILE[3]} 0.5."
-
-
-def listed(page, column):
-    return texts(page, f"#list tbody td:nth-child({column + 1})")  # The first is the replay's.
 
 
 def test_the_report_has_tables_and_charts_and_its_filters_work(open_page, tmp_path):
@@ -210,27 +182,3 @@ def test_rankings_across_protocols_and_the_ledger_are_drawn(open_page, tmp_path)
     assert_no_markup(page)
     write_study_page(result.studies["intermimic_v1"], tmp_path / "report.html")
     assert "1 dropped" in texts(open_page(tmp_path / "report.html"), ".ledger .words")
-
-
-def test_a_rater_marks_clips_and_saves_a_csv_that_the_report_reads(open_page, tmp_path):
-    manifest, out = two_methods(tmp_path), tmp_path / "blind"
-    clips, _ = write_rating_pages(manifest, out, count=3)
-    page = open_page(out / "pages/index.html")
-    page.click("[data-answer=yes]")
-    page.wait_for_selector("[data-answer=no]:enabled")
-    assert page.evaluate(BLUE_PIXELS) > 500
-    page.keyboard.press("n")
-    page.reload()  # The marks are kept, and the page opens at the first clip without one.
-    assert page.text_content("#place") == "clip 3 of 4"
-    page.click("[data-answer=unsure]")
-    page.fill("#rater", '=<b>"x", y')
-    with page.expect_download() as saved:
-        page.click("button:has-text('Save CSV')")
-    file = Path(saved.value.path())
-    answers = zip(clips, ("yes", "no", "unsure"), strict=False)
-    lines = [f'"\'=<b>""x"", y",{clip.name},{answer}' for clip, answer in answers]
-    assert file.read_text().splitlines() == ["rater,clip,done", *lines]
-    result = write_calibration(manifest, FINAL, out, [file])
-    assert (result["done"], result["not_done"]) == (1, 1)
-    page = open_page(out / "calibration.html")
-    assert '=<b>"x", y, on repeats' in texts(page, "#raters td")

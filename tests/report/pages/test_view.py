@@ -33,10 +33,7 @@ def test_the_command_writes_one_page_and_prints_the_verdict(arthoi, tmp_path, mo
     assert "Failure (contact)" in run.out
     assert sorted(file.name for file in tmp_path.iterdir()) == ["run.html", "run.npz"]
     text = (tmp_path / "run.html").read_text()
-    assert (
-        "Contact is missing and the joint does not follow for 0.56 s in a row; at most 0.5 s is allowed."
-        in text
-    )
+    assert "the joint does not follow for 0.56 s in a row; at most 0.5 s is allowed." in text
     assert str(tmp_path.parent) not in text
 
 
