@@ -13,7 +13,7 @@ function watchedIn(list) {
       for (const name of [...carried, ...more]) watched.add(name);
       try {
         for (const name of names(localStorage.getItem(key))) watched.add(name);
-        localStorage.setItem(key, [...watched].join(" "));
+        localStorage.setItem(key, [...watched].sort().join(" "));
       } catch {} // Without storage, the address still has them.
       return watched;
     },

@@ -3,18 +3,16 @@
 from itertools import combinations
 
 PICTURE = "document.getElementById('replay').toDataURL()"
-BLUE, GREEN, RED, DOOR_EDGE = (
-    (0x25, 0x63, 0xEB),
-    (0x16, 0xA3, 0x4A),
-    (0xD9, 0x26, 0x38),
-    (0x9A, 0x5B, 0x0B),
-)
+BLUE, GREEN, RED = (0x25, 0x63, 0xEB), (0x16, 0xA3, 0x4A), (0xD9, 0x26, 0x38)
+DOOR_EDGE = 0x9A, 0x5B, 0x0B
 _PAINTED = """(colour) => {
   const { width, height } = replay;
-  const { data } = replay.getContext("2d").getImageData(0, 0, width, height);
+  const copy = new OffscreenCanvas(width, height).getContext("2d");
+  copy.drawImage(replay, 0, 0);
+  const { data } = copy.getImageData(0, 0, width, height);
   const found = { count: 0, left: width, right: 0, top: height, bottom: 0, width, height };
   for (let i = 0; i < data.length; i += 4) {
-    if (data[i + 3] < 128 || colour.some((value, c) => Math.abs(data[i + c] - value) > 12)) continue;
+    if (data[i + 3] < 128 || colour.some((v, c) => Math.abs(data[i + c] - v) > 12)) continue;
     const [x, y] = [(i / 4) % width, Math.floor(i / 4 / width)];
     found.count++;
     [found.left, found.right] = [Math.min(found.left, x), Math.max(found.right, x)];

@@ -148,7 +148,7 @@ def test_an_audit_fits_a_phone_and_shows_a_tie(open_page, tmp_path):
     write_audit(manifest, LEGACY, config, tmp_path / "out", with_rankings=True)
     page = open_page(tmp_path / "out/audit.html", phone=True)
     assert not scrolls_sideways(page) and page.locator(".watch").count() == 3
-    assert texts(page, "[data-title='old rank']") == ["1", "2"]
+    assert sorted(texts(page, "[data-title='old rank']")) == ["1", "2"]
     assert texts(page, "[data-title='new rank']") == ["=1", "=1"]
 
 

@@ -1,4 +1,4 @@
-"""The page of one rollout, in the browser: it opens where the verdict was decided, and shows why."""
+"""The page of one rollout: it opens where the verdict was decided, and shows why."""
 
 import numpy as np
 import pytest
