@@ -1,17 +1,29 @@
-# CHORD's object-centric termination. It watches the object's base, and no joint.
+# CHORD's object-centric termination. It watches every link of the object.
 metrics:
   schema_version: 1
   protocol: chord_v1
   status: published
-  report: [survival.seconds, survival.ratio, object_root]
+  evidence:
+    level: code
+    code: [nvidia-isaac/video_to_data@71e4a33]
+    signature: "9142afc96ec9"
+  report: [survival.seconds, survival.ratio, object_root, link_error]
   primary: tracked
   verdicts:
     tracked:
-      - {name: position, clause: CH1, signal: object_root.error_m, reduce: largest, at_most: 0.15}
-      - {name: rotation, clause: CH1, signal: object_root.error_rad, reduce: largest, at_most: 0.6981317007977318}  # 40°
+      - {name: position, clause: CH1, signal: link_error.worst_m, reduce: largest, at_most: 0.15}
+      - &rotation {name: rotation, clause: CH1, signal: link_error.worst_rad, reduce: largest, at_most: 0.7}
+    training_limits:
+      - {name: position, clause: CH3, signal: link_error.worst_m, reduce: largest, at_most: 0.2}
+      - *rotation
+    base_only:
+      - {name: position, clause: CH4, signal: object_root.error_m, reduce: largest, at_most: 0.15}
+      - {name: rotation, clause: CH4, signal: object_root.error_rad, reduce: largest, at_most: 0.6981317007977318}  # 40°
   clauses:
-    CH1: The rollout ends at the first frame whose object position or rotation error is past its limit.
+    CH1: The rollout ends at the first frame in which any link's position or rotation error is past its limit.
     CH2: The time survived is that before the rollout ends, and its ratio is to the scheduled time.
+    CH3: The released training configuration allows a larger position error than the paper.
+    CH4: The paper's text speaks of the object's pose, which may be read as that of its base alone.
   paper:
     figures:
       - {name: task_success, figure: success, better: higher, unit: task, ratio_above: 0.7}
@@ -20,7 +32,3 @@ metrics:
     interval: jackknife
     confidence: 0.95
     margin: 0.05
-    sweeps:
-      hold: [0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
-      displacement: {revolute: [0.1, 0.2, 0.3, 0.4, 0.5], prismatic: [0.02, 0.05, 0.1, 0.15, 0.2]}
-      endpoint_error: {revolute: [0.1, 0.2, 0.3, 0.4, 0.5], prismatic: [0.01, 0.02, 0.05, 0.08, 0.1]}

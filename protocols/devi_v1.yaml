@@ -3,6 +3,9 @@ metrics:
   schema_version: 1
   protocol: devi_v1
   status: published
+  evidence:
+    level: guesses
+    signature: "5999d8b0284d"
   report:
     - human.mpjpe_global_mm
     - human.root_translation_mm

@@ -4,6 +4,10 @@ metrics:
   schema_version: 1
   protocol: humantracker_v1
   status: published
+  evidence:
+    level: code
+    code: [GalaxyGeneralRobotics/HumanTracker@a277586]
+    signature: "876ad49ff38f"
   settings:
     drift:
       termination_metric: whole_body  # or trunk

@@ -3,6 +3,9 @@ metrics:
   schema_version: 1
   protocol: openhoi_diagnostics_v1
   status: published
+  evidence:
+    level: guesses
+    signature: "7e867ea9f098"
   report: [object_tracking.final_position_mm]
   diagnostics: [body_groups.hand_mpjpe_mm, mesh_penetration.mean_volume_cm3]
   clauses:

@@ -4,6 +4,10 @@ metrics:
   schema_version: 1
   protocol: physhoi_v1
   status: published
+  evidence:
+    level: guesses
+    code: [wyhuai/PhysHOI@6095c60]
+    signature: "169a06a22914"
   settings:
     touch: {min_force_n: 0.1}
   report:

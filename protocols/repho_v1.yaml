@@ -1,12 +1,22 @@
-# RePHO's SR-B and SR-F. What counts as a failure is a guess: InterMimic's tracking limits.
+# RePHO's SR-B and SR-F. A failure is an early termination of its released tracker in test mode.
+# That code has none of the other figures, so they contain guesses.
 metrics:
   schema_version: 1
   protocol: repho_v1
   status: published
+  evidence:
+    level: guesses
+    code: [AntonioMacaronio/RePHO@04b5bc9]
+    signature: "e2733924f9a3"
   settings:
+    key_bodies:
+      skeletons:
+        - [L_Hip, L_Knee, L_Ankle, L_Toe, R_Hip, R_Knee, R_Ankle, R_Toe, Torso, Spine, Chest, Neck, Head,
+           L_Thorax, L_Shoulder, L_Elbow, L_Wrist, R_Thorax, R_Shoulder, R_Elbow, R_Wrist]
+    hand_contact: {min_force_n: 0.1}
     contact_gap: {near_m: 0.01}
     touch: {min_force_n: 1.0}
-  report: [survival.longest_share, survival.longest_seconds]
+  report: [survival.longest_share, survival.longest_seconds, key_bodies]
   diagnostics:
     - contact_gap.recall
     - contact_gap.mean_mm
@@ -17,13 +27,16 @@ metrics:
   primary: sr_b
   verdicts:
     sr_b:
-      - {name: human, clause: RP1, signal: human.error_m, reduce: largest, at_most: 0.5}
-      - {name: object, clause: RP1, signal: object_root.error_m, reduce: largest, at_most: 0.5}
+      - {name: fall, clause: RP1, signal: posture.root_height_m, reduce: smallest, at_least: 0.3, spare_first: 2, spare_last: 1}
+      - {name: human, clause: RP1, signal: key_bodies.error_m, reduce: largest, at_most: 0.5, spare_first: 2, spare_last: 1}
+      - {name: object, clause: RP1, signal: object_points.error_m, reduce: largest, at_most: 0.5, spare_first: 2, spare_last: 1}
+      - {name: contact, clause: RP5, signal: hand_contact.total_lost_seconds, reduce: largest, at_most: 0.3333333333, spare_last: 1, if_null: skip}  # 10 steps at 30 Hz
   clauses:
-    RP1: SR-B needs human and object within their limits at every frame from start to end.
+    RP1: SR-B needs the root high enough, and the key bodies and the object's points within their limits, from the third frame to the last but one.
     RP2: SR-F is the longest stretch of frames with no failure, as a share of the scheduled length.
     RP3: Contact recall is the share of required frames on which a required pair is near enough.
-    RP4: Penetration, float and jerk are D2's, D3's and D4's, and the Chamfer distance is aligned.
+    RP4: Penetration, float and jerk are those of the diagnostics, and the Chamfer distance is aligned.
+    RP5: SR-B also fails when a palm and the fingers of a hand have each lacked their contact for too long, in all.
   paper:
     duration: survival.longest_seconds
     figures:
@@ -40,7 +53,3 @@ metrics:
     interval: jackknife
     confidence: 0.95
     margin: 0.05
-    sweeps:
-      hold: [0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
-      displacement: {revolute: [0.1, 0.2, 0.3, 0.4, 0.5], prismatic: [0.02, 0.05, 0.1, 0.15, 0.2]}
-      endpoint_error: {revolute: [0.1, 0.2, 0.3, 0.4, 0.5], prismatic: [0.01, 0.02, 0.05, 0.08, 0.1]}

@@ -3,6 +3,9 @@ metrics:
   schema_version: 1
   protocol: sonic_v1
   status: published
+  evidence:
+    level: paper
+    signature: "b3020ac74178"
   settings:
     sonic:
       height_bodies:

@@ -3,6 +3,9 @@ metrics:
   schema_version: 1
   protocol: vlm_rmd_v1
   status: published
+  evidence:
+    level: guesses
+    signature: "1dc7afe3aa26"
   report: [substeps.ratio]
   diagnostics: [contact_gap.target_mm]
   primary: complete

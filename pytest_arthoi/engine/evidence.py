@@ -18,20 +18,15 @@ class Evidence(Model):
     """The section `metrics.evidence`. It is no part of the signature."""
 
     level: Literal["code", "paper", "guesses", "own"]
-    repository: str | None = None
-    """The code that was compared, as `owner/name`."""
-    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{7,40}$")] | None = None
+    code: list[Annotated[str, Field(pattern=r"^\S+@[0-9a-f]{7,40}$")]] = Field(default_factory=list)
+    """The code that was compared, each as `owner/name@commit`."""
     signature: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None
     """The protocol's signature when it was compared. An edited copy then loses the claim."""
 
     @model_validator(mode="after")
     def _names_its_code(self) -> Self:
-        if (self.repository is None) != (self.commit is None):
-            raise ValueError("`repository` and `commit` go together")
-        if self.level == "code" and self.commit is None:
-            raise ValueError(
-                "`level: code` needs the `repository` and the `commit` that it matches"
-            )
+        if self.level == "code" and not self.code:
+            raise ValueError("`level: code` needs `code: [owner/name@commit]`")
         return self
 
     def statement(self, signature: str) -> str:
@@ -39,7 +34,12 @@ class Evidence(Model):
         if self.signature not in (None, signature):
             return f"edited copy of the protocol with signature {self.signature}"
         words = _WORDS[self.level]
-        if self.commit is None:
+        if not self.code:
             return words
-        code = f"{self.repository} at {self.commit[:7]}"
-        return f"{words} ({code})" if self.level == "code" else f"{words} (in part from {code})"
+        named = (each.rpartition("@") for each in self.code)
+        code = ", ".join(f"{repository} at {commit[:7]}" for repository, _, commit in named)
+        return (
+            f"{words} ({code})"
+            if self.level == "code"
+            else f"{words} (in part checked against {code})"
+        )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Discriminator, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.metric_base.settings import MotionType, PerType, Threshold
@@ -90,6 +90,10 @@ class Gate(Condition):
     """Absent for a figure, which is one number already."""
     frames: Condition | None = None
     """Marks the frames that `share` and the runs count."""
+    spare_first: Annotated[int, Field(ge=0)] = 0
+    """So many frames at the start are not judged."""
+    spare_last: Annotated[int, Field(ge=0)] = 0
+    """So many frames at the end of the schedule are not judged."""
     if_null: Literal["fail", "skip", "undecided"] = "fail"
     clause: str | None = None
 
@@ -101,6 +105,8 @@ class Gate(Condition):
             raise ValueError(f"{self.signal} is a {quantity.kind}; {advice}")
         if (self.reduce in OF_MARKED_FRAMES) != (self.frames is not None):
             raise ValueError(f"`frames` goes with, and only with, {', '.join(OF_MARKED_FRAMES)}")
+        if self.reduce is None and (self.spare_first or self.spare_last):
+            raise ValueError(f"{self.signal} is a figure, and has no frames to spare")
         self._fits_its_values(quantity.holds)
         if self.reduce == "share" or (_SHARE.search(self.signal) and not self.reduce):
             self._fits_a_share(self.limit(None))

@@ -1,4 +1,4 @@
-"""D7: how a paper turns rollouts into the figures of its tables, stated so that a study can too."""
+"""How a paper turns rollouts into the figures of its tables, stated so that a study can too."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -39,13 +39,17 @@ class PaperFigure(Model):
 
     `successes`: those whose `success` is true. `common_successes`: those successes whose case and
     condition every compared method passes in at least one trial. `best_trial`: per task, the trial
-    with the longest `Paper.duration`; among equals a success, then the first seed. `any_trial`:
-    per task, the trial with the best value of this figure, so one success makes the task one.
+    with the longest `Paper.duration`; among equals a success, then by `Paper.tie_break`, then the
+    first seed. `any_trial`: per task, the trial with the best value of this figure, so one success
+    makes the task one.
     """
     unit: Literal["trial", "frame", "task", "object"] = "trial"
     """What weighs the same: each rollout, each frame, each task's mean, or each object's mean."""
     frames: str = "completion.valid_frames"
-    """With the unit `frame`: the figure that holds a rollout's weight."""
+    """The figure that holds a rollout's weight: with the unit `frame` or, if it is stated, within
+    each task or object."""
+    differences: Literal[0, 1, 2] = 0
+    """A rollout weighs this many frames less: 1 for a velocity, and 2 for an acceleration."""
     ratio_above: Annotated[float, Field(ge=0, le=1)] | None = None
     """With the unit `task`: a task counts as 1 if its mean is above this, and else as 0."""
     conditions: Literal["mean", "worst"] = "mean"
@@ -57,9 +61,16 @@ class PaperFigure(Model):
     def _options_fit_the_unit(self) -> Self:
         if self.ratio_above is not None and self.unit != "task":
             raise ValueError("`ratio_above` goes with `unit: task`")
-        if "frames" in self.model_fields_set and self.unit != "frame":
-            raise ValueError("`frames` goes with `unit: frame`")
+        if self.weighs_frames and self.unit == "trial":
+            raise ValueError("`frames` goes with `unit: frame`, `task` or `object`")
+        if self.differences and not self.weighs_frames:
+            raise ValueError("`differences` goes with `unit: frame`")
         return self
+
+    @property
+    def weighs_frames(self) -> bool:
+        """Whether a longer rollout weighs more."""
+        return self.unit == "frame" or "frames" in self.model_fields_set
 
     @property
     def is_verdict(self) -> bool:
@@ -78,6 +89,8 @@ class Paper(Model):
 
     duration: str | None = None
     """The figure, in seconds, that `min_seconds` and `best_trial` read."""
+    tie_break: list[str] = Field(default_factory=list)
+    """Of equally long trials, the best has the smallest sum of these figures."""
     figures: Annotated[list[PaperFigure], Field(min_length=1)]
     """The first is the paper's headline."""
 
@@ -109,5 +122,7 @@ class Paper(Model):
     def paths(self) -> list[str]:
         """Everything that the aggregation reads from a record, each once: see `read`."""
         paths = [figure.figure for figure in self.figures]
-        paths += [figure.frames for figure in self.figures if figure.unit == "frame"]
-        return list(dict.fromkeys(paths + ([self.duration] if self.duration else [])))
+        paths += [figure.frames for figure in self.figures if figure.weighs_frames]
+        return list(
+            dict.fromkeys(paths + self.tie_break + ([self.duration] if self.duration else []))
+        )

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from pytest_arthoi.engine.gates import COMPARISONS, Gate
 from pytest_arthoi.engine.quantities import quantity_named
-from pytest_arthoi.metric_base import finite
+from pytest_arthoi.metric_base import Arrays, finite
 from pytest_arthoi.metric_base.settings import MotionType, resolved
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.reduce import largest, mean, share, smallest
@@ -28,6 +30,7 @@ class Rule:
         self.metric, quantity = quantity_named(gate.signal)
         self.quantity, self.if_null, self._reduce = quantity.name, gate.if_null, gate.reduce
         self.name, self.needs = gate.name, quantity.needs
+        self._first, self._spared_last = gate.spare_first, gate.spare_last
         self.by_type: dict[MotionType | None, Rule] = {}
         """The rules that replace this one, if a limit is in rad or m."""
         if motion_type is None and (gate.frames or gate).per_type:
@@ -52,24 +55,32 @@ class Rule:
             "first_bad_frame": None,
         }
 
-    def result(self, value: Any, fps: float) -> dict[str, Any]:
+    def result(self, value: Any, rollout: Arrays) -> dict[str, Any]:
         """Return the gate's entry in the record, given its figure or signal."""
         result = self._without_a_value.copy()
         if value is not None and self._reduce:
-            value, result["first_bad_frame"] = self._reduced(value, fps)
+            if self._first or self._spared_last:
+                value = value[self._judged(rollout)]
+            value, bad = self._reduced(value, rollout.fps)
+            result["first_bad_frame"] = None if bad is None else self._first + bad
         if value is not None:
             result["value"], result["passed"] = value, bool(self._holds(value, self._limit))
         return result
 
-    def violations(self, values: Floats, fps: float) -> Flags:
+    def violations(self, values: Floats, rollout: Arrays) -> Flags:
         """Return the frames that violate a gate which `fails_at_a_frame`.
 
         A persistent violation begins at the frame with which its run becomes too long.
         """
+        violated, judged = np.zeros(len(values), dtype=bool), self._judged(rollout)
+        values = values[judged]
         if self._marks:
-            values = run_lengths(self._marks(values, self._frame_limit)) / fps
-        violated: Flags = ~self._holds(values, self._limit)
+            values = run_lengths(self._marks(values, self._frame_limit)) / rollout.fps
+        violated[judged] = ~self._holds(values, self._limit)
         return violated
+
+    def _judged(self, rollout: Arrays) -> slice:
+        return slice(self._first, max(0, rollout.scheduled_frames - self._spared_last))
 
     def _reduced(self, values: Floats, fps: float) -> tuple[float | None, int | None]:
         """Return the gate's one number, and the first frame that counts against it."""

@@ -46,7 +46,11 @@ def skipped_gates(rules: Iterable[Rule], measurements: "Measurements") -> list[s
         rule.name
         for rule in rules
         if rule.if_null == "skip"
-        and (measurements.get(rule.metric) is None or not present.issuperset(rule.needs))
+        and (
+            (metric := measurements.get(rule.metric)) is None
+            or metric.lacks_arrays
+            or not present.issuperset(rule.needs)
+        )
     )
     return list(dict.fromkeys(skipped))
 
@@ -57,7 +61,7 @@ def violations(rule: Rule, measurements: "Measurements") -> Flags | None:
     if result["value"] is None or result["passed"]:
         return None
     values = measurements.value(result["signal"])
-    return _for_its_type(rule, measurements).violations(values, measurements.rollout.fps)
+    return _for_its_type(rule, measurements).violations(values, measurements.rollout)
 
 
 def _for_its_type(rule: Rule, measurements: "Measurements") -> Rule:
@@ -69,6 +73,6 @@ def _applied(rule: Rule, measurements: "Measurements") -> dict[str, Any]:
     if rule not in measurements.applied:
         metric = measurements.get(rule.metric)
         value = None if metric is None else getattr(metric, rule.quantity)
-        result = _for_its_type(rule, measurements).result(value, measurements.rollout.fps)
+        result = _for_its_type(rule, measurements).result(value, measurements.rollout)
         measurements.applied[rule] = result
     return measurements.applied[rule]

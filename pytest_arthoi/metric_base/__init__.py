@@ -146,6 +146,9 @@ class Metric:
     may_use: ClassVar[tuple[type["Metric"], ...]] = ()
     """Metrics that it reads if they are there."""
 
+    lacks_arrays = False
+    """Set by `prepare` in a metric that needs one of several arrays, and finds none."""
+
     reads_verdict: ClassVar[Literal["outcome", "frames"] | None] = None
     """Set in a metric that explains the primary verdict: as a whole, or frame by frame."""
 

@@ -22,6 +22,23 @@ def chosen_bodies(rollout: Arrays, marks: str, patterns: list[str]) -> Flags:
     return np.zeros(rollout["body_pos"].shape[1], dtype=bool)
 
 
+def listed_bodies(rollout: Arrays, patterns: list[str]) -> Flags | None:
+    """Return the bodies that fit a paper's list, or None for another skeleton.
+
+    The skeleton is another if no more than half of the patterns fit any of its bodies.
+    """
+    names = rollout.names("body_names") if "body_names" in rollout else []
+    fitting = sum(bool(matching(names, [pattern]).any()) for pattern in patterns)
+    return matching(names, patterns) if 2 * fitting > len(patterns) else None
+
+
+def hand_parts(rollout: Arrays, parts: int) -> Flags:
+    """Return which of so many contact parts are named like a hand, or all if none is."""
+    names = rollout.names("part_names") if "part_names" in rollout else []
+    hands = matching(names, [f"*{word}*" for word in (*_HAND_WORDS, "gripper")])
+    return hands if hands.any() else np.ones(parts, dtype=bool)
+
+
 class BodyGroupSettings(Model):
     hands: list[str] = [f"*{word}*" for word in _HAND_WORDS]  # noqa: RUF012
 

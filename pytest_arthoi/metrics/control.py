@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, finite, signal
+from pytest_arthoi.metrics.episode import Episode
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import above, at_least
@@ -21,7 +22,7 @@ class Control(Metric):
     """Jerk is the mean size of (x[t + 3] − 3 x[t + 2] + 3 x[t + 1] − x[t]) · fps³."""
 
     clauses = ("D4",)
-    may_use = (Joints,)
+    may_use = (Joints, Episode)
 
     def _jerk(self, values: Floats, *, points: bool = False) -> float | None:
         third = np.diff(values.astype(np.float64), 3, axis=0)
@@ -63,8 +64,10 @@ class Control(Metric):
 
     @figure("", "action")
     def clip099(self) -> float | None:
-        """The share of frames whose largest |a| ≥ 0.99."""
-        return share(any_per_row(at_least(self._action_sizes, _SATURATED)))
+        """The share of frames whose largest |a| ≥ 0.99, in the episode if there is one."""
+        episode = self.context.get(Episode)
+        sizes = self._action_sizes[: self.frames if episode is None else episode.steps]
+        return share(any_per_row(at_least(sizes, _SATURATED)))
 
     @figure("W", "dof_torque", "dof_vel")
     def mean_power_w(self) -> float | None:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.contact_gap import ContactGap
-from pytest_arthoi.metrics.stroke import Stroke
+from pytest_arthoi.metrics.joints import Joints
+from pytest_arthoi.metrics.task_joints import TaskJoints
+from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.storage.config import Model
 
@@ -20,14 +22,23 @@ class Detachment(Metric):
 
     Settings = DetachmentSettings
     settings: DetachmentSettings
-    uses = (ContactGap, Stroke)
+    uses = (ContactGap, Joints, TaskJoints)
+
+    def prepare(self) -> None:
+        self.lacks_arrays = self.of(ContactGap).to_target_m is None
 
     @figure()
     def detached(self) -> bool | None:
-        """Whether it let go, once attached, before `stroke.reached` got to `done_share`."""
+        """Whether the hand is `away` at any frame; null without distances."""
+        return None if self.away is None else bool(self.away.any())
+
+    @signal()
+    def away(self) -> Flags | None:
+        """Whether it has let go, once attached, before `stroke.reached` got to `done_share`."""
+        done = at_least(self.of(TaskJoints).reached, self.settings.done_share)
         distance_m = self.of(ContactGap).to_target_m
         if distance_m is None or not len(distance_m):
             return None
         attached = at_most(distance_m, self.settings.max_distance_m).any(axis=0)
-        done = at_least(self.of(Stroke).reached, self.settings.done_share)
-        return bool((np.logical_or.accumulate(attached) & ~attached & ~done).any())
+        away: Flags = np.logical_or.accumulate(attached) & ~attached & ~done
+        return away

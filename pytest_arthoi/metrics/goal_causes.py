@@ -10,6 +10,7 @@ from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.metrics.utils.reduce import any_per_row
+from pytest_arthoi.metrics.utils.trees import subtrees
 
 _LINKS = ("joint_links", "link_names")
 
@@ -37,17 +38,15 @@ class GoalCauses(Metric):
     @cached_property
     def _links(self) -> list[Flags]:
         """(L,) for each task joint."""
-        rollout, found = self.rollout, []
-        names = rollout.names("joint_links")
-        for joint in self.of(Goal).joints:
-            links = np.zeros(len(rollout["link_names"]), dtype=bool)
-            links[rollout.index("link_names", names[joint.column], "joint_links")] = True
-            if "link_parents" in rollout:
-                parents = rollout["link_parents"]
-                for _ in parents:
-                    links |= (parents >= 0) & links[parents]
-            found.append(links)
-        return found
+        rollout, names = self.rollout, self.rollout.names("joint_links")
+        unrelated = [-1] * len(rollout["link_names"])
+        below = subtrees(
+            rollout["link_parents"].tolist() if "link_parents" in rollout else unrelated
+        )
+        return [
+            below[rollout.index("link_names", names[joint.column], "joint_links")]
+            for joint in self.of(Goal).joints
+        ]
 
     def _may_hold_a_handle(self, touched: Flags, links: Flags) -> bool:
         """Without `link_parents`, any other link may ride on these, unless it must be the base."""

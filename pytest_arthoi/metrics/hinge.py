@@ -19,8 +19,8 @@ class Hinge(Metric):
     def prepare(self) -> None:
         joints = self.of(TaskJoints)
         joints.refuse_half_described_joints()
-        self._joints = joints.chosen or joints.all
-        if sliding := [joint.name for joint in self._joints if joint.motion_type == "prismatic"]:
+        self.joints = joints.chosen or joints.all
+        if sliding := [joint.name for joint in self.joints if joint.motion_type == "prismatic"]:
             raise RolloutError(
                 f"joint_types makes {', '.join(sliding)} prismatic, and this protocol's limits "
                 "are angles; score a drawer under another protocol"
@@ -34,11 +34,16 @@ class Hinge(Metric):
     @signal("rad")
     def error_rad(self) -> Floats | None:
         """The largest |q − r|."""
-        errors = [np.abs(joint.q - joint.r[: self.frames]) for joint in self._joints]
+        errors = [np.abs(joint.q - joint.r[: self.frames]) for joint in self.joints]
         return reduce(np.maximum, errors) if errors else None
 
     @signal("rad")
     def turned_rad(self) -> Floats | None:
         """The smallest |q − q[0]|."""
-        turns = [np.abs(joint.q - joint.q[:1]) for joint in self._joints]
+        turns = [np.abs(joint.q - joint.q[:1]) for joint in self.joints]
         return reduce(np.minimum, turns) if turns else None
+
+    @signal("rad")
+    def angle_rad(self) -> Floats | None:
+        """The largest hinge angle q, with its sign."""
+        return reduce(np.maximum, [joint.q for joint in self.joints]) if self.joints else None

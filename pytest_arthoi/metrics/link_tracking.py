@@ -27,7 +27,7 @@ class LinkTracking(Metric):
         self._offsets_m = np.subtract(*map(self.prefix, self.needs), dtype=np.float64)
 
     @cached_property
-    def _add_m(self) -> Floats | None:
+    def add_by_link_m(self) -> Floats | None:
         """(L, n), or None without points to measure."""
         if not all(name in self.rollout for name in (*_QUATERNIONS, "link_points")):
             return None
@@ -56,7 +56,9 @@ class LinkTracking(Metric):
             "rotation_rad": rotation,
             "velocity_mm_s": scaled(difference_mm(offsets, 1), fps),
             "acceleration_mm_s2": scaled(difference_mm(offsets, 2), fps * fps),
-            "add_mm": None if self._add_m is None else scaled(mean(self._add_m[link]), 1000),
+            "add_mm": None
+            if self.add_by_link_m is None
+            else scaled(mean(self.add_by_link_m[link]), 1000),
         }
         return {name: None if value is None else finite(value) for name, value in figures.items()}
 
@@ -73,4 +75,4 @@ class LinkTracking(Metric):
     @signal("m", *_QUATERNIONS, "link_points")
     def add_m(self) -> Floats | None:
         """The mean of the links' ADD: every link weighs the same."""
-        return None if self._add_m is None else self._add_m.mean(axis=0)
+        return None if self.add_by_link_m is None else self.add_by_link_m.mean(axis=0)

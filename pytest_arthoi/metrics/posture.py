@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, signal
-from pytest_arthoi.metrics.body_groups import FINGER_WORDS
+from pytest_arthoi.metrics.body_groups import FINGER_WORDS, listed_bodies
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
 from pytest_arthoi.metrics.utils.patterns import matching
@@ -20,8 +20,10 @@ _QUATERNIONS = ("body_quat", "ref_body_quat")
 
 class PostureSettings(Model):
     torso: str = "torso*"
+    keypoints: list[str] = []  # noqa: RUF012
+    """The bodies that the local errors watch, if this list is one of the rollout's skeleton."""
     unwatched: list[str] = [f"*{word}*" for word in FINGER_WORDS]  # noqa: RUF012
-    """Bodies that the local errors leave out. HDMI watches no finger."""
+    """Otherwise they watch all bodies but these."""
 
 
 class Posture(Metric):
@@ -45,7 +47,9 @@ class Posture(Metric):
 
     @cached_property
     def _watched(self) -> Flags:
-        watched = ~matching(self._names, self.settings.unwatched)
+        watched = listed_bodies(self.rollout, self.settings.keypoints)
+        if watched is None:
+            watched = ~matching(self._names, self.settings.unwatched)
         watched[self.rollout.root_body] = True
         return watched
 

@@ -8,8 +8,7 @@ from pytest_arthoi.metrics.base_drift import BaseDrift
 from pytest_arthoi.metrics.contact_gap import ContactGap
 from pytest_arthoi.metrics.contact_graph import ContactGraph
 from pytest_arthoi.metrics.reference_contact import ReferenceContact
-from pytest_arthoi.metrics.stroke import farthest_share
-from pytest_arthoi.metrics.task_joints import MIN_RANGE, TaskJoints
+from pytest_arthoi.metrics.task_joints import MIN_RANGE, TaskJoints, farthest_share
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.storage.config import Model

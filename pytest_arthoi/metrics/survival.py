@@ -6,31 +6,46 @@ import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.human import Human
+from pytest_arthoi.metrics.key_bodies import KeyBodies
 from pytest_arthoi.metrics.link_tracking import LinkTracking
 from pytest_arthoi.metrics.object_root import ObjectRoot
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
 from pytest_arthoi.metrics.utils.runs import first_true, longest_run
+from pytest_arthoi.storage.config import Model
+
+
+class SurvivalSettings(Model):
+    count_steps: bool = False
+    """Whether to count as InterMimic does. T frames are then T − 1 steps, and the errors leave
+    out the first frame and the one that ends the rollout."""
 
 
 class Survival(Metric):
     """A frame is *good* if no gate is violated at it. A frame that never ran is not good."""
 
+    Settings = SurvivalSettings
+    settings: SurvivalSettings
     reads_verdict = "frames"
-    may_use = (Human, ObjectRoot, LinkTracking)
+    may_use = (Human, KeyBodies, ObjectRoot, LinkTracking)
+
+    @cached_property
+    def _scheduled(self) -> int:
+        return self.rollout.scheduled_frames - self.settings.count_steps
 
     @cached_property
     def _survived(self) -> int:
         ended = first_true(~self.good)
-        return self.frames if ended is None else ended
+        return min(self.frames if ended is None else ended, self._scheduled)
 
     @cached_property
     def _longest(self) -> int:
-        return self.frames if self._survived == self.frames else longest_run(self.good)
+        return longest_run(self.good)
 
     def _mean_mm(self, path: str) -> float | None:
         errors_m = self.context.value(path)
-        return None if errors_m is None else scaled(mean(errors_m[: self._survived]), 1000)
+        counted = slice(int(self.settings.count_steps), self._survived)
+        return None if errors_m is None else scaled(mean(errors_m[counted]), 1000)
 
     @figure("s")
     def seconds(self) -> float:
@@ -40,7 +55,7 @@ class Survival(Metric):
     @figure()
     def ratio(self) -> float:
         """That time as a share of the scheduled time."""
-        return self._survived / self.rollout.scheduled_frames
+        return self._survived / self._scheduled
 
     @figure("s")
     def longest_seconds(self) -> float:
@@ -59,8 +74,10 @@ class Survival(Metric):
 
     @figure("mm")
     def human_error_mm(self) -> float | None:
-        """Global MPJPE before the first frame that is not good."""
-        return self._mean_mm("human.error_m")
+        """Global MPJPE before the first frame that is not good; of `key_bodies`, if stated."""
+        return self._mean_mm(
+            "key_bodies.error_m" if self.context.get(KeyBodies) else "human.error_m"
+        )
 
     @figure("mm")
     def base_error_mm(self) -> float | None:

@@ -1,5 +1,7 @@
 """DexMachina's task reward."""
 
+from typing import Literal
+
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure
@@ -13,10 +15,12 @@ class TaskRewardSettings(Model):
     beta_position: Threshold
     beta_rotation: Threshold
     beta_joint: Threshold
+    joint_error: Literal["absolute", "half_square"] = "absolute"
+    """d_q for one joint: |q − r|, or (q − r)² / 2."""
 
 
 class TaskReward(Metric):
-    """exp(−β_p d_p − β_R d_R − β_q d_q): errors of the base, and Σ |q − r| over the joints."""
+    """exp(−β_p d_p − β_R d_R − β_q d_q): errors of the base, and the sum of the joints' errors."""
 
     Settings = TaskRewardSettings
     settings: TaskRewardSettings
@@ -32,5 +36,6 @@ class TaskReward(Metric):
             return None
         cost = beta.beta_position * root.error_m + beta.beta_rotation * root.error_rad
         for joint in joints.all:
-            cost += beta.beta_joint * np.abs(joint.q - joint.r[: self.frames])
+            error = np.abs(joint.q - joint.r[: self.frames])
+            cost += beta.beta_joint * (error if beta.joint_error == "absolute" else error**2 / 2)
         return float(np.nansum(np.exp(-cost))) / self.rollout.scheduled_frames

@@ -105,7 +105,9 @@ def _recorded(scores: Scores) -> Iterator[tuple[Column, Floats]]:
         if path in if_missing:
             # A method that never saves the arrays of a figure gets no 0 from a missing rollout.
             has_figure = np.bincount(method, ~np.isnan(values)) > 0
-            owed = (has_figure | ~has_scores)[method] & never_ran & np.isnan(values)
+            # One with no scored rollout gets it only for a figure that a real rollout has.
+            is_real = has_figure.any() or not has_scores.any()
+            owed = (has_figure | (~has_scores & is_real))[method] & never_ran & np.isnan(values)
             values = np.where(owed, if_missing[path], values)
         yield Column(path, unit, stated.get(path) or trait_of(path).better or _better(path)), values
 

@@ -1,4 +1,4 @@
-"""D7: each of a paper's figures twice: as that paper aggregates it, and by intention to treat."""
+"""Each of a paper's figures twice: as that paper aggregates it, and by intention to treat."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -27,6 +27,7 @@ class _Trial(NamedTuple):
     value: float
     passed: bool
     seconds: float
+    tie_break: float
     frames: float
 
     @property
@@ -48,6 +49,8 @@ def paper_ledger(
         return [default if isnan(value) else value for value in found]
 
     passed, seconds = [value == 1 for value in column("success", 0)], column(paper.duration, 0)
+    errors = zip([0.0] * len(rows), *(column(path, 0) for path in paper.tie_break), strict=True)
+    tie_break = list(map(sum, errors))
     has_worst = any(row["condition"] == "worst" for row in estimates)
     for figure in paper.figures:
         metric = metric_of(figure.figure)
@@ -56,7 +59,8 @@ def paper_ledger(
             row for row in estimates if (row["metric"], row["condition"]) == (metric, condition)
         ]
         honest = [row for row in honest if row["motion_type"] == "all"] or honest
-        parts = column(metric, float("nan")), passed, seconds, column(figure.frames, 0)
+        weights = [frames - figure.differences for frames in column(figure.frames, 0)]
+        parts = column(metric, float("nan")), passed, seconds, tie_break, weights
         trials = list(map(_Trial, rows, motion_types, *parts))
         kept = _by(_kept(figure, trials), lambda trial: trial.row.method)
         scheduled = _by(trials, lambda trial: trial.row.method)
@@ -108,14 +112,14 @@ def _kept(figure: PaperFigure, trials: list[_Trial]) -> list[_Trial]:
     if figure.keep in ("best_trial", "any_trial"):
         sign = 1 if figure.better == "higher" else -1
 
-        def merit(trial: _Trial) -> tuple[float, float]:
+        def merit(trial: _Trial) -> tuple[float, ...]:
             if figure.keep == "best_trial":
-                return trial.seconds, trial.passed
+                return trial.seconds, trial.passed, -trial.tie_break
             return (0, 0) if isnan(trial.value) else (1, sign * trial.value)
 
         tasks = _by(trials, lambda trial: (trial.row.method, trial.task)).values()
         trials = [max(task, key=merit) for task in tasks]  # Of equals, `max` takes the first seed.
-    return [trial for trial in trials if figure.unit != "frame" or trial.frames > 0]
+    return [trial for trial in trials if not figure.weighs_frames or trial.frames > 0]
 
 
 def _aggregate(figure: PaperFigure, trials: list[_Trial]) -> tuple[float | None, float | None]:
@@ -132,11 +136,15 @@ def _aggregate(figure: PaperFigure, trials: list[_Trial]) -> tuple[float | None,
 
 def _units(figure: PaperFigure, trials: list[_Trial]) -> tuple[list[float], list[float] | None]:
     """Return the values that are averaged, and their weights."""
+
+    def weighted(group: list[_Trial]) -> tuple[list[float], list[float] | None]:
+        weights = [trial.frames for trial in group] if figure.weighs_frames else None
+        return [trial.value for trial in group], weights
+
     if figure.unit in ("trial", "frame"):
-        weights = [trial.frames for trial in trials] if figure.unit == "frame" else None
-        return [trial.value for trial in trials], weights
+        return weighted(trials)
     groups = _by(trials, lambda trial: trial.task if figure.unit == "task" else trial.row.object)
-    means = [fmean(trial.value for trial in group) for group in groups.values()]
+    means = [fmean(*weighted(group)) for group in groups.values()]
     if figure.ratio_above is not None:
         means = [float(above(mean, figure.ratio_above)) for mean in means]
     return means, None
@@ -146,6 +154,7 @@ def _rule(figure: PaperFigure) -> str:
     steps = [
         figure.min_seconds and f"{figure.min_seconds:g} s or longer",
         _KEEPS.get(figure.keep),
+        figure.weighs_frames and figure.unit != "frame" and "frames pooled",
         f"per {figure.unit}",
         figure.ratio_above is not None and f"ratio above {figure.ratio_above:g}",
         figure.conditions == "worst" and "worst condition",

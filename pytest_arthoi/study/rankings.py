@@ -1,14 +1,15 @@
-"""D7: how the ranking of methods depends on the protocol."""
+"""How the ranking of methods depends on the protocol."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.study.estimates import Flat
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.summary import Summary
 
-_COPIED = ("metric", "unit", "value", "low", "high", "rollouts", "scheduled", "coverage")
+_INTERVAL = ("value", "low", "high")
+_COPIED = ("metric", "unit", *_INTERVAL, "rollouts", "scheduled", "coverage")
 
 
 def why_not_applicable(scores: Scores) -> str | None:
@@ -31,34 +32,48 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
     """Rank the methods under each protocol, by intention to treat and by its paper's rule.
 
     The figure is the paper's headline, or else `success`. Equal figures share the better rank.
+    `difference` is the paired difference from the baseline, if the study has one.
     """
     found = []
     for name, summary in summaries.items():
-        splits = defaultdict(list)
-        for row in _headline(summary):
-            splits[row["split"]].append(row)
-        for rows in splits.values():
+        differences = {
+            (row["split"], row["method"], row["metric"]): {key: row[key] for key in _INTERVAL}
+            for row in summary["comparisons"]
+            if row["condition"] == row["motion_type"] == "all"
+        }
+        for split in dict.fromkeys(row["split"] for row in summary["estimates"]):
+            if not (rows := _headline(summary, split)):
+                continue
+            skipped = sorted({r["gate"] for r in summary["skipped_gates"] if r["split"] == split})
             sign = -1 if rows[0].get("better") == "lower" else 1
             ranks, paper_ranks = (
                 _ranks([r.get(key) for r in rows], sign) for key in ("value", "paper")
             )
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
+                | {"evidence": summary["protocol"]["evidence"], "skipped_gates": skipped}
+                | {"sampling_unit": summary["aggregation"]["sampling_unit"]}
                 | {"figure": row.get("figure", "success")}
                 | {key: row[key] for key in _COPIED}
                 | {"rank": rank, "paper": row.get("paper"), "paper_rank": paper_rank}
+                | {"baseline": summary["baseline"]}
+                | {"difference": differences.get((split, row["method"], row["metric"]))}
                 for row, rank, paper_rank in zip(rows, ranks, paper_ranks, strict=True)
             ]
     return found
 
 
-def _headline(summary: Summary) -> Iterator[Flat]:
-    pooled = [row for row in summary["ledger"] if row["motion_type"] == "all"]
-    yield from (row for row in pooled if row["figure"] == pooled[0]["figure"])
-    if not pooled:
-        key = ("success", "all", "all")
-        rows = summary["estimates"]
-        yield from (r for r in rows if (r["metric"], r["condition"], r["motion_type"]) == key)
+def _headline(summary: Summary, split: str) -> list[Flat]:
+    """Return the rows of the paper's first figure that as many methods have as any other."""
+    figures = defaultdict(list)
+    for row in summary["ledger"]:
+        if (row["split"], row["motion_type"]) == (split, "all"):
+            figures[row["figure"]].append(row)
+    if figures:
+        return max(figures.values(), key=lambda rows: sum(r["value"] is not None for r in rows))
+    keys = "split", "metric", "condition", "motion_type"
+    wanted = [split, "success", "all", "all"]
+    return [row for row in summary["estimates"] if [row[key] for key in keys] == wanted]
 
 
 def _ranks(values: Sequence[float | None], sign: int) -> list[int | None]:

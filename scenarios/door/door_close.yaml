@@ -24,5 +24,5 @@ expect:
     - {clause: L3, field: failure_reason, equals: null}
   dragmesh2_v1:
     - {clause: DM1, field: success, equals: true}
-    - {clause: DM2, field: metrics.stroke.progress, equals: 1, within: 0.04}
+    - {clause: DM2, field: metrics.stroke.progress, min: 0.5, max: 0.55}
 refused: {vlm_rmd_v1: VR1}

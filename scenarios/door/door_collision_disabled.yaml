@@ -32,7 +32,8 @@ expect:
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: progress}
   chord_v1:
-    - {clause: CH1, field: success, equals: true}
+    - {clause: CH1, field: failure_reason, equals: rotation}
+    - {clause: CH4, field: metrics.success.base_only.passed, equals: true}
   omnigrasp_v1:
     - {clause: OG2, field: success, equals: true}
   hdmi_v1:

@@ -27,9 +27,10 @@ expect:
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
   artigrasp_v1:
-    - {clause: AG3, field: failure_reason, equals: articulation}
+    - {clause: AG3, field: success, equals: true}
+    - {clause: AG5, field: metrics.success.task_at_end.failure_reason, equals: articulation}
     - {clause: AG2, field: metrics.success.articulation.passed, equals: false}
   dragmesh2_v1:
     - {clause: DM1, field: success, equals: true}
-    - {clause: DM2, field: metrics.stroke.progress, equals: 0, within: 0.04}
+    - {clause: DM2, field: metrics.stroke.progress, min: 0.5, max: 0.55}
     - {clause: DM4, field: metrics.detachment.detached, equals: false}

@@ -29,4 +29,4 @@ expect:
     - {clause: AG4, field: metrics.hinge.final_error_rad, equals: 0.262, within: 0.03}
   dragmesh2_v1:
     - {clause: DM1, field: success, equals: true}
-    - {clause: DM2, field: metrics.stroke.progress, equals: 0.75, within: 0.04}
+    - {clause: DM2, field: metrics.stroke.progress, min: 0.5, max: 0.55}

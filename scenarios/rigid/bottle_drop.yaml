@@ -12,12 +12,13 @@ premises:
   - {measure: final, of: bottle_up_m, equals: 0, within: 0.005}
 expect:
   artigrasp_v1:
-    - {clause: AG3, field: failure_reason, equals: position}
+    - {clause: AG3, field: success, equals: true}
+    - {clause: AG5, field: metrics.success.task_at_end.failure_reason, equals: position}
     - {clause: AG1, field: metrics.success.grasp.passed, equals: false}
   chord_v1:
     - {clause: CH1, field: failure_reason, equals: position}
   repho_v1:
-    - {clause: RP1, field: success, equals: true}
+    - {clause: RP5, field: failure_reason, equals: contact}
     - {clause: RP3, field: metrics.contact_gap.recall, equals: 0.6, within: 0.1}
     - {clause: RP4, field: metrics.support.float_share, min: 0.03, max: 0.15}
   omnigrasp_v1:

@@ -15,7 +15,7 @@ premises:
 expect:
   repho_v1:
     - {clause: RP1, field: failure_reason, equals: object}
-    - {clause: RP2, field: metrics.survival.longest_share, equals: 0.55, within: 0.04}
+    - {clause: RP2, field: metrics.survival.longest_share, equals: 0.35, within: 0.04}
   devi_v1:
     - {clause: DV1, field: failure_reason, equals: object}
   intermimic_v1:

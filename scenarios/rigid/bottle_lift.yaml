@@ -39,7 +39,7 @@ expect:
     - {clause: PH2, field: metrics.survival.good_share, min: 0.85}
   intermimic_v1:
     - {clause: IM1, field: success, equals: true}
-    - {clause: IM3, field: metrics.survival.seconds, equals: 3.04}
+    - {clause: IM3, field: metrics.survival.seconds, equals: 3}
   hdmi_v1:
     - {clause: HD3, field: success, equals: true}
   vlm_rmd_v1:

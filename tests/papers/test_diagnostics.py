@@ -201,7 +201,7 @@ def test_chamfer_aligns_rotation_and_scale_but_keeps_shape():
         (REPLAY.pressing(0).apart(0.11), "reach"),
         (REPLAY.having(valid_frames=0), "reach"),
         (REPLAY.pressing(0).apart(0.09), "contact"),
-        (REPLAY.pressing(0, np.s_[49:]), "contact"),
+        (REPLAY.pressing(0, np.s_[49:]).opening(0.5), "contact"),
         (REPLAY.opening(0.65), "actuate"),
         (REPLAY.having(valid_frames=20, termination="fall"), "actuate"),
         (REPLAY.set("object_joint_pos", 0, np.s_[60:]), "complete"),

@@ -10,7 +10,7 @@ from pytest_arthoi.protocols.papers.replay import REPLAY
 from pytest_arthoi.protocols.papers.suite import SHEETS
 from pytest_arthoi.study.run import run_study
 
-FAILED = REPLAY.moved("object_root_pos", 1, np.s_[20:])
+FAILED = REPLAY.moved("object_root_pos", 1, np.s_[20:]).moved("link_pos", 1, np.s_[20:])
 
 
 def ledger(folder, protocol, **cases):
@@ -37,7 +37,22 @@ def test_repho_drops_a_stretch_under_two_seconds(tmp_path):
 def test_intermimic_keeps_the_best_trial(tmp_path):
     found = ledger(tmp_path, "intermimic_v1", a=[FAILED, REPLAY, FAILED, FAILED])
     assert found["success_rate"] == approx((1, 0.25, 3))
-    assert found["duration"] == approx((2, 0.8, 3))
+    assert found["duration"] == approx((1.98, (1.98 + 3 * 0.4) / 4, 3))
+
+
+def test_intermimic_takes_the_smallest_errors_of_equally_long_trials(tmp_path):
+    trials = [
+        REPLAY.moved("body_pos", human).moved("link_pos", points)
+        for human, points in ((0.01, 0.1), (0.03, 0.04), (0.1, 0.01))
+    ]
+    assert ledger(tmp_path, "intermimic_v1", a=trials)["human_error"][0] == approx(30)
+
+
+def test_dragmesh2_pools_the_steps_of_an_object(tmp_path):
+    """One episode is 26 saturated steps. The other never succeeds, and has 100 calm ones."""
+    quick, slow = (REPLAY.having(action=np.full((100, 1), size)) for size in (1.0, 0.0))
+    found = ledger(tmp_path, "dragmesh2_v1", a=[quick, slow.opening(0)])
+    assert found["clip099"] == approx((26 / 126, 0.5, 0))
 
 
 def test_omnigrasp_keeps_the_successes(tmp_path):

@@ -32,7 +32,10 @@ def scaled(config, path, factor):
     parent = config["metrics"]
     for key in path[:-1]:
         parent = parent[key]
-    parent[path[-1]] *= factor
+    if str(path[-1]).startswith("spare_"):
+        parent[path[-1]] += 1 if factor > 1 else -1
+    else:
+        parent[path[-1]] *= factor
     return config
 
 

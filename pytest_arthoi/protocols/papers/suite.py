@@ -43,9 +43,16 @@ def cases(name: str) -> list[Case]:
 
 def suite(protocol: Protocol) -> Suite:
     """Cases run under the shipped numbers, and laws under the protocol's own."""
-    by_height = any(metric.name in ("feet", "posture") for metric in protocol.metrics)
+    exempt = {}
+    if any(metric.name in ("feet", "posture") for metric in protocol.metrics):
+        exempt[laws.RAISING] = "heights are measured from the floor"
+    if any(
+        g.signal == "hinge.angle_rad" for gates in protocol.verdicts.values() for g in gates or ()
+    ):
+        by_angle = laws.NEGATING, laws.OFFSETTING, laws.WRAPPING
+        exempt |= dict.fromkeys(by_angle, "the limit on overturning is on the angle itself")
     return Suite(
-        exempt={laws.RAISING: "heights are measured from the floor"} if by_height else {},
+        exempt=exempt,
         cases=partial(cases, protocol.name),
         core_cases=False,
         rollout=wandering,

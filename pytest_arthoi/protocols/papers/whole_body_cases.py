@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 
 from pytest_arthoi.protocols.papers.replay import FOOT, FRAMES, HAND, REPLAY, Replay, Z
-from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails
+from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails, passed
 
 LONG_ENOUGH, TOO_SHORT = np.s_[10:35], np.s_[10:34]
+BOX = REPLAY.rigid
+_KEYPOINTS = ["pelvis", "torso_link", "left_knee_link", "left_elbow_link", "left_hip_yaw_link"]
 NO_VERDICT = {"success": None, "failure_reason": None}
 
 _HDMI_ERRORS: dict[str, tuple[str, float, Callable[[slice, float], Replay]]] = {
@@ -16,8 +18,8 @@ _HDMI_ERRORS: dict[str, tuple[str, float, Callable[[slice, float], Replay]]] = {
     "robot_rotation": ("HD1", 1.2, lambda at, rad: REPLAY.facing(rad, at)),
     "body_position": ("HD2", 0.5, lambda at, m: REPLAY.moved("body_pos", m, (at, HAND))),
     "body_rotation": ("HD2", 1.2, lambda at, rad: REPLAY.turned("body_quat", rad, (at, HAND))),
-    "object_position": ("HD3", 0.5, lambda at, m: REPLAY.moved("object_root_pos", m, at)),
-    "object_rotation": ("HD3", 1.2, lambda at, rad: REPLAY.turned("object_root_quat", rad, at)),
+    "object_position": ("HD3", 0.5, lambda at, m: BOX.moved("object_root_pos", m, at)),
+    "object_rotation": ("HD3", 0.8, lambda at, rad: BOX.turned("object_root_quat", rad, at)),
     "contact": ("HD4", 0.2, lambda at, m: REPLAY.apart(m, at)),
 }
 
@@ -25,13 +27,25 @@ _HDMI_ERRORS: dict[str, tuple[str, float, Callable[[slice, float], Replay]]] = {
 def hdmi(sheet: Sheet) -> None:
     sheet.verdict_basics("HD1", "body_quat")
     for reason, (clause, limit, spoilt) in _HDMI_ERRORS.items():
-        sheet.error_limit(clause, reason, limit, partial(spoilt, LONG_ENOUGH), may_equal=False)
-        sheet.add(clause, f"{reason} for 24 steps", spoilt(TOO_SHORT, 2 * limit), PASSES)
+        for verdict in ("tracked", "base_config", "paper_text"):
+            stated = 1.2 if (verdict, reason) == ("paper_text", "object_rotation") else limit
+            near, far = passed(verdict, True), {f"success.{verdict}.failure_reason": reason}
+            cited = clause if verdict == "tracked" else f"{clause} HD6"
+            name, rollout_at = f"{verdict} {reason}", partial(spoilt, LONG_ENOUGH)
+            sheet.limit(cited, name, stated, rollout_at, under=near, over=far, at="over")
+            sheet.add(cited, f"{name} for 24 steps", spoilt(TOO_SHORT, 2 * stated), near)
+    door = REPLAY.moved("object_root_pos", 1).turned("object_root_quat", 2)
+    sheet.add("HD3 HD6", "a door is not watched", door, PASSES, passed("base_config", False))
+    six = {name: REPLAY[name][:, [0] * 6] for name in REPLAY if name.endswith(("y_pos", "y_quat"))}
+    g1 = REPLAY.having(body_names=[*_KEYPOINTS, "left_wrist_pitch_link"], **six)
+    for body, outcome in (4, fails("body_rotation")), (5, PASSES):
+        turned = g1.turned("body_quat", 2, np.s_[:, body])
+        sheet.add("HD2", f"the G1's {g1['body_names'][body]} is turned", turned, outcome)
     turned = REPLAY.facing(1.0, np.s_[:]).moved("body_pos", 0.35, np.s_[:, HAND])
     sheet.add("HD2", "the heading is taken out", turned, PASSES)
-    in_turn = REPLAY.moved("object_root_pos", 1, TOO_SHORT).pressing(0, np.s_[34:58])
+    in_turn = BOX.moved("object_root_pos", 1, TOO_SHORT).pressing(0, np.s_[34:58])
     sheet.add("HD3 HD4", "each rule has its own count", in_turn, PASSES)
-    twice = REPLAY.moved("object_root_pos", 1, TOO_SHORT).moved("object_root_pos", 1, np.s_[35:59])
+    twice = BOX.moved("object_root_pos", 1, TOO_SHORT).moved("object_root_pos", 1, np.s_[35:59])
     sheet.add("HD3", "one good step resets the count", twice, PASSES)
 
     lost, weak = fails("contact"), partial(REPLAY.pressing, frames=LONG_ENOUGH)
@@ -84,9 +98,14 @@ def coda(sheet: Sheet) -> None:
     sheet.limit("CD2", "gap", 0.005, hovering, under=near, over=far, at="over")
     sheet.add("CD2", "deep inside is not near", REPLAY.poking(0.02), far)
     skates, firm = ({"feet.skating_share": share} for share in (1, 0))
-    sheet.limit("CD3", "speed", 0.5, sliding, under=firm, over=skates, at="under")
-    sheet.limit("CD3", "height", 0.05, swinging, under=skates, over=firm, at="over")
-    sheet.add("CD3", "no feet", sliding(1).without("body_names"), {"feet.skating_share": None})
+    sheet.limit("CD4", "speed", 0.5, sliding, under=firm, over=skates, at="under")
+    sheet.limit("CD4", "height", 0.05, swinging, under=skates, over=firm, at="over")
+    unknown = {"feet.skating_share": None, "lower_foot.speed_m_s": None}
+    sheet.add("CD3 CD4", "no feet", sliding(1).without("body_names"), unknown)
+    sheet.add("CD3", "a sliding foot", sliding(0.3), {"lower_foot.speed_m_s": 0.3})
+    stepping = sliding(0.99).having(body_names=["pelvis", "torso", "left_foot", "right_foot"])
+    stepping = stepping.moved("body_pos", -1, np.s_[33:, 2], Z)
+    sheet.add("CD3", "it is the lower for 33 steps", stepping, {"lower_foot.speed_m_s": 0.33})
 
 
 def openhoi(sheet: Sheet) -> None:

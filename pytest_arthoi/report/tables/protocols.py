@@ -1,4 +1,4 @@
-"""D7: the survivorship ledger, and the rankings across protocols."""
+"""The survivorship ledger, and the rankings across protocols."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -45,13 +45,17 @@ def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
 
 def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
     """Return the tables of `--protocol all`, from the summary of a `ProtocolComparison`."""
-    sources = {protocol["name"]: source_of(protocol) for protocol in summary["protocols"]}
+    sources = {
+        protocol["name"]: ": ".join(filter(None, (source_of(protocol), protocol["evidence"])))
+        for protocol in summary["protocols"]
+    }
     lines: dict[str, list[Any]] = defaultdict(list)
     for row in summary["rankings"]:
         lines[row["protocol"]].append(row)
     methods = list(dict.fromkeys(row["method"] for row in summary["rankings"]))
     ranks: list[list[Cell]] = [
-        [name, heading(rows[0]), *map(_ranked, rows)] for name, rows in lines.items()
+        [name, rows[0]["evidence"], heading(rows[0]), *map(_ranked, rows)]
+        for name, rows in lines.items()
     ]
     figures: list[list[Cell]] = [
         [
@@ -60,26 +64,49 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
         ]
         for row in summary["rankings"]
     ]
+    compared = [row for row in summary["rankings"] if row["difference"]]
+    differences: list[list[Cell]] = [
+        [
+            *(sources[row["protocol"]], heading(row).replace("%", "points")),
+            *(row["method"], row["baseline"], figure_of(row | row["difference"], signed=True)),
+        ]
+        for row in compared
+    ]
     unfit = [[row["protocol"], row["reason"]] for row in summary["not_applicable"]]
+    units = " or ".join(sorted({row["sampling_unit"] for row in summary["rankings"]}))
+    notes = f"Sampling unit: {units}." + "".join(
+        f" {name} skipped these gates for lack of arrays: {', '.join(gates)}."
+        for name, rows in lines.items()
+        if (gates := sorted({gate for row in rows for gate in row["skipped_gates"]}))
+    )
     tables = [
         Table(
             "rankings",
             "Rankings across protocols",
             "Each method's rank, and its figure by intention to treat. Equal figures share a rank. "
-            "A rank is no test: see the intervals of the headline figures.",
-            ["Protocol", "Figure", *methods],
+            f"A rank is no test: see the intervals of the headline figures. {notes}",
+            ["Protocol", "Evidence", "Figure", *methods],
             ranks,
         ),
         Table(
             "headlines",
             "Headline figures",
-            "Each protocol's first figure by intention to treat, with its interval over objects "
-            "where there is one, and as its paper aggregates it. n: the rollouts that have it.",
+            "Each protocol's first figure by intention to treat, with its interval "
+            "where there is one, and as its paper aggregates it. n: the rollouts that have it. "
+            f"{notes}",
             [
                 *("Protocol", "Figure", "Method", "Intention to treat", "Rank"),
                 *("The paper's rule", "Rank by that rule", *_COUNTS),
             ],
             figures,
+        ),
+        Table(
+            "headline_differences",
+            "Differences from the baseline",
+            "Each method's headline figure less that of the baseline, paired, by intention to "
+            f"treat, with its interval where there is one. {notes}",
+            ["Protocol", "Figure", "Method", "Baseline", "Difference"],
+            differences,
         ),
         Table(
             "not_applicable",
@@ -93,7 +120,7 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
 
 
 def _counts(row: Mapping[str, Any]) -> list[Cell]:
-    """S3: an error is never shown without its count and its coverage."""
+    """An error is never shown without its count and its coverage."""
     return [row["rollouts"], row["scheduled"], Figure(row["coverage"], percent=True)]
 
 

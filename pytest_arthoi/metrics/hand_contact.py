@@ -1,0 +1,96 @@
+"""Lost contact as InterMimic and RePHO count it: a hand that should touch, and feels no force."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric_base import Metric, signal
+from pytest_arthoi.metric_base.settings import Threshold
+from pytest_arthoi.metrics.body_groups import FINGER_WORDS, hand_parts
+from pytest_arthoi.metrics.reference_contact import ReferenceContact
+from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils.compare import above
+from pytest_arthoi.metrics.utils.patterns import matching
+from pytest_arthoi.metrics.utils.reduce import any_per_row
+from pytest_arthoi.metrics.utils.runs import run_lengths
+from pytest_arthoi.storage.config import Model
+
+_SIDE = re.compile(r"(l)eft|(r)ight|(?<![a-z])([lr])h?(?![a-z])")
+
+
+class HandContactSettings(Model):
+    min_force_n: Threshold
+
+
+class HandContact(Metric):
+    """A hand is all hand parts of one side. It touches when more than `min_force_n` acts on one.
+
+    The force is `part_force`, from any source, or `contact_force`. Frame 0 is not counted.
+    """
+
+    Settings = HandContactSettings
+    settings: HandContactSettings
+    reads = ("part_force", "contact_force")
+    uses = (ReferenceContact,)
+
+    def prepare(self) -> None:
+        self._wanted = self.of(ReferenceContact).pairs
+        self.lacks_arrays = self.rollout.present.isdisjoint(self.reads)
+        parts = self._wanted.shape[1]
+        named = "part_names" in self.rollout
+        self._names = self.rollout.names("part_names") if named else list(map(str, range(parts)))
+
+    @cached_property
+    def _hands(self) -> list[Flags]:
+        """(H,) for each hand. A part whose name tells no side is a hand of its own."""
+        hands: dict[str, Flags] = {}
+        for part in hand_parts(self.rollout, len(self._names)).nonzero()[0]:
+            side = _SIDE.search(name := self._names[part].lower())
+            key = "".join(side.groups("")) if side else name
+            hands.setdefault(key, np.zeros(len(self._names), dtype=bool))[part] = True
+        return list(hands.values())
+
+    @cached_property
+    def _pressed(self) -> Flags:
+        """(n, H)."""
+        found = [
+            above(self.prefix(name), self.settings.min_force_n).reshape(*self._wanted.shape[:2], n)
+            for name, n in zip(self.reads, (1, self._wanted.shape[2]), strict=True)
+            if name in self.rollout
+        ]
+        return np.asarray(np.concatenate(found, axis=2).any(axis=2))
+
+    def _lost(self, among: Flags | None = None) -> Flags:
+        """(hands, n). Only the parts `among` can touch, in a hand that has any of these."""
+        lost = np.zeros((len(self._hands), self.frames), dtype=bool)
+        for row, hand in zip(lost, self._hands, strict=True):
+            feeling = hand & among if among is not None and (hand & among).any() else hand
+            row[:] = any_per_row(self._wanted[:, hand]) & ~any_per_row(self._pressed, feeling)
+        lost[:, :1] = False
+        return lost
+
+    @signal("s")
+    def lost_seconds(self) -> Floats:
+        """The longest time for which a hand has been without its contact, with no break."""
+        if self.lacks_arrays:
+            raise RolloutError(
+                "part_force and contact_force are both missing, and the rule on lost contact "
+                "needs one of them"
+            )
+        frames: Floats = run_lengths(self._lost()).max(axis=0, initial=0) / self.rollout.fps
+        return frames
+
+    @signal("s")
+    def total_lost_seconds(self) -> Floats | None:
+        """The time so far without contact, of the worst palm or the worst fingers: the shorter."""
+        if self.lacks_arrays:
+            return None
+        digits = matching(self._names, [f"*{word}*" for word in FINGER_WORDS])
+        fingers = digits & ~matching(self._names, ["*thumb*"])
+        totals = (
+            self._lost(each).cumsum(axis=1).max(axis=0, initial=0) for each in (~digits, fingers)
+        )
+        seconds: Floats = np.minimum(*totals) / self.rollout.fps
+        return seconds
