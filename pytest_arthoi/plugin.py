@@ -1,67 +1,85 @@
-"""pytest's entry point. It runs in every user's every run, so it only declares options (P1)."""
+"""pytest's entry point. It runs in every user's every run, so it only declares options."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from pathlib import Path
 
     from pytest_arthoi.engine import Protocol
 
 _RUNNER = "arthoi-runner"
+_SETTINGS: dict[str, tuple[str, str]] = {
+    "protocol": ("NAME|FILE|all", "Run this protocol's suite. You can give several."),
+    "evaluator": ("MODULE:FUNCTION", "Check this evaluator."),
+    "evaluator_cmd": (
+        "'PROG {rollout} {protocol}'",
+        "Check this program, which prints the record as JSON. Without the two placeholders, it is "
+        "started once and answers each line of JSON with one line.",
+    ),
+    "legacy_evaluator": (
+        "MODULE:FUNCTION",
+        "Your legacy code, for the legacy-against-final table.",
+    ),
+    "sections": ("A,B", "Check only these sections of the record."),
+    "profile": ("sources", "Do not fail on the rules marked †."),
+    "examples": ("N", "The number of generated examples for each law and for the search."),
+    "seed": ("N", "The seed of the generated examples. Default: 0."),
+    "timeout": ("SECONDS", "The time limit for one call of the evaluator. Default: 30."),
+    "report": ("FILE.json", "Write the clause table to this file."),
+    "gate": ("gate.yaml", "Run the eight conditions of the migration gate."),
+}
+"""Each is an option `--arthoi-NAME`, and a key `arthoi_NAME` of the pytest configuration."""
+_ACTIONS = {
+    "only": "Run the suite without your own tests.",
+    "freeze": "Store the live rollouts as the frozen ones.",
+}
+_KEY_TYPES: dict[str, Any] = {"protocol": "args", "sections": "args"}
+if pytest.version_tuple >= (9,):  # Its own table in a TOML file keeps numbers as numbers.
+    _KEY_TYPES |= {"examples": "int", "seed": "int", "timeout": "float"}
+_ASKING = ("protocol", "gate", "evaluator", "evaluator_cmd", "legacy_evaluator")
+"""The keys that make a bare `pytest` run the suite."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("arthoi", "metric protocols as specs (pytest-arthoi)").addoption
-    add(
-        "--arthoi-protocol",
-        action="append",
-        metavar="NAME|FILE|all",
-        help="Run this protocol's suite. Repeatable.",
+    for name, (metavar, text) in _SETTINGS.items():
+        action = "append" if name == "protocol" else "store"
+        add(f"--arthoi-{name.replace('_', '-')}", action=action, metavar=metavar, help=text)
+        parser.addini(f"arthoi_{name}", text, type=_KEY_TYPES.get(name), default=None)
+    for name, text in _ACTIONS.items():
+        add(f"--arthoi-{name}", action="store_true", default=None, help=text)
+    parser.addini(
+        "arthoi_scenarios", "Folders or files of your own scenarios. Default: scenarios.", "paths"
     )
-    add("--arthoi-evaluator", metavar="MODULE:FUNCTION", help="Check this evaluator.")
-    add(
-        "--arthoi-evaluator-cmd",
-        metavar="'PROG {rollout} {protocol}'",
-        help="Check this program, which prints the record as JSON.",
-    )
-    add(
-        "--arthoi-legacy-evaluator",
-        metavar="MODULE:FUNCTION",
-        help="Your own legacy code, for the legacy-against-final table.",
-    )
-    add("--arthoi-sections", metavar="A,B", help="Claim only these sections of the record.")
-    add("--arthoi-profile", choices=["sources"], help="Do not fail on the rules marked †.")
-    add("--arthoi-examples", type=int, metavar="N", help="Generated cases per law and search.")
-    add("--arthoi-seed", type=int, metavar="N", help="Seed of the generated cases. Default: 0.")
-    add("--arthoi-timeout", type=float, metavar="SECONDS", help="Time limit per evaluator call.")
-    add("--arthoi-report", metavar="FILE.json", help="Write the clause table to this file.")
-    add(
-        "--arthoi-freeze",
-        action="store_true",
-        default=None,
-        help="Store the live rollouts as the frozen ones.",
-    )
-    add("--arthoi-gate", metavar="gate.yaml", help="Run the migration gate, G1 to G8.")
-    parser.addini("arthoi_scenarios", "Folders or files of your own scenarios.", type="paths")
     parser.addini("arthoi_golden", "The folder of your own goldens. Default: golden.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    options = vars(config.option)
-    if any(value is not None for name, value in options.items() if name.startswith("arthoi_")):
+    try:
+        is_set_up = any(config.getini(f"arthoi_{name}") for name in _ASKING)
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(str(error)) from None
+    given = (vars(config.option)[f"arthoi_{name}"] for name in (*_SETTINGS, *_ACTIONS))
+    if is_set_up or any(value is not None for value in given):
         from pytest_arthoi.conformance.runner import Runner
 
-        config.pluginmanager.register(Runner(config), _RUNNER)
+        config.pluginmanager.register(Runner(config, _gate_checks), _RUNNER)
+
+
+def _gate_checks(path: Path) -> Mapping[str, Callable[[], str]]:
+    from pytest_arthoi.migration.conditions import gate_checks
+
+    return gate_checks(path)
 
 
 @pytest.fixture
 def arthoi_protocol(request: pytest.FixtureRequest) -> Protocol:
-    """The protocol given by --arthoi-protocol. A test runs once for each."""
+    """The protocol given by --arthoi-protocol or arthoi_protocol. A test runs once for each."""
     if not hasattr(request, "param"):
         pytest.skip("needs --arthoi-protocol")
     protocol: Protocol = request.param

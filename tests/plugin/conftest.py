@@ -1,5 +1,7 @@
 import os
+import pkgutil
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,14 +14,26 @@ CHECKOUT = Path(__file__).parents[2]
 FINAL = "final_metrics_v1"
 
 
+@pytest.fixture(scope="session")
+def _all_imported():
+    """pytester forgets the modules that a run imports, and many cannot be imported twice."""
+    for name in ("conformance", "metrics", "protocols", "simulation", "rollout.recorder"):
+        package = import_module(f"pytest_arthoi.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+
+
 @pytest.fixture
-def suite(pytester):
-    """Run `pytest --arthoi-protocol …` in a folder of its own, as a user does."""
+def run(_all_imported, pytester):
+    """Run pytest in a folder of its own. In this process, that is several times quicker."""
+    return pytester.runpytest_inprocess
 
-    def run(*arguments, protocol=FINAL):
-        return pytester.runpytest_subprocess(f"--arthoi-protocol={protocol}", *arguments)
 
-    return run
+@pytest.fixture
+def suite(request, pytester, run):
+    """Run `pytest --arthoi-protocol …`. Another copy of the package needs another process."""
+    run = pytester.runpytest_subprocess if "installed" in request.fixturenames else run
+    return lambda *arguments, protocol=FINAL: run(f"--arthoi-protocol={protocol}", *arguments)
 
 
 @pytest.fixture

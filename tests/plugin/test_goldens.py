@@ -105,7 +105,7 @@ def test_a_users_own_snapshots_are_left_alone(pytester, suite, own_scenario):
     pytester.runpytest_subprocess("--snapshot-update").assert_outcomes(passed=1)
     before = contents(own_scenario.parent)
     assert suite("-k", "physics[oven]", *BLESS).ret == 0
-    assert suite("mine", *BLESS).ret == 0
+    assert suite("mine", "-k", "oven or test_mine", *BLESS).ret == 0
     assert contents(own_scenario.parent) == before
 
 
@@ -117,8 +117,8 @@ def test_a_users_own_snapshots_are_left_alone(pytester, suite, own_scenario):
         ("metrics/completion.py", "= rollout.valid_frames,", "= rollout.simulated_frames,", "F1"),
         (
             "metrics/contact.py",
-            "values.take(self.targets, axis=2)",
-            "values.max(2)[..., None]",
+            "force_n.take(self.targets, axis=2)",
+            "force_n.max(2)[..., None].repeat(len(self.targets), 2)",
             "F10",
         ),
     ],
@@ -147,7 +147,7 @@ def test_a_teams_own_legacy_code_gets_a_table_in_their_folder(pytester, suite):
     rows = json.loads((pytester.path / "golden/own_legacy_against_final.json").read_text())
     hand = rows["scenarios"]["door_wrong_hand"]
     assert (hand["legacy"], hand["final"]) == ("pass", "fail")
-    assert hand["cause"] == "final fails on contact (F13, contact.missing)"
+    assert hand["cause"] == "final fails on contact (F21, handling.coverage)"
     result = suite(*table, "--arthoi-legacy-evaluator=stricter:score")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(

@@ -27,10 +27,9 @@ def test_without_an_option_the_plugin_is_inert(pytester):
     assert not list(pytester.path.glob("**/arthoi*"))
 
 
-def test_the_suite_runs_alone_and_a_second_run_simulates_nothing(pytester, suite):
-    pytester.makeini("[pytest]\ntestpaths = .")
+def test_a_second_run_simulates_nothing(pytester, suite):
     pytester.makepyfile("def test_of_the_user(): assert False")
-    first = suite("-k", "door_open] or user")
+    first = suite("-k", "door_open] or user", "--arthoi-only")
     first.assert_outcomes(passed=2)
     first.stdout.re_match_lines(
         [
@@ -56,7 +55,7 @@ def test_paths_are_collected_as_usual_and_get_the_fixtures(pytester, suite):
             assert evaluate(arthoi_rollout("door_hover"), arthoi_protocol)["success"] is False
         """
     )
-    result = suite(".", "-v", "--arthoi-protocol=legacy_contact_actuation_v1")
+    result = suite(".", "-v", "-k", "test_hover", "--arthoi-protocol=legacy_contact_actuation_v1")
     result.assert_outcomes(passed=2)
     result.stdout.fnmatch_lines(["*test_hover?final_metrics_v1? PASSED*"])
 
@@ -71,15 +70,15 @@ def test_paths_are_collected_as_usual_and_get_the_fixtures(pytester, suite):
         (["--arthoi-protocol=all", "--arthoi-report=test_mine.py"], "*is already there*"),
     ],
 )
-def test_usage_errors_take_one_line(pytester, arguments, message):
+def test_usage_errors_take_one_line(pytester, run, arguments, message):
     pytester.makepyfile(test_mine="x = 1")
-    result = pytester.runpytest_subprocess(*arguments)
+    result = run(*arguments)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert len([line for line in result.errlines if line]) == 1
     result.stderr.fnmatch_lines([message])
 
 
-def test_a_wrong_evaluator_is_told_the_clause_and_how_to_repeat_it(pytester, suite):
+def test_a_wrong_evaluator_is_told_the_clause_and_how_to_repeat_it(pytester, run, suite):
     pytester.makepyfile(
         mine="""
         from pytest_arthoi import evaluate
@@ -103,7 +102,7 @@ def test_a_wrong_evaluator_is_told_the_clause_and_how_to_repeat_it(pytester, sui
     assert "endpoint_error" in (pytester.path / "junit.xml").read_text()
 
     command = next(line for line in result.outlines if line.startswith("reproduce: pytest "))
-    pytester.runpytest_subprocess(*shlex.split(command)[2:]).assert_outcomes(failed=1)
+    run(*shlex.split(command)[2:]).assert_outcomes(failed=1)
     suite(select[0], "--lf").assert_outcomes(failed=1)
 
     narrowed = suite(*select, "--arthoi-sections=progress,contact")

@@ -1,9 +1,10 @@
-"""The hooks that are registered once an `--arthoi-*` option is given (P2)."""
+"""The hooks that are registered once an option or the configuration asks for the suite."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeAlias
 
 import pytest
 
@@ -12,9 +13,9 @@ from pytest_arthoi.conformance.runner.nodes import GateItem, Group, Items, Suite
 from pytest_arthoi.conformance.runner.options import REPORT, Options, library_of
 from pytest_arthoi.conformance.runner.selection import Selection
 from pytest_arthoi.conformance.runner.summary import Summary, without_repeats
-from pytest_arthoi.conformance.scenarios import per_scenario, whole_set
-from pytest_arthoi.conformance.scenarios.bench import STAGES, Bench, Step, Subject
+from pytest_arthoi.conformance.scenarios import golden_set, old_against_new, per_scenario
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
+from pytest_arthoi.conformance.scenarios.steps import STAGES, Bench, Step, Subject
 from pytest_arthoi.conformance.suites import checks_for
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import json_text
@@ -25,20 +26,28 @@ def _run_check(check: Check, bench: Bench) -> None:
     check.run(bench.trial)
 
 
-class Runner:
-    """With no path arguments the suite runs alone. With some, pytest collects those as usual."""
+GateChecks: TypeAlias = Callable[[Path], Mapping[str, Callable[[], str]]]
+"""Returns a gate file's checks by name. Each returns a line to show, or raises `ArthoiError`."""
 
-    def __init__(self, config: pytest.Config) -> None:
+
+class Runner:
+    """Adds the suite to a run. pytest collects the user's own tests as usual."""
+
+    def __init__(self, config: pytest.Config, gate_checks: GateChecks) -> None:
         try:
-            self._options, self._library = Options(config), library_of(config)
+            self._options, self._library = options, library = Options(config), library_of(config)
+            self._selection = Selection(config, options, library)
+            if not self._selection.left_out:
+                _ = options.evaluator, options.run  # One that cannot be imported is a usage error.
         except ArthoiError as error:
             raise pytest.UsageError(str(error)) from None
-        self._summary = Summary(self._options)
-        self._selection = Selection(config, [s.label for s in self._options.subjects])
+        self._summary, self._gate_checks = Summary(options), gate_checks
         self._problem: str | None = None
         config.args = self._selection.paths
 
     def pytest_report_header(self) -> list[str]:
+        if self._selection.left_out:
+            return ["arthoi: the suite is left out, as only single files are named"]
         options = self._options
         lines = [
             f"arthoi: {p.name} {p.signature} ({p.status})" + (f", from {own}" if own else "")
@@ -53,7 +62,7 @@ class Runner:
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
-        if isinstance(collector, pytest.Session):
+        if isinstance(collector, pytest.Session) and not self._selection.left_out:
             for name, items in self._selection.chosen(self._groups()):
                 report.result.append(
                     Group.from_parent(collector, name=name, nodeid=name, items=items)
@@ -71,8 +80,7 @@ class Runner:
         for entry in self._library.entries.values():
             name = f"scenarios/{entry.path.parent.name}/{entry.path.name}"
             yield name, partial(self._scenario_items, entry)
-        own_legacy = not options.legacy.built_in
-        tables = whole_set.table_steps(options.subjects, self._library, own_legacy=own_legacy)
+        tables = old_against_new.table_steps(options.run, self._library)
         yield "golden", partial(step_items, list(tables), options)
 
     def _protocol_items(self, subject: Subject, parent: pytest.Collector) -> list[SuiteItem]:
@@ -81,7 +89,7 @@ class Runner:
             for c in checks_for(subject.protocol)
             if c.applies_to(self._options.evaluator)
         ]
-        return step_items([*steps, *whole_set.steps_of(subject)], self._options, parent)
+        return step_items([*steps, *golden_set.steps_of(subject)], self._options, parent)
 
     def _scenario_items(self, entry: Entry, parent: pytest.Collector) -> list[SuiteItem]:
         subjects = self._options.subjects
@@ -90,14 +98,14 @@ class Runner:
         return step_items(per_scenario.steps_of(entry, subjects), self._options, parent)
 
     def _gate_items(self, path: Path, parent: pytest.Collector) -> list[SuiteItem]:
-        from pytest_arthoi.migration.conditions import gate_checks
-
-        checks = gate_checks(path).items()
+        checks = self._gate_checks(path).items()
         return [GateItem.under(parent, name, self._options, check=run) for name, run in checks]
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Group | None:
         """Claim the known scenarios, and a YAML file that is named on the command line."""
         if file_path.suffix.lower() not in SUFFIXES or not self._options.subjects:
+            return None
+        if self._selection.whole:  # It holds every known scenario already.
             return None
         if self._library.find(file_path) is None and not parent.session.isinitpath(file_path):
             return None
@@ -135,7 +143,7 @@ class Runner:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         path = self._options.report
-        if path is not None and not hasattr(session.config, "workerinput"):
+        if path and not self._selection.left_out and not hasattr(session.config, "workerinput"):
             try:
                 publish_file(path, json_text(self._summary.report()), REPORT, self._options.inputs)
             except ArthoiError as error:

@@ -9,8 +9,9 @@ import pytest
 from syrupy.assertion import SnapshotAssertion
 
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped
+from pytest_arthoi.conformance.runner.credit import earned
 from pytest_arthoi.conformance.runner.options import Options, library_of, live_rollouts_of
-from pytest_arthoi.conformance.scenarios.bench import Bench, Step
+from pytest_arthoi.conformance.scenarios.steps import Bench, Step
 from pytest_arthoi.errors import ArthoiError
 
 
@@ -28,7 +29,7 @@ class _IdFromName(pytest.Item):
 
 
 class SuiteItem(pytest.Function, _IdFromName):
-    """Its failure is a message and the command that repeats it, with no traceback (P10)."""
+    """Its failure is a message and the command that repeats it, with no traceback."""
 
     options: Options
     stage = "case"
@@ -73,8 +74,7 @@ class StepItem(SuiteItem):
             snapshot,
             library_of(self.config),
             live_rollouts_of(self.config),
-            options.legacy,
-            freeze=options.freeze,
+            options.run,
             updating=snapshot.update_snapshots,
         )
         try:
@@ -98,6 +98,7 @@ class StepItem(SuiteItem):
             "subject": self.step.subject.label,
             "stage": self.stage,
             "cites": list(self.step.clauses),
+            "earns": earned(self.step, bench),
             "broken": list(self._broken),
             "remarks": [list(remark) for remark in bench.remarks + notes],
             "simulated": bench.simulated,

@@ -1,4 +1,4 @@
-"""P14: pass or fail per clause, for the terminal and for a JSON report."""
+"""Pass or fail per clause, for the terminal and for a JSON report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import pytest
 from pytest_arthoi.conformance.check import MANY_FAILURES
 from pytest_arthoi.conformance.contract import clauses_of, sentence
 from pytest_arthoi.conformance.runner.options import Options
-from pytest_arthoi.conformance.scenarios.bench import Subject
+from pytest_arthoi.conformance.scenarios.steps import Subject
 
 REPORT_VERSION = 1
 _PER_LINE = 5
@@ -33,7 +33,7 @@ class Summary:
             return
         label = findings["subject"]
         if outcome == "passed":
-            self._passed[label].update(findings["cites"])
+            self._passed[label].update(findings["earns"])
         elif outcome == "failed":
             for clause in findings["broken"] or findings["cites"]:
                 self._failed[label][clause].append(test)

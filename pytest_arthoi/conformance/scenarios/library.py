@@ -1,5 +1,6 @@
 """The scenarios of a run, shipped and the user's own, and where each one's goldens live."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +8,12 @@ from pathlib import Path
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.simulation.scenario import Scenario, load_scenario, shipped_scenarios
+from pytest_arthoi.storage.config import read_bytes
 from pytest_arthoi.storage.files import INSTALLED, shipped
 
 SUFFIXES = (".yaml", ".yml")
 FROZEN_FOLDER = "rollouts"
+_KEY_OF_A_SCENARIO = re.compile(rb'\b(premises|caught_by)"? *:')
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,10 @@ class Library:
             name: Entry(path.resolve(), True, self.shipped_golden)
             for name, path in shipped_scenarios().items()
         }
+        self.places = [shipped("scenarios").resolve()]
+        """The folders and files that the scenarios come from."""
         for place in own_scenarios:
+            self.places.append(place.resolve())
             if not place.exists():
                 raise ArthoiError(f"arthoi_scenarios: {place} does not exist")
             for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
@@ -65,6 +71,15 @@ class Library:
                 f"{path}: the scenario name {new.name!r} is taken by {entry.path}; rename the file"
             )
         return entry
+
+    def add_those_in(self, folder: Path) -> None:
+        """Add the scenarios of a folder that nobody has named, and that may hold other files."""
+        self.places.append(folder.resolve())
+        for path in sorted(folder.rglob("*")):
+            if path.suffix.lower() in SUFFIXES and _KEY_OF_A_SCENARIO.search(
+                read_bytes(path, ArthoiError)
+            ):
+                self.add(path)
 
     def find(self, path: Path) -> Entry | None:
         """Return the entry of a file, if it is a known scenario."""

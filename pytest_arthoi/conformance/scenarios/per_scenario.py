@@ -11,10 +11,16 @@ from pytest_arthoi.conformance.contract import original_of
 from pytest_arthoi.conformance.diagnosis import agree
 from pytest_arthoi.conformance.differences import shown
 from pytest_arthoi.conformance.fields import clause_of_field, unit_of_field
-from pytest_arthoi.conformance.scenarios.bench import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.expectations import Judged, cited, judge
+from pytest_arthoi.conformance.scenarios.golden_set import (
+    PINNED,
+    has_goldens,
+    is_pinned,
+    predates_pins,
+)
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.conformance.scenarios.physics import check_drift, check_premises
+from pytest_arthoi.conformance.scenarios.steps import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, shipped_twin
 from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
 from pytest_arthoi.errors import ArthoiError
@@ -27,6 +33,8 @@ def steps_of(entry: Entry, subjects: Sequence[Subject]) -> Iterator[Step]:
     scenario, concerned, twins = entry.scenario, [], {}
     for subject in sorted(subjects, key=lambda each: each.own is not None):
         name, twin = subject.protocol.name, shipped_twin(subject.protocol)
+        if not entry.is_shipped:  # A user's scenario speaks of the version that they copied.
+            twin = original_of(subject.protocol)
         spoken_of = entry.speaks_of(name)
         # Expectations under a shipped name are about the shipped numbers.
         if twin is not None and spoken_of and name not in twins:
@@ -55,7 +63,8 @@ def _shipped_numbers(entry: Entry, protocol: Protocol, bench: Bench) -> None:
     _compare(bench, entry.golden / protocol.name / f"{entry.name}.json", judged, protocol)
     original = original_of(bench.trial.protocol) or protocol
     if trial.evaluator.built_in or original.signature != protocol.signature:
-        return  # An evaluator of an earlier version of the protocol does not claim this one.
+        bench.engine_only = True  # An evaluator of an earlier version does not claim this one.
+        return
     if judged.record is None:
         trial.require("progress", "object_motion", "success")
         trial.expect_refusal(frozen, None, entry.scenario.refused[protocol.name])
@@ -76,19 +85,30 @@ def _own_numbers(entry: Entry, subject: Subject, bench: Bench) -> None:
     judged.require_sound(protocol)
     if judged.record is not None and not bench.trial.evaluator.built_in:
         agree(bench.trial, frozen)
-    folder = bench.library.own_golden / subject.label
-    if folder.exists() or bench.updating:
-        _compare(bench, folder / f"{entry.name}.json", judged, protocol)
-    else:
-        advice = f"{folder} has no goldens yet; write them with --snapshot-update"
-        bench.remarks.append(("drift was not checked", advice))
+    library = bench.library
+    path = library.own_golden / subject.label / f"{entry.name}.json"
+    if (
+        not bench.updating
+        and entry.is_shipped
+        and not path.exists()
+        and predates_pins(subject, library)
+    ):
+        bench.remarks.append(("new scenarios, with no golden until --snapshot-update", entry.name))
+    elif bench.updating or has_goldens(subject, library):
+        _compare(bench, path, judged, protocol, pinned=bench.updating or is_pinned(path))
 
 
-def _compare(bench: Bench, path: Path, judged: Judged, protocol: Protocol) -> None:
+def _compare(
+    bench: Bench, path: Path, judged: Judged, protocol: Protocol, *, pinned: bool = False
+) -> None:
     """A golden holds the built-in engine's record, so no other evaluator can bless itself."""
     record = judged.record or {}
     value = {key: record[key] for key in ("success", "failure_reason", "metrics") if record}
-    if not (found := bench.against_golden(path, value or {"refused": True})):
+    if not (
+        found := bench.against_golden(
+            path, (value or {"refused": True}) | ({PINNED: True} if pinned else {})
+        )
+    ):
         return
     clauses, lines = [], [f"Evaluator drift: the frozen rollout's record has left {path}"]
     for field, golden, now in found[:_FIELDS_SHOWN]:

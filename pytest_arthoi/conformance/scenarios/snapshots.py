@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from syrupy.extensions.json import JSONSnapshotExtension
 
 from pytest_arthoi.conformance.differences import MISSING
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.storage.files import write_text
+from pytest_arthoi.storage.files import encoded, whole_file
 
 GOLDEN_VERSION = 1
 
@@ -61,7 +62,7 @@ class GoldenExtension(JSONSnapshotExtension):
 
     @classmethod
     def write_snapshot(cls, *, snapshot_location: str, snapshots: list[Any], **_: Any) -> None:
-        write_text(snapshot_location, snapshots[0][0])
+        """syrupy writes when the run ends, too late to fail a test. So the test has written."""
 
     def read_snapshot_data_from_location(self, *, snapshot_location: str, **_: Any) -> str | None:
         path = Path(snapshot_location)
@@ -94,13 +95,21 @@ def compare_with_golden(
     if not may_write:
         snapshot.update_snapshots = False
         vars(snapshot)["update_new_snapshots_only"] = False  # An option of newer syrupy releases.
-    if snapshot(name=str(path)) == value:
+    found = list(changes(golden, _parsed(GoldenExtension().serialize(value))))
+    only_new = getattr(snapshot, "update_new_snapshots_only", False) and not path.is_file()
+    writes = found and (snapshot.update_snapshots or only_new)
+    with whole_file(path) if writes else nullcontext() as stream:
+        agrees = snapshot(name=str(path)) == value
+        result = snapshot.executions[snapshot.num_executions - 1]
+        if result.exception:
+            raise ArthoiError(str(result.exception))
+        if stream:
+            stream.write(encoded(str(result.asserted_data)))
+    if agrees:
         return []
-    if error := snapshot.executions[snapshot.num_executions - 1].exception:
-        raise ArthoiError(str(error))
     if golden is None:
         advice = "write it with --snapshot-update" if may_write else "reinstall pytest-arthoi"
         raise ArthoiError(
             f"the golden {path} is {'damaged' if path.exists() else 'missing'}; {advice}"
         )
-    return list(changes(golden, json.loads(json.dumps(value))))
+    return found

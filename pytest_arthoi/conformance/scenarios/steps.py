@@ -1,6 +1,6 @@
 """What a scenario's checks work with: the protocol under test, the goldens, the live rollouts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from syrupy.assertion import SnapshotAssertion
 
 from pytest_arthoi.conformance.check import Trial
+from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.evaluators import Evaluator
 from pytest_arthoi.conformance.scenarios.library import Entry, Library
 from pytest_arthoi.conformance.scenarios.live import Live, LiveRollouts
@@ -20,7 +21,7 @@ from pytest_arthoi.rollout.reader import read_rollout
 
 
 class Subject(NamedTuple):
-    """A selected protocol. `own` is its file's stem, unless it means what a shipped one does."""
+    """A selected protocol. `own` is its file's stem, or None for a shipped one."""
 
     protocol: Protocol
     own: str | None = None
@@ -31,6 +32,22 @@ class Subject(NamedTuple):
         return self.protocol.name if self.own is None else f"own_{self.own}"
 
 
+class Run(NamedTuple):
+    """What all tests of one run share."""
+
+    subjects: Sequence[Subject]
+    is_complete: bool
+    """The protocols are those of the configuration file, so no other run will check the rest."""
+    project: Path
+    legacy: Evaluator
+    freeze: bool
+
+    @property
+    def comparing(self) -> Subject | None:
+        """The first protocol that has a legacy-against-final table."""
+        return next((each for each in self.subjects if suite_of(each.protocol).old_and_new), None)
+
+
 @dataclass
 class Bench:
     """One check's tools, and what it has to say in the summary."""
@@ -39,13 +56,14 @@ class Bench:
     snapshot: SnapshotAssertion
     library: Library
     rollouts: LiveRollouts
-    legacy: Evaluator
-    freeze: bool
+    run: Run
     updating: bool
     remarks: list[tuple[str, str]] = field(default_factory=list)
     """Pairs of a heading and a line."""
     simulated: dict[str, bool] = field(default_factory=dict)
     """For each live rollout that was needed: whether it was simulated, or cached."""
+    engine_only: bool = False
+    """The step left the evaluator under test out, so it earns that evaluator no clause."""
 
     def live(self, entry: Entry) -> Live:
         """Return the scenario's live rollout."""
@@ -55,7 +73,7 @@ class Bench:
 
     def freezes(self, entry: Entry) -> bool:
         """Return whether this run replaces the scenario's frozen rollout."""
-        return self.freeze and self.library.may_write(entry.frozen)
+        return self.run.freeze and self.library.may_write(entry.frozen)
 
     def frozen(self, entry: Entry) -> dict[str, NDArray[Any]]:
         """Return the frozen rollout, or the one that this run freezes. Raises `ArthoiError`."""
