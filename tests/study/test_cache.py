@@ -70,6 +70,14 @@ def test_another_protocol_or_engine_is_never_served(manifest, out, monkeypatch):
     assert run_study(manifest, FINAL, cache=out).scores.cached == 0
 
 
+def test_an_edited_plug_in_metric_is_never_served(manifest, out, tmp_path, monkeypatch):
+    source = tmp_path / "peak.py"
+    monkeypatch.setattr(load_protocol(FINAL), "outside_sources", [source], raising=False)
+    for text, cached in ("A = 1", 0), ("A = 1", 10), ("A = 2", 0):
+        source.write_text(text)
+        assert run_study(manifest, FINAL, cache=out).scores.cached == cached
+
+
 def test_the_engine_is_known_by_its_source(tmp_path, monkeypatch):
     shutil.copytree(PACKAGE / "metrics", tmp_path / "metrics")
     monkeypatch.setattr(hashes, "PACKAGE", tmp_path)

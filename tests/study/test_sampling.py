@@ -81,10 +81,10 @@ def test_a_protocol_may_state_the_unit_and_its_signature_covers_it(manifest):
     assert stated.summary["estimates"] == chosen.summary["estimates"]
 
 
-@pytest.mark.parametrize("change", [{"margin": 5}, {"margin": 1}])
-def test_a_margin_in_points_is_refused(change):
+@pytest.mark.parametrize("margin", [5, 1])
+def test_a_margin_in_points_is_refused(margin):
     config = load_protocol(FINAL).config
-    config["metrics"]["aggregation"] |= change
+    config["metrics"]["aggregation"]["margin"] = margin
     with pytest.raises(ArthoiError, match=r"margin: .* write 5 points as 0\.05"):
         load_protocol(config)
 
