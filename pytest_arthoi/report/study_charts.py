@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.report.tables.table import Figure, text_of
-from pytest_arthoi.report.tables.wording import heading, is_share
+from pytest_arthoi.report.tables.wording import heading, is_share, sampling_unit_of
 
 Flat: TypeAlias = Mapping[str, Any]
 Chart: TypeAlias = dict[str, Any]
@@ -54,7 +54,8 @@ def _estimate(row: Flat) -> dict[str, Any]:
 def _outcomes(rates: Sequence[Flat], failures: Sequence[Flat], summary: Flat) -> Iterator[Chart]:
     if not rates:
         return
-    level = f"{100 * summary['aggregation']['confidence']:g} % intervals over objects"
+    confidence, unit = summary["aggregation"]["confidence"], sampling_unit_of(summary)
+    level = f"{100 * confidence:g} % intervals over {unit}s"
     yield {
         "kind": "rates",
         "title": "Success (%)",

@@ -9,15 +9,13 @@ import numpy as np
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.sentences import ending_cells, gate_cells
 from pytest_arthoi.report.tables.wording import heading, is_share
+from pytest_arthoi.study.extensions import extensions_of, extra_columns
 from pytest_arthoi.study.result import StudyResult
 from pytest_arthoi.study.runner import Scores
 
 MOST_PER_GROUP = 3
 _NAMES = ("split", "method", "case", "object", "category", "condition", "seed", "motion_type")
-_LISTED = (
-    *("completion.coverage", "progress.value", "progress.idle_baseline", "progress.hold"),
-    *("contact.coverage", "human.mpjpe_global_mm"),
-)
+_ALSO_LISTED = ("contact.coverage", "human.mpjpe_global_mm")
 _FIGURES = 6
 
 
@@ -77,8 +75,10 @@ def _figures(result: StudyResult) -> list[dict[str, Any]]:
         if column.part == "estimates" and "joint" not in column.unit
     }
     others = [name for name in unitless if not name.startswith(("completion.", "success"))]
-    chosen = [name for name in _LISTED if name in unitless]
-    chosen += [name for name in others if "." not in name and not name.startswith("sweep")]
+    main = (name for each in extensions_of(result.protocol.name) for name in each.main)
+    wanted = dict.fromkeys(["completion.coverage", *main, *_ALSO_LISTED, *extra_columns()])
+    flags = ("success", "sweep", "arrival")  # The verdict column has these, or a table does.
+    chosen = [name for name in wanted if name in unitless and not name.startswith(flags)]
     chosen += [name for name in others if name not in chosen][: max(0, _FIGURES - len(chosen))]
     columns = result.rollout_columns
     return [

@@ -3,14 +3,16 @@ import shutil
 
 import numpy as np
 import pytest
+import yaml
 
-from pytest_arthoi import ArthoiError
+from pytest_arthoi import ArthoiError, evaluate, load_protocol
 from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
 from pytest_arthoi.study.calibration.candidates import at_half_rate
+from pytest_arthoi.study.calibration.keys import as_yaml, limit_keys
 from pytest_arthoi.study.calibration.ratings import read_ratings
-from tests.report.pages.rollouts import FINAL, falls, grip_lost, perfect, write_manifest
+from tests.report.pages.rollouts import FINAL, RELEASED, falls, grip_lost, perfect, write_manifest
 from tests.rollout.samples import save
 
 GAPS = {"none": 0, "short": 10, "edge": 25, "long": 28, "longer": 30}
@@ -162,7 +164,8 @@ def test_ratings_survive_a_spreadsheet(tmp_path):
         ("a,c1,maybe", "line 2: unknown answer 'maybe'"),
         ("a,c1,yes\na,c1,no", "line 3: a gave c1 the opposite answer"),
         (",c1,yes", "line 2: has no rater"),
-        ("a,c1,unsure", "no yes or no"),
+        ("a,c1,unsure", "r.csv: has no yes or no"),
+        ("a,c1,", "r.csv: has no marks"),
     ],
 )
 def test_unclear_ratings_are_refused(tmp_path, rows, words):
@@ -176,3 +179,59 @@ def test_a_limit_that_changes_nothing_is_not_drawn_as_support(study):
     drawn, flat = (study.folder / "calibration.html").read_text().split('id="flat"')
     assert "longest contact gap" in drawn
     assert "longest body excursion" in flat and "longest body excursion" not in drawn
+
+
+def test_a_file_with_no_marks_is_refused_by_name_among_good_ones(study, arthoi, tmp_path):
+    (study.folder / "idle.csv").write_text("rater,clip,done\n")
+    run = study.rate(one=lenient)
+    assert run.status == 2 and "idle.csv: has no marks" in run.err
+    (tmp_path / "none").mkdir()
+    with pytest.raises(ArthoiError, match="none: has no CSV file"):
+        read_ratings(
+            [study.folder / "one.csv", tmp_path / "none"], {c["clip"] for c in study.clips}
+        )
+
+
+def merged(config, change):
+    if not isinstance(change, dict):
+        return change
+    return config | {key: merged(config[key], value) for key, value in change.items()}
+
+
+@pytest.mark.parametrize(("protocol", "before"), [(FINAL, 0.75), (RELEASED, 0.5)])
+def test_the_best_change_names_its_key_and_its_yaml_does_what_it_says(
+    arthoi, open_page, tmp_path, protocol, before
+):
+    slips = perfect()
+    slips["contact_force"][30:40] = 0  # Coverage 51 / 61 = 0.84, and the rater minds.
+    manifest = write_manifest(tmp_path, [("m", "held", perfect()), ("m", "slips", slips)])
+    clips, _ = write_rating_pages(manifest, out := tmp_path / "blind")
+    lines = [f"r,{clip.name},{clip.row.case == 'held'}" for clip in clips]
+    (out / "r.csv").write_text("\n".join(["rater,clip,done", *lines]))
+    run = arthoi("calibrate", manifest, "--out", out, "--ratings", out, "--protocol", protocol)
+    page = open_page(out / "calibration.html")
+    best = json.loads((out / "calibration.json").read_text())["best_change"]
+    if protocol == RELEASED:  # Its gap of 0.2 s also tells the two apart, with a larger change.
+        assert page.locator(".tiles .card:has-text('longest contact gap')").count() == 1
+    words = f"Change metrics.success.success_b.contact.max_missing_ratio from {before} to 0.1."
+    assert words in run.out and words in page.text_content("#best")
+    assert (best["value"], best["setting"], best["agreement"]) == (0.9, 0.1, 1)
+    assert best["yaml"] in run.out and best["yaml"] == page.text_content("#best code")
+    row = page.locator(".tiles .card:has-text('success_b.contact.max_missing') tbody tr").last
+    assert row.locator(".value, .setting").all_text_contents() == ["0.9", "0.1"]
+    edited = merged(load_protocol(protocol).config, yaml.safe_load(best["yaml"]))
+    assert [evaluate(each, edited)["success"] for each in (perfect(), slips)] == [True, False]
+
+
+def test_no_change_is_proposed_when_none_helps(study):
+    run = study.rate(one=lambda clip: clip["case"] in ("none", "short", "edge"))
+    assert json.loads((study.folder / "calibration.json").read_text())["best_change"] is None
+    assert "No change of one limit" in run.out
+
+
+def test_a_key_in_a_list_of_gates_is_printed_with_its_whole_list():
+    protocol = load_protocol("artigrasp_v1")
+    key = list(limit_keys(protocol).values())[1]
+    assert (key.name, key.value, key.value_for(0.4)) == ("metrics.verdicts.task[1].below", 0.2, 0.4)
+    edited = merged(protocol.config, yaml.safe_load(as_yaml(protocol, key.path, 0.4)))
+    assert [gate.below for gate in load_protocol(edited).verdicts["task"]] == [0.05, 0.4, 0.5]

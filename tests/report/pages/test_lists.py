@@ -119,12 +119,12 @@ def test_flips_follow_each_other_and_the_list_keeps_its_place(arthoi, open_page,
     write_audit(write_manifest(tmp_path, rows), LEGACY, FINAL, tmp_path / "out")
     page = open_page(tmp_path / "out/audit.html")
     page.click("#cause-1 button:has-text('Next')")
-    page.click("#flip-27 a")
+    page.click("#flip-26 a")
     page.wait_for_selector("#place:has-text('26 of 28')")
     page.go_back()
-    page.wait_for_selector("#flip-27 .watched")
+    page.wait_for_selector("#flip-26 .watched")
     assert page.text_content("#cause-1 .count") == "26–27 of 27"
-    page.click("#flip-27 a")
+    page.click("#flip-26 a")
     for link, place in (("#next", 27), ("#next", 28), ("#previous", 27)):
         page.wait_for_selector("#steps")
         page.click(link)
@@ -133,8 +133,8 @@ def test_flips_follow_each_other_and_the_list_keeps_its_place(arthoi, open_page,
     _, *words = shlex.split(page.text_content("#send code"))
     assert arthoi(*words[:-1], tmp_path / "sent.html").out.count("old: Success") == 1
     page.click("#up")
-    page.wait_for_selector("#flip-28.current")
-    assert on_screen(page, "#flip-28")
+    page.wait_for_selector("#flip-27.current")
+    assert on_screen(page, "#flip-27")
     assert texts(page, ".watch") == ["✓ Watched"] * 3
     page.click("#cause-1 button:has-text('Previous')")
     assert texts(page, "#cause-1 .watch") == ["▶ Watch"] * 25
