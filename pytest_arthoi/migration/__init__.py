@@ -1,1 +1,15 @@
-"""The migration gate: may a backend switch its default protocol?"""
+"""The migration gate: eight conditions that say whether a backend's switch of protocol is safe.
+
+| Module | Job |
+|---|---|
+| `gate_file`, `editing`, `project` | `gate.yaml`: its keys, changes to it, and the files it names |
+| `conditions` | G1 to G8, as one table |
+| `approvals`, `review` | G1 and G2: what people approve, and what they are shown first |
+| `contact` | G3 |
+| `audit`, `acceptances`, `evaluator` | G4: the flips, and the team's own evaluator |
+| `design`, `aggregator` | G5 and G6: the team's manifest, and its own aggregator |
+| `state`, `references`, `match`, `backend` | G7 and G8: what is locked, and whether it holds |
+| `history`, `locking`, `upgrade`, `seal` | writing the lock: locking, upgrading, unsealing |
+| `calling`, `probe`, `sources`, `hashes` | running a team's code, and hashing its files |
+| `version1` | what approvals and acceptances of the first release still stand for |
+"""

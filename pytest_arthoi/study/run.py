@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, get_args, overload
 
 from pytest_arthoi.engine import ProtocolSource, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.migration import lock
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
@@ -19,6 +17,7 @@ from pytest_arthoi.study.rankings import rankings, why_not_applicable
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.study.runner import Progress, layout_of, score_rows
 from pytest_arthoi.study.schedule import Schedule, plan, require_files, require_seed_plan
+from pytest_arthoi.study.sealed import Request, status_of
 from pytest_arthoi.study.summary import SUMMARY_VERSION, settings_of, summarise
 
 if TYPE_CHECKING:
@@ -126,14 +125,14 @@ def open_study(
     require_files(schedule.rows, manifest)
     files = {"humanscore": humanscore}
     models = {name: ModelColumn(name, file) for name, file in files.items() if file is not None}
-    gate_file = _gate_file(manifest, gate)
     if unseal and every:
         raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked")
 
     with open_cache(cache) as store:
-        if unseal:  # It is recorded for good, so all that can be refused comes before it.
-            lock.unseal(manifest, protocols[0], mapping, gate_file)
-        statuses = {p.name: lock.status_of(manifest, p, mapping, gate_file) for p in protocols}
+        statuses = {  # An unsealing is recorded for good, so all that can be refused comes first.
+            each.name: status_of(Request(manifest, schedule.rows, each, mapping, unseal), gate)
+            for each in protocols
+        }
         scored = score_rows(
             schedule.rows, protocols, store, layout=mapping, jobs=jobs, scheduler=scheduler,
             progress=progress, unsealed=unseal,
@@ -156,12 +155,6 @@ def open_study(
             summary = summarise(scores, schedule, figures, settings, status, baseline, signatures)
             studies.append(StudyResult(summary, scores, figures))
         yield _compared(studies, unfit) if every else studies[0]
-
-
-def _gate_file(manifest: StrPath, gate: StrPath | None) -> Path:
-    if gate is not None and not Path(gate).is_file():
-        raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
-    return Path(manifest).with_name("gate.yaml") if gate is None else Path(gate)
 
 
 def _check(schedule: Schedule, manifest: StrPath, baseline: str | None) -> None:

@@ -1,11 +1,52 @@
-"""G8: a private row's file stays shut, under whatever name something else points at it."""
+"""Keep private rows sealed, and ask the migration gate whether a study is `final`."""
 
 import os
+import pkgutil
 from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+from pytest_arthoi import registry
+from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest import Row
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout
+
+_GATE_FILE = "gate.yaml"
+
+
+class Request(NamedTuple):
+    """What a study is about to score. The gate decides on this alone."""
+
+    manifest: StrPath
+    rows: Sequence[Row]
+    protocol: Protocol
+    layout: "Layout | None"
+    unseal: bool
+
+
+def status_of(study: Request, gate: StrPath | None) -> str:
+    """Return `final` if the gate's lock is for this study, or else the protocol's own status.
+
+    Without `gate`, it is the gate.yaml beside the manifest, or in the working folder. For
+    `study.unseal` the lock records the unsealing, or this raises `ArthoiError`.
+    """
+    if gate is not None and not Path(gate).is_file():
+        raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
+    beside = Path(study.manifest).with_name(_GATE_FILE)
+    file = Path(gate or (beside if beside.exists() else _GATE_FILE))
+    if study.unseal and not file.exists():
+        raise ArthoiError(
+            f"--unseal needs a gate and its lock, and there is no {beside}; name the gate with "
+            "--gate, or start one with `arthoi gate init MANIFEST`"
+        )
+    asked = study.unseal or file.resolve().with_suffix(".lock").exists()
+    if asked and pkgutil.resolve_name(registry.GATE)(file, study):
+        return "final"
+    return load_protocol(study.protocol.config).status  # A lock as the protocol is not enough.
 
 
 class Sealed:

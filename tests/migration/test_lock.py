@@ -1,86 +1,109 @@
+"""G7 and G8: what the lock holds."""
+
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
-from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.migration.conditions import gate_checks
-from pytest_arthoi.migration.lock import hashes, status_of
-from pytest_arthoi.migration.lock import state as lock_state
-from pytest_arthoi.migration.lock.hashes import hash_of_file
-from pytest_arthoi.migration.lock.project import Project
-from pytest_arthoi.migration.lock.sources import imported_by, module_of
-from pytest_arthoi.rollout.layout import load_layout
+from pytest_arthoi import load_protocol
+from pytest_arthoi.engine import lock_file
+from pytest_arthoi.migration.hashes import hash_of_file
+from pytest_arthoi.migration.project import Project
+from pytest_arthoi.migration.sources import imported_by, module_of
+from pytest_arthoi.storage import hashes
+from pytest_arthoi.study import run_study
 from tests.migration import team
 from tests.migration.team import (
+    APPROVE,
     PRIVATE,
+    QUICK,
     STUDY,
     edit_gate,
     edit_protocol,
     edit_rollout,
     events,
+    failure,
     failures,
+    line,
     replace,
     rollout,
 )
 
-QUICK = ["G1", "G2", "G7", "G8"]
 VERDICT = Path(rollout()).with_name("evaluation.json")
 LAYOUT = {"schema_version": 1, "arrays": {"termination": "termination", "valid_frames": "n"}}
 
 
-def status(manifest="manifest.csv", protocol="lab.yaml", layout=None):
-    return status_of(manifest, load_protocol(protocol), layout, "gate.yaml")
+def status(manifest="manifest.csv", protocol="lab.yaml", **options):
+    return run_study(manifest, protocol, **options).summary["protocol"]["status"]
 
 
-def use_layout():
-    Path("layout.yaml").write_text(yaml.safe_dump(LAYOUT))
-    edit_gate({"layout": "layout.yaml"})
+def add_code(role):
+    Path("own.py").write_text("import helpers")
+    Path("helpers.py").write_text("")
+    edit_gate({f"{role}.function": "own:f"})
 
 
 CHANGES = {
-    "the protocol: success.outcome.min_hold": lambda: edit_protocol({team.UNSIGNED: 0.8}),
-    "the layout": use_layout,
-    "the manifest: the rows of clumsy": lambda: replace("manifest.csv", rollout("clumsy"), "x/y"),
-    "the manifest: its cases": lambda: replace("manifest.csv", ",locker,", ",sideboard,"),
+    "the protocol: success.outcome.min_hold": lambda: edit_protocol({team.MIN_HOLD: 0.8}),
+    "the manifest: the rows of clumsy": lambda: replace(
+        "manifest.csv", "clumsy,desk,0", "clumsy,desk,1"
+    ),
+    "the manifest: its cases": lambda: replace("manifest.csv", "0,locker,", "0,sideboard,"),
     "the stored verdicts of precise": lambda: VERDICT.write_text('{"success": false}'),
-    "the evaluator: it was team_production:evaluate": lambda: edit_gate({"evaluator": None}),
-    "source: team_helpers.py": lambda: replace("team_helpers.py", "record\n", "dict(record)\n"),
+    "the evaluator's source: helpers.py": lambda: add_code("evaluator"),
+    "an aggregator": lambda: add_code("aggregator"),
+    "seeds was []": lambda: edit_gate({"seeds": [0]}),
 }
 
 
 @pytest.mark.parametrize("words", CHANGES)
 def test_g7_names_what_changed(locked, arthoi, words):
     CHANGES[words]()
-    found = failures(QUICK)
-    assert list(found) == ["G7"]
-    assert words in found["G7"]
+    assert words in failure("G7")
     assert status() == "provisional"
     assert arthoi(*STUDY, "--unseal").status == 2
     assert events() == ["lock"]
 
 
-def test_g7_notices_another_engine(locked, monkeypatch):
-    monkeypatch.setattr(lock_state, "hash_of_engine", lambda: "another")
-    assert "the engine's source" in failures(["G7"])["G7"]
-
-
 def test_comments_order_and_line_endings_void_nothing(unsealed):
     edit_gate({"checkpoint_rule": team.RULE.replace(" ", "\n  ")})  # Keys are sorted, too.
     edit_protocol({"contact.min_force_n": 1})
-    for name in ("gate.yaml", "lab.yaml", "team_helpers.py"):
+    for name in ("gate.yaml", "lab.yaml"):
         Path(name).write_text(f"# a comment\n\n{Path(name).read_text()}# another\n")
     header, *rows = Path("manifest.csv").read_text().splitlines()
     lines = (",".join(reversed(line.split(","))) for line in [header, *reversed(rows)])
     Path("manifest.csv").write_text("\ufeff" + "\n".join(lines) + "\n", encoding="utf-8")
     VERDICT.write_text(json.dumps(json.loads(VERDICT.read_text()), indent=2, sort_keys=True))
-    for name in ("gate.yaml", "gate.lock", "lab.yaml", "manifest.csv", "team_helpers.py", VERDICT):
+    for name in ("gate.yaml", "gate.lock", "lab.yaml", "manifest.csv", VERDICT):
         replace(name, "\n", "\r\n")
-    assert not failures(QUICK)
+    assert not failures()
     assert status() == "final"
+
+
+def test_no_condition_opens_a_private_file(locked):
+    private = {
+        str(Path(rollout(m, c)).absolute().parent)
+        for m in ("precise", "clumsy")
+        for c in team.SEALED
+    }
+    opened = []
+
+    def hook(event, arguments):
+        if private and event == "open" and isinstance(arguments[0], str | Path):
+            opened.append(str(Path(arguments[0]).absolute().parent))
+
+    team.save("precise", "desk", 0.97)  # Now the references are compared, too.
+    sys.addaudithook(hook)
+    try:
+        assert not failures()
+        assert str(Path(rollout()).absolute().parent) in opened
+        assert private.isdisjoint(opened)
+    finally:
+        private.clear()  # An audit hook cannot be removed.
 
 
 def test_text_that_only_looks_like_a_comment_counts(tmp_path):
@@ -128,7 +151,8 @@ def test_the_lock_covers_what_a_command_names_and_a_source_imports(tmp_path, eva
     evaluator = evaluator | {"sources": ["data", *evaluator.get("sources", [])]}
     gate |= {"audit": {"old": "stored"}, "evaluator": evaluator}
     (tmp_path / "gate.yaml").write_text(yaml.safe_dump(gate))
-    assert set(Project(tmp_path / "gate.yaml").sources) == {"data", *files.split()}
+    project = Project(tmp_path / "gate.yaml")
+    assert set(project.sources_of(project.gate.evaluator)) == {"data", *files.split()}
 
 
 def test_the_engines_hash_covers_a_new_subpackage_and_no_page(tmp_path, monkeypatch):
@@ -136,7 +160,7 @@ def test_the_engines_hash_covers_a_new_subpackage_and_no_page(tmp_path, monkeypa
         for name in names:
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text("x = 1")
-        return hashes.hash_of_engine.__wrapped__()
+        return lock_file._own_code.__wrapped__()
 
     monkeypatch.setattr(hashes, "PACKAGE", tmp_path)
     first = hash_with("config.py", "evaluation.py", "metric.py")
@@ -145,47 +169,54 @@ def test_the_engines_hash_covers_a_new_subpackage_and_no_page(tmp_path, monkeypa
 
 
 def test_final_is_for_the_locked_study_alone(locked):
-    assert status() == status(protocol=team.FINAL) == "final"
-    assert status(protocol="legacy_contact_actuation_v1") == "reconstruction"
-    assert status(layout=load_layout(LAYOUT)) == "provisional"
-    assert status(shutil.copy("manifest.csv", "precise")) == "provisional"
+    assert status() == status(protocol=team.FINAL) == status(protocol="gate.lock") == "final"
+    assert status(seeds=[0]) == "final"
+    assert status(seeds=[0, 1]) == "provisional"
+    assert status(protocol="goal_outcome_v1") == "provisional"
+    assert status(layout=LAYOUT | {"arrays": {x: x for x in LAYOUT["arrays"]}}) == "provisional"
     shutil.copy("lab.yaml", "same.yaml")
     replace("same.yaml", "min_hold: 0.7", "min_hold: 0.6")
     assert status(protocol="same.yaml") == "provisional"
-    assert evaluate(rollout(), "lab.yaml")["protocol"]["status"] == "provisional"
+
+
+def test_the_lock_as_a_protocol_makes_no_other_study_final(locked, arthoi):
+    shutil.copy("manifest.csv", "other.csv")
+    arthoi("study", "other.csv", "--protocol", "gate.lock", "--out", "results")
+    assert team.summary()["protocol"]["status"] == "provisional"
+    assert '"final"' not in Path("results/records.jsonl").read_text()
 
 
 @pytest.mark.parametrize(
     "fault",
     [
-        lambda: edit_gate({"signatures.G1": None}),
-        lambda: edit_gate({"audit.accepted": []}),
+        lambda: edit_gate({"approvals": []}),
+        lambda: edit_gate({"accepted": []}),
         lambda: edit_gate({"contact_replays.negative": [rollout()]}),
         lambda: edit_rollout(rollout("clumsy"), contact_force=None),
     ],
 )
-def test_a_matching_lock_is_not_enough_once_a_gate_may_fail(locked, arthoi, fault):
+def test_a_matching_lock_is_not_enough_once_a_condition_may_fail(locked, arthoi, fault):
     fault()
     assert not failures(["G7"])
     assert status() == "provisional"
     assert arthoi(*STUDY, "--unseal").status == 2
 
 
-def test_locking_needs_the_gates_and_records_each_change(locked, arthoi):
+def test_locking_needs_the_conditions_and_records_each_change(locked, arthoi):
     edit_protocol({"aggregation.margin": 0.1})
     refused = arthoi("lock")
     assert (refused.status, events()) == (1, ["lock"])
-    assert "fails at G1." in refused.err
-    arthoi("gate", "sign", "G1", "--by", "Your Name")
+    assert "G1: The approval" in refused.err
+    arthoi(*APPROVE)
     assert "margin was 0.05, and is 0.1" in arthoi("lock").out
     replace("gate.yaml", "It lags", "The door lags")
-    assert "a study says `provisional`" in gate_checks("gate.yaml")["G7"]()
+    assert "a study says `provisional`" in line("G7")
     assert arthoi("lock").status == 0
     assert (status(), events()) == ("final", ["lock", "lock", "recheck"])
 
 
 def test_locking_reads_a_private_reference_and_no_simulated_array(locked, arthoi):
-    other = rollout("clumsy", "linen_drawer_open")
+    other = rollout("clumsy", "linen")
     edit_rollout(other, object_joint_pos=lambda q: q.astype(object))  # Reading it is refused.
     assert "already matches" in arthoi("lock").out
     edit_rollout(PRIVATE, ref_contact=np.zeros_like)
@@ -198,37 +229,42 @@ def test_the_gate_works_through_a_layout(locked, arthoi):
     for file in Path().rglob("*.npz"):
         arrays = dict(np.load(file))
         np.savez(file, n=arrays.pop("valid_frames"), **arrays)
-    use_layout()
+    Path("layout.yaml").write_text(yaml.safe_dump(LAYOUT))
+    arthoi("gate", "set", "--layout", "layout.yaml")
+    assert "layout was not set" in failure("G2")
+    arthoi("gate", "accept", team.FLIP, "--reason", "It lags.")
+    arthoi("gate", "approve", "G2", "--by", "Your Name")
     assert arthoi("lock").status == 0
-    assert "layout is not the locked one" in arthoi(*STUDY, "--unseal").err
+    assert "does not have the locked layout" in arthoi(*STUDY, "--unseal").err
     assert arthoi(*STUDY, "--unseal", "--layout", "layout.yaml").status == 0
 
 
-def test_a_unit_that_the_layout_settles_is_not_doubted(locked, arthoi):
-    joints = ("object_joint_pos", "ref_object_joint_pos")
-    for file in Path().glob("*/*_cupboard_*/*/*.npz"):  # as a valve, wound up by three turns
-        edit_rollout(file, **dict.fromkeys(joints, lambda q: q + 6 * np.pi))
-    arrays = {"termination": "termination", "valid_frames": "valid_frames"}
-    arrays |= {name: {"unit": ["rad", "m"]} for name in joints}
-    Path("layout.yaml").write_text(yaml.safe_dump(LAYOUT | {"arrays": arrays}))
-    edit_gate({"layout": "layout.yaml", "evaluator": None})
-    assert not failures(["G5", "G6"])
-    assert "refuses" not in arthoi("gate", "sign", "G1", "--show").out
+FULL_HORIZON = {
+    "schema_version": 1,
+    "protocol": "our_full_horizon",
+    "settings": load_protocol("legacy_contact_actuation_v1").config["metrics"]["settings"],
+    "report": ["progress"],
+    "primary": "full_horizon",
+    "verdicts": {"full_horizon": [{"name": "hold", "signal": "progress.hold", "at_least": 0.7}]},
+}
 
 
-def append_method(name, **renamed):
-    rows = [x for x in Path("manifest.csv").read_text().splitlines() if x.startswith("precise")]
-    text = "\n".join(rows).replace("precise", name)
-    for old, new in renamed.items():
-        text = text.replace(f",{old},", f",{new},")
-    Path("manifest.csv").write_text(Path("manifest.csv").read_text() + text + "\n")
-    shutil.copytree("precise", name)
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(FULL_HORIZON, "hold"), (load_protocol("goal_outcome_v1").config["metrics"], "not_reached")],
+)
+def test_any_protocol_can_be_approved_locked_and_unsealed(locked, arthoi, content, cause):
+    Path("lab.yaml").write_text(yaml.safe_dump({"metrics": content}))
+    assert arthoi("gate", "accept", f"pass_fail:{cause}", "--reason", "It stops.").status == 0
+    assert arthoi(*APPROVE).status == arthoi("lock").status == arthoi("gate").status == 0
+    assert arthoi(*STUDY, "--unseal").status == 0
+    assert team.summary()["protocol"]["status"] == "final"
+    replace("lab.yaml", "at_least: 0.", "at_least: 0.0")
+    assert "verdicts." in failure("G8")
 
 
 def test_a_new_method_is_an_amendment_even_after_the_unsealing(unsealed, arthoi):
-    append_method("later")
-    published = Path(rollout("later")).with_name("evaluation.json")
-    published.write_text(json.dumps(evaluate(rollout("later"), "lab.yaml")))
+    team.add_method("later")
     found = failures(QUICK)
     assert list(found) == ["G7"]
     assert "amendment" in found["G7"]
@@ -238,15 +274,52 @@ def test_a_new_method_is_an_amendment_even_after_the_unsealing(unsealed, arthoi)
     for _ in range(2):
         assert arthoi(*STUDY, "--unseal").status == 0
     assert events() == ["lock", "unseal", "amendment", "unseal"]
-    replace("manifest.csv", rollout("later"), rollout("hesitant"))
-    assert "for good" in failures(["G8"])["G8"]
+    replace("manifest.csv", rollout("later"), rollout("no_contact"))
+    assert "the rows of later" in failure("G8")
     Path("gate.lock").write_bytes(before)
     assert arthoi("lock").status == 1
 
 
 def test_an_amendment_cannot_bring_a_new_case(unsealed, arthoi):
-    append_method("later", locker_open="locker_easy")
+    team.add_method("later")
+    replace("manifest.csv", "later,locker,", "later,easy,")
     assert "its cases" in arthoi("lock").err
+
+
+@pytest.mark.parametrize("case", ["locker", "cabinet"])
+def test_a_new_method_cannot_bring_an_easier_reference(unsealed, arthoi, case):
+    team.add_method("later")
+    team.save("later", case, travel=0.55)
+    refused = arthoi("lock")
+    assert refused.status == 1 and "ref_object_joint_pos" in refused.err
+    assert events() == ["lock", "unseal"]
+
+
+def test_nor_can_a_private_file_that_arrives_after_the_lock(locked, arthoi):
+    for method in ("precise", "clumsy"):
+        team.save(method, "cabinet", travel=0.55)
+    assert "do not have their case's locked reference" in arthoi(*STUDY, "--unseal").err
+    assert events() == ["lock"]
+
+
+def test_a_reference_changes_only_afresh_and_while_sealed(locked, arthoi):
+    for method in ("precise", "clumsy"):
+        team.save(method, "desk", travel=0.1)
+    assert "desk: ref_object_joint_pos" in failure("G7")
+    assert arthoi("lock").status == 1
+    assert arthoi("lock", "--afresh").status == 0
+    assert arthoi(*STUDY, "--unseal").status == 0
+    for method in ("precise", "clumsy"):
+        team.save(method, "desk")
+    assert list(failures(QUICK)) == ["G7", "G8"]
+    assert (arthoi("lock").status, arthoi("lock", "--afresh").status) == (1, 2)
+
+
+def test_g8_fails_when_the_gate_file_forgets_the_unsealing(unsealed, arthoi):
+    edit_gate({"unsealed": None})
+    assert list(failures()) == ["G8"]
+    assert arthoi("lock").status == 0
+    assert not failures(["G8"])
 
 
 def cut_the_unsealing():
@@ -265,16 +338,16 @@ def cut_the_unsealing():
     ],
 )
 def test_one_file_cannot_hide_a_change_after_the_unsealing(unsealed, arthoi, hiding):
-    edit_protocol({team.UNSIGNED: 0.8})
+    edit_protocol({team.MIN_HOLD: 0.8})
     hiding()
     assert arthoi("lock").status
-    assert list(failures(QUICK)) == ["G7", "G8"]
+    assert list(failures(["G7", "G8"])) == ["G7", "G8"]
     assert arthoi(*STUDY, "--unseal").status == 2
 
 
-def test_what_was_locked_passes_again(unsealed):
+def test_what_was_locked_passes_again(unsealed, arthoi):
     edit_protocol({team.THRESHOLD: 0.6})
-    assert failures(["G8"])
+    assert "Next: go back to what was locked" in arthoi("gate").err
     edit_protocol({team.THRESHOLD: 0.5})
     assert not failures(QUICK)
 
@@ -288,6 +361,6 @@ def test_a_damaged_lock_is_an_error(locked, arthoi, content):
 
 
 def test_a_newer_lock_is_not_called_damaged(locked, arthoi):
-    Path("gate.lock").write_text('{"schema_version": 2}')
+    Path("gate.lock").write_text('{"schema_version": 3}')
     refused = arthoi("lock")
     assert "needs a newer" in refused.err and "damaged" not in refused.err

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pytest_arthoi.migration.lock import project
+from pytest_arthoi.migration import editing
 from tests.migration import team
 from tests.migration.team import PRIVATE, STUDY, edit_rollout, events, replace, rollout
 
-OTHER = rollout("clumsy", "linen_drawer_open")
+OTHER = rollout("clumsy", "linen")
 
 
 @pytest.mark.parametrize("fault", [lambda: shutil.copy(PRIVATE, OTHER), Path(OTHER).unlink])
@@ -26,13 +26,18 @@ def test_a_second_try_at_a_private_rollout_is_refused(unsealed, arthoi, fault):
 
 
 def test_a_second_gate_beside_it_is_bound_by_the_unsealing(unsealed, arthoi):
-    team.edit_protocol({team.UNSIGNED: 0.8})
-    shutil.copy("gate.yaml", "again.yaml")
-    replace("again.yaml", "unsealed: {", "# {")
+    team.edit_protocol({team.MIN_HOLD: 0.8})
+    Path("again.yaml").write_text(Path("gate.yaml").read_text().partition("unsealed:")[0])
     for name in ("Chart.yaml", "Chart.lock"):
         Path(name).write_text("another: program's")
-    assert "fails for good" in arthoi("lock", "--gate", "again.yaml").err
+    assert "min_hold was 0.7" in arthoi("lock", "--gate", "again.yaml").err
     assert not Path("again.lock").exists()
+
+
+def test_a_second_gate_is_no_way_round_an_upgrade(unsealed, arthoi, upgrade):
+    upgrade()
+    Path("again.yaml").write_text(Path("gate.yaml").read_text().partition("unsealed:")[0])
+    assert "record its upgrade in the gate that" in arthoi("lock", "--gate", "again.yaml").err
 
 
 def test_a_private_rollout_may_arrive_late_if_its_reference_is_accepted(locked, arthoi):
@@ -41,7 +46,7 @@ def test_a_private_rollout_may_arrive_late_if_its_reference_is_accepted(locked, 
     assert arthoi(*STUDY, "--unseal").status == 0
     Path(OTHER).write_bytes(sound)
     edit_rollout(OTHER, ref_contact=np.zeros_like)
-    assert "Nothing was unsealed" in arthoi(*STUDY, "--unseal").err
+    assert "refuses 1 reference" in arthoi(*STUDY, "--unseal").err
     Path(OTHER).write_bytes(sound)
     assert arthoi(*STUDY, "--unseal").status == 0
     assert events() == ["lock", "unseal", "unseal"]
@@ -49,7 +54,7 @@ def test_a_private_rollout_may_arrive_late_if_its_reference_is_accepted(locked, 
 
 
 def test_a_machine_without_the_private_files_unseals_nothing(locked, arthoi):
-    for folder in (*Path().glob("*/linen_*"), *Path().glob("*/medicine_*")):
+    for folder in (*Path().glob("*/linen"), *Path().glob("*/cabinet")):
         shutil.rmtree(folder)
     assert "nothing was unsealed" in arthoi(*STUDY, "--unseal").err
     assert events() == ["lock"]
@@ -59,10 +64,10 @@ def test_a_machine_without_the_private_files_unseals_nothing(locked, arthoi):
 def test_a_manifest_that_loses_its_splits_scores_no_sealed_case(locked, arthoi, protocol):
     shutil.copy("manifest.csv", "subset.csv")
     for manifest in ("subset.csv", "manifest.csv"):
-        replace(manifest, ",private,", ",,")
+        replace(manifest, ",private", ",")
         refused = arthoi("study", manifest, "--protocol", protocol, "--out", "results")
-        assert refused.status == 2 and "linen_drawer_open" in refused.err
-    assert "linen_drawer_open is no longer private" in team.failures(["G7"])["G7"]
+        assert refused.status == 2 and "linen" in refused.err
+    assert "linen is no longer private" in team.failures(["G7"])["G7"]
 
 
 def test_no_command_opens_a_private_file_through_a_visible_row(locked, arthoi):
@@ -75,9 +80,9 @@ def test_no_command_opens_a_private_file_through_a_visible_row(locked, arthoi):
 
 
 def test_two_commands_never_write_the_gate_at_once(locked, arthoi, monkeypatch):
-    monkeypatch.setattr(project, "_WAIT_S", 0)
+    monkeypatch.setattr(editing, "_WAIT_S", 0)
     before = [Path(name).read_bytes() for name in ("gate.yaml", "gate.lock")]
-    with project.Project("gate.yaml").alone():
-        for command in (("gate", "sign", "G2", "--by", "Another"), (*STUDY, "--unseal")):
+    with editing.alone(Path("gate.yaml")):
+        for command in (("gate", "approve", "G2", "--by", "Another"), (*STUDY, "--unseal")):
             assert "another run is writing" in arthoi(*command).err
     assert [Path(name).read_bytes() for name in ("gate.yaml", "gate.lock")] == before

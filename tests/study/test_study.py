@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, ProtocolError, evaluate, load_protocol, run_study
-from pytest_arthoi.migration import lock
 from pytest_arthoi.report.tables import write_study
 from tests.study.rollouts import FINAL, one, outputs_in, records_in, row, save_study, varied_rows
 
@@ -329,11 +328,12 @@ def test_private_rows_are_never_touched(arthoi, tmp_path, monkeypatch):
 
 def test_unsealed_splits_are_never_pooled(tmp_path, monkeypatch):
     calls = []
-    monkeypatch.setattr(lock, "unseal", lambda *arguments: calls.append(arguments))
-    monkeypatch.setattr(lock, "status_of", lambda *_: "final")
+    monkeypatch.setattr(
+        "pytest_arthoi.study.run.status_of", lambda *given: calls.append(given) or "final"
+    )
     manifest = save_study(tmp_path, [row("m", "a"), row("m", "b", 0, 0.1, split="private")])
     summary = write_study(manifest, FINAL, tmp_path / "out", unseal=True).summary
-    assert calls == [(manifest, load_protocol(FINAL), None, tmp_path / "gate.yaml")]
+    assert [(request.manifest, request.unseal) for request, _ in calls] == [(manifest, True)]
     for split, rate in ("visible", 1), ("private", 0):
         assert one(summary["estimates"], split=split, metric="success")["value"] == rate
     assert "(final); private split" in (tmp_path / "out/tables/private_main.md").read_text()

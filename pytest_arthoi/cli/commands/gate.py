@@ -1,77 +1,251 @@
-"""`arthoi gate init` and `arthoi gate sign`."""
+"""`arthoi gate`, and its commands `init`, `set`, `accept` and `approve`."""
 
-import shlex
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 GateOption = Annotated[Path, typer.Option(metavar="FILE", help="The gate's file.")]
+DEFAULT_GATE = Path("gate.yaml")
+
+say = partial(print, flush=True)
+
+_FUNCTION = "MODULE:FUNCTION"
+_Protocol = Annotated[
+    str | None, typer.Option(help="The new protocol: a shipped name, or a YAML file.")
+]
+_Layout = Annotated[str | None, typer.Option(metavar="FILE", help="A layout for foreign files.")]
+_Seeds = Annotated[str | None, typer.Option(help="The planned seeds, as 0,1,2, or `listed`.")]
+_Old = Annotated[
+    str | None, typer.Option(help="The old verdicts: module:function, `stored` or column:NAME.")
+]
+_Backend = Annotated[
+    str | None,
+    typer.Option(metavar=_FUNCTION, help="What production calls for each rollout, or `none`."),
+]
+_BackendCommand = Annotated[str | None, typer.Option(help="Or a program: 'prog {rollout}'.")]
+_Evaluator = Annotated[
+    str | None, typer.Option(metavar=_FUNCTION, help="Your own code for the protocol.")
+]
+_EvaluatorCommand = Annotated[
+    str | None, typer.Option(help="Or a program: 'prog {rollout} {protocol}'.")
+]
+_Sources = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH", help="A file or folder of the evaluator. Repeatable."),
+]
+_Aggregator = Annotated[
+    str | None, typer.Option(metavar=_FUNCTION, help="Your own code that makes the tables.")
+]
+_AggregatorCommand = Annotated[str | None, typer.Option(help="Or a program: 'prog {manifest}'.")]
+_AggregatorSources = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH", help="A file or folder of the aggregator. Repeatable."),
+]
+_Rule = Annotated[
+    str | None, typer.Option(help="In your own words: how you choose the evaluated checkpoint.")
+]
+_Replays = Annotated[
+    tuple[str, str] | None,
+    typer.Option(
+        metavar="WITH WITHOUT",
+        help="One reference, replayed with the hand's collisions and without.",
+    ),
+]
+
+
+@contextmanager
+def exit_if_not_met() -> Iterator[None]:
+    """End with status 1, the problem and the next step, if a condition is not met."""
+    from pytest_arthoi.migration.gate_file import NotMet
+
+    try:
+        yield
+    except NotMet as failure:
+        print(f"\n{failure}", file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+def status(context: typer.Context, gate: GateOption = DEFAULT_GATE) -> None:
+    """Show the eight conditions for switching your default protocol, and the next step.
+
+    The exit status is 1 until all eight are met.
+    """
+    if context.invoked_subcommand:
+        if gate != DEFAULT_GATE:
+            context.default_map = {context.invoked_subcommand: {"gate": gate}}
+        return
+    from pytest_arthoi.migration.conditions import CONDITIONS, report
+    from pytest_arthoi.migration.match import next_step
+    from pytest_arthoi.migration.project import Project
+
+    project = Project(gate)
+    with exit_if_not_met():
+        report(project, CONDITIONS, say)
+    print(f"\nAll eight conditions are met.\nNext: {next_step(project)}")
 
 
 def init(
-    manifest: Annotated[Path, typer.Argument(help="The study's manifest, private rows included.")],
-    protocol: Annotated[
-        str, typer.Option(help="final_metrics_v1, or its file with your own numbers.")
-    ] = "final_metrics_v1",
-    layout: Annotated[Path | None, typer.Option(help="A layout for foreign files.")] = None,
-    old: Annotated[
-        str, typer.Option(help="The audit's old side: `stored`, or module:function.")
-    ] = "stored",
-    evaluator: Annotated[
-        str | None,
-        typer.Option(metavar="MODULE:FUNCTION", help="What production calls. Default: built-in."),
-    ] = None,
-    evaluator_cmd: Annotated[
-        str | None, typer.Option(help="Or a program: 'prog {rollout} {protocol}'.")
-    ] = None,
-    source: Annotated[
-        list[Path] | None, typer.Option(help="A file or folder of the evaluator. Repeatable.")
-    ] = None,
-    gate: GateOption = Path("gate.yaml"),
+    context: typer.Context,
+    manifest: Annotated[str, typer.Argument(help="The study's manifest, private rows included.")],
+    protocol: _Protocol = "final_metrics_v1",
+    layout: _Layout = None,
+    seeds: _Seeds = None,
+    old: _Old = "stored",
+    backend: _Backend = None,
+    backend_cmd: _BackendCommand = None,
+    evaluator: _Evaluator = None,
+    evaluator_cmd: _EvaluatorCommand = None,
+    source: _Sources = None,
+    aggregator: _Aggregator = None,
+    aggregator_cmd: _AggregatorCommand = None,
+    aggregator_source: _AggregatorSources = None,
+    checkpoint_rule: _Rule = None,
+    replays: _Replays = None,
+    gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Write an unsigned gate.yaml."""
-    from pytest_arthoi.migration.conditions.init import init_gate
+    """Write a new gate.yaml. `arthoi gate set` can add the options later."""
+    from pytest_arthoi.migration.editing import create
 
-    project = init_gate(
-        manifest, gate, protocol=protocol, layout=layout, old=old, function=evaluator,
-        command=evaluator_cmd, sources=source or (),
-    )  # fmt: skip
+    project = create(gate, _values(context.params, gate))
     print(f"Wrote {gate}: {len(project.visible)} visible rows, {len(project.private)} private.")
-    print(f"Next: read it, and run `pytest --arthoi-gate={shlex.quote(str(gate))}`")
+    print(f"Next: run {project.command('gate')}")
 
 
-def sign(
-    name: Annotated[str, typer.Argument(metavar="G1|G2", help="The gate to sign.")],
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="The person who signs.")] = None,
-    show: Annotated[bool, typer.Option("--show", help="Only show; sign nothing.")] = False,
-    gate: GateOption = Path("gate.yaml"),
+def set_(
+    context: typer.Context,
+    manifest: Annotated[str | None, typer.Option(metavar="FILE", help="The manifest.")] = None,
+    protocol: _Protocol = None,
+    layout: _Layout = None,
+    seeds: _Seeds = None,
+    old: _Old = None,
+    backend: _Backend = None,
+    backend_cmd: _BackendCommand = None,
+    evaluator: _Evaluator = None,
+    evaluator_cmd: _EvaluatorCommand = None,
+    source: _Sources = None,
+    aggregator: _Aggregator = None,
+    aggregator_cmd: _AggregatorCommand = None,
+    aggregator_source: _AggregatorSources = None,
+    checkpoint_rule: _Rule = None,
+    replays: _Replays = None,
+    gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Show what a gate covers, then record a name, the date and the hashes.
+    """Change keys of gate.yaml. An empty value, as in --layout "", removes a key."""
+    from pytest_arthoi.errors import ArthoiError
+    from pytest_arthoi.migration.editing import change
 
-    G1: the primary verdict, the thresholds and the margin. G2: the final window, the phase
-    settings, the aggregation and the checkpoint rule.
+    if not (values := _values(context.params, gate)):
+        raise ArthoiError("give an option to set; `arthoi gate set --help` lists them")
+    project = change(gate, values)
+    print(f"Changed {gate}.\nNext: run {project.command('gate')}")
+
+
+def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
+    """Return the given options by their keys in the gate file, with paths from its folder."""
+    from pytest_arthoi.engine import shipped_protocols
+
+    def path(given: str) -> str:
+        return given and Path(os.path.relpath(given, gate.resolve().parent)).as_posix()
+
+    def function(given: str) -> str:
+        module, _, name = given.rpartition(":")
+        return f"{path(module)}:{name}" if module.endswith(".py") else given
+
+    keys: dict[str, tuple[str, Any]] = {
+        "manifest": ("manifest", path),
+        "protocol": ("protocol", lambda x: x if x in shipped_protocols() else path(x)),
+        "layout": ("layout", path),
+        "seeds": ("seeds", str),
+        "old": ("audit.old", function),
+        "checkpoint_rule": ("checkpoint_rule", str),
+        "source": ("evaluator.sources", lambda x: [path(each) for each in x if each]),
+        "aggregator_source": ("aggregator.sources", lambda x: [path(each) for each in x if each]),
+    }
+    given = {name: value for name, value in options.items() if value not in (None, (), [])}
+    values = {key: convert(given[name]) for name, (key, convert) in keys.items() if name in given}
+    for code in ("backend", "evaluator", "aggregator"):
+        if given.keys() & {code, f"{code}_cmd"}:
+            values[f"{code}.function"] = function(given.get(code, "")) or None
+            values[f"{code}.command"] = given.get(f"{code}_cmd") or None
+    for kind, file in zip(("positive", "negative"), given.get("replays", ()), strict=False):
+        values[f"contact_replays.{kind}"] = [path(file)]
+    return values
+
+
+def accept(
+    causes: Annotated[
+        list[str] | None, typer.Argument(help="Such as pass_fail:contact, missing or invalid.")
+    ] = None,
+    reason: Annotated[str, typer.Option(help="Why these results are right.")] = "",
+    only: Annotated[
+        str, typer.Option(metavar="PATTERN", help="Only these rollouts, as in 'ours/*'.")
+    ] = "*",
+    gate: GateOption = DEFAULT_GATE,
+) -> None:
+    """Accept rollouts whose verdict flips, or that are missing or invalid.
+
+    Without a cause, it lists those that wait.
+    """
+    from pytest_arthoi.migration import acceptances
+    from pytest_arthoi.migration.project import Project
+
+    project = Project(gate)
+    if causes:
+        chosen = acceptances.accept(project, causes, reason, only)
+        print(f"Accepted in {gate}:{acceptances.described(chosen)}")
+    else:
+        waiting = [each for each in acceptances.findings_of(project) if not each.accepted]
+        print(f"Waiting for acceptance:{acceptances.described(waiting) or ' none'}")
+
+
+def approve(
+    condition: Annotated[
+        str | None, typer.Argument(metavar="[G1|G2]", help="Default: both.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="The person who approves.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Only show; approve nothing.")] = False,
+    withdraw: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Remove this person's approval.")
+    ] = None,
+    gate: GateOption = DEFAULT_GATE,
+) -> None:
+    """Show the protocol's values and what they do, then record a person's approval.
+
+    G1 covers the verdicts and their thresholds. G2 covers the phases, the aggregation and the
+    checkpoint rule.
     """
     from pytest_arthoi.errors import ArthoiError
-    from pytest_arthoi.migration.conditions.review import review
-    from pytest_arthoi.migration.lock.project import Project
-    from pytest_arthoi.migration.lock.signatures import record_signature
+    from pytest_arthoi.migration import approvals
+    from pytest_arthoi.migration.project import Project
+    from pytest_arthoi.migration.review import review
 
-    if by is None and not show:
-        raise ArthoiError('say who signs with --by "Your Name", or only look with --show')
-    project, name = Project(gate), name.upper()
-    print(review(project, name), end="\n\n")
+    if (by is not None or show) == (withdraw is not None):
+        raise ArthoiError('give --by "Your Name" to approve, --show to look, or --withdraw NAME')
+    project = Project(gate)
+    conditions = [condition.upper()] if condition else list(approvals.APPROVED)
+    if withdraw is not None:
+        approvals.withdraw(project, conditions, withdraw)
+        print(f"The approval by {withdraw} is removed from {gate}.")
+        return
+    print(review(project, conditions), end="\n\n")
     if show or by is None:
-        print("Nothing was signed.")
+        print("Nothing was approved.")
     else:
-        signature = record_signature(project, name, by)
-        print(f"{name} is signed by {signature.by} on {signature.date}, in {gate}.")
+        approvals.approve(project, conditions, by)
+        print(f"{by.strip()} has approved {' and '.join(conditions)}, in {gate}.")
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(
-        no_args_is_help=True, rich_markup_mode=None, help="Set up and sign the migration gate."
-    )
+    group = typer.Typer(callback=status, invoke_without_command=True, rich_markup_mode=None)
     group.command()(init)
-    group.command()(sign)
+    group.command("set")(set_)
+    group.command()(accept)
+    group.command()(approve)
+    group.command("sign", hidden=True)(approve)
     app.add_typer(group, name="gate")

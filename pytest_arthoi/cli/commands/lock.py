@@ -1,27 +1,39 @@
 """`arthoi lock`."""
 
-import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.commands.gate import GateOption
+from pytest_arthoi.cli.commands.gate import DEFAULT_GATE, GateOption, exit_if_not_met, say
 
 
-def lock(gate: GateOption = Path("gate.yaml")) -> None:
-    """Pass G1 to G6, then record the hashes of protocol, layout, manifest, verdicts and evaluator.
+def lock(
+    records: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="For a lock of version 0.1.0: the records.jsonl of a study by that version.",
+        ),
+    ] = None,
+    afresh: Annotated[
+        bool,
+        typer.Option(
+            "--afresh", help="Before unsealing: allow other references and records than the locked."
+        ),
+    ] = False,
+    gate: GateOption = DEFAULT_GATE,
+) -> None:
+    """Check G1 to G6, then record the protocol, the data and the code in gate.lock.
 
-    Run it again to record a new method's rows. Exit status 1 means that a check failed, and
-    that nothing was written.
+    Run it again after you add a method, or upgrade pytest-arthoi. Exit status 1 means that a
+    check failed, and that nothing was written.
     """
-    from pytest_arthoi.migration.conditions.locking import write_lock
-    from pytest_arthoi.migration.lock.gate_file import GateFailed
+    from pytest_arthoi.migration.locking import write_lock
+    from pytest_arthoi.migration.project import Project
 
-    try:
-        write_lock(gate, lambda line: print(line, flush=True))
-    except GateFailed as failure:
-        print(f"arthoi: {failure}", file=sys.stderr)
-        raise typer.Exit(1) from None
+    with exit_if_not_met():
+        write_lock(Project(gate), say, study=records, afresh=afresh)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,0 +1,98 @@
+"""The second half of G7: the backend's real entry point publishes the locked protocol."""
+
+import json
+import math
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_arthoi.engine.lock_file import flattened
+from pytest_arthoi.evaluation import RECORD_FILE
+from pytest_arthoi.migration.calling import running
+from pytest_arthoi.migration.gate_file import NO_BACKEND, NotMet
+from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.notes import counted
+
+_MOST_CALLS, _MOST_STARTS = 500, 8
+
+
+def check(project: Project) -> str:
+    """Call the backend as production does, with no protocol, on copies of visible rollouts."""
+    backend = project.gate.backend
+    if backend.label is None:
+        raise NotMet(
+            "The gate names no backend, so nothing checks what production publishes.",
+            "name the function that scores a rollout in production, with "
+            f"{project.command('gate set --backend module:function')}. If only `arthoi study` "
+            f"scores your rollouts, give `--backend {NO_BACKEND}`",
+        )
+    if backend.function == NO_BACKEND:
+        return "the gate says that there is no backend to switch"
+    sample, scores = _sample(project), project.scores
+    if not sample:
+        raise NotMet("No visible rollout can be scored.", "check the manifest's `rollout` paths")
+    with running(project, backend, "backend", "{rollout}") as call:
+        for index in sample:
+            row, expected = scores.rows[index], scores.record(index) or {}
+            records = list(_published(project, row, call))
+            faults = [fault for each in records for fault in _faults(each, expected)]
+            if faults or not records:
+                nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"
+                raise NotMet(
+                    f"The backend {backend.label} does not publish the locked protocol. On "
+                    f"{row.rollout}:{listing(dict.fromkeys(faults or [nothing]))}",
+                    f"make {project.lock_name} the backend's default protocol, as in "
+                    f'`evaluate(rollout, "{project.lock_name}")`, and publish the whole record',
+                )
+    return f"{backend.label} publishes it on {counted(len(sample), 'rollout')}"
+
+
+def _sample(project: Project) -> list[int]:
+    """Take the scored rows. One of each verdict and motion type comes first, then of each case."""
+    scores = project.scores
+    scored = [index for index, state in enumerate(scores.states) if state == "scored"]
+    kinds = {(scores.failure_reasons[at], scores.motion_types[at]): at for at in scored}
+    cases = {scores.rows[at].case: at for at in scored}
+    most = _MOST_STARTS if project.gate.backend.command else _MOST_CALLS
+    return list(dict.fromkeys([*kinds.values(), *cases.values(), *scored]))[:most]
+
+
+def _published(project: Project, row: Row, call: Callable[[Path], Any]) -> Iterator[Any]:
+    """Yield what the backend returns and what it writes. It never sees the team's own files."""
+    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
+        files = [file.absolute() for file in project.files_of([row.path]) if file.is_file()]
+        copies = [Path(folder, *file.parts[1:]) for file in files]
+        for file, copy in zip(files, copies, strict=True):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        if isinstance(returned := call(copies[0]), Mapping):
+            yield returned
+        if (written := copies[0].with_name(RECORD_FILE)).is_file():
+            try:
+                yield dict(json.loads(written.read_bytes()))
+            except (ValueError, TypeError):
+                yield {}
+
+
+def _faults(record: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[str]:
+    """The signature shows the protocol, also where the visible rollouts pass under another."""
+    found, wanted = flattened(dict(record)), flattened(dict(expected))
+    signature = wanted["protocol.signature"]
+    if "protocol.signature" not in found:
+        yield f"its record has no protocol.signature; expected {signature}"
+    elif found["protocol.signature"] != signature:
+        name = f"{found.get('protocol.name', 'protocol')} {found['protocol.signature']}"
+        yield f"it scores under {name}, and {signature} is locked"
+    figures = (path for path in wanted if path.startswith("metrics.") and path in found)
+    for path in ("success", "failure_reason", *figures):
+        if not _same(found.get(path), wanted[path]):
+            yield f"{path} is {found.get(path)!r}, expected {wanted[path]!r}"
+
+
+def _same(found: Any, expected: Any) -> bool:
+    if isinstance(expected, float) and isinstance(found, int | float):
+        return math.isclose(found, expected, rel_tol=1e-4, abs_tol=1e-4)
+    return bool(found == expected)

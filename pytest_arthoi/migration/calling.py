@@ -1,0 +1,66 @@
+"""Run the team's backend or aggregator in a process of its own, from the gate's folder."""
+
+import json
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung
+from pytest_arthoi.calling.process import exited, kill, start
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.migration.gate_file import Code, NotMet
+from pytest_arthoi.migration.project import Project
+
+_TIME_LIMIT_S = 120.0
+
+
+@contextmanager
+def running(
+    project: Project, code: Code, role: str, placeholder: str
+) -> Iterator[Callable[[Path], Any]]:
+    """Yield a function that gives the code one path, and returns its answer."""
+    with ExitStack() as processes:
+        call: Callable[[str], Any]
+        if code.function:
+            worker = FunctionWorker(code.function, project.folder, _TIME_LIMIT_S)
+            call = processes.enter_context(closing(worker))
+        elif placeholder in (line := code.command or ""):
+            call = partial(_run, line, placeholder, project.folder)
+        else:
+            raise ArthoiError(f"{role}: {line!r} lacks {placeholder}, as in 'prog {placeholder}'")
+        try:
+            yield lambda path: call(str(path))
+        except CallFailed as error:
+            raise NotMet(
+                f"The {role} {code.label} {error}",
+                f"correct the {role}. Its only argument is the path of a {placeholder.strip('{}')}",
+            ) from None
+
+
+def _run(line: str, placeholder: str, folder: Path, path: str) -> Any:
+    """Return the JSON that a program prints, or None if it prints something else."""
+    try:
+        words = [word.replace(placeholder, path) for word in shlex.split(line)]
+    except ValueError as error:
+        raise ArthoiError(f"the command {line!r}: {error}") from None
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        process = start(words, folder, subprocess.DEVNULL, out, err)
+        try:
+            status = process.wait(_TIME_LIMIT_S)
+        except subprocess.TimeoutExpired:
+            raise Hung(_TIME_LIMIT_S) from None
+        finally:
+            if process.returncode is None:
+                kill(process)
+        if status:
+            err.seek(0)
+            raise exited(status, err.read().decode(errors="replace"))
+        out.seek(0)
+        with suppress(ValueError):
+            return json.loads(out.read())
+    return None

@@ -1,0 +1,99 @@
+"""`arthoi lock`: check G1 to G6 and every reference, and record what was checked."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import yaml
+
+from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.engine.lock_file import Entry, Event
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.migration.conditions import BEFORE_THE_LOCK, report
+from pytest_arthoi.migration.editing import change
+from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.match import Lock
+from pytest_arthoi.migration.project import Project, from_here, listing
+from pytest_arthoi.migration.references import new_references, scored_rows
+from pytest_arthoi.migration.state import additions, changes
+from pytest_arthoi.migration.upgrade import locked_records, new_records, require_same_records
+from pytest_arthoi.storage.files import write_text
+from pytest_arthoi.study.notes import counted
+
+
+def write_lock(
+    project: Project,
+    say: Callable[[str], None] = lambda line: None,
+    *,
+    study: Path | None = None,
+    afresh: bool = False,
+) -> None:
+    """Lock, lock again or amend, whichever is due. If a check fails, nothing is written.
+
+    `study` is a `records.jsonl` by the locked release. With `afresh`, a sealed project may have
+    other records and references than the lock.
+    """
+    lock = Lock(project)
+    lock.require_no_change_since_unsealing()
+    if afresh and lock.binding:
+        raise ArthoiError("--afresh is only for a gate whose private rows are still sealed")
+    # Hashed before the checks, so that an edit while they run is not locked unchecked.
+    state, evidence = lock.state, lock.evidence
+    event, notes = _due(lock, afresh)
+    scores = None
+    if lock.needs_upgrade and event != "lock":
+        scores = require_same_records(project, lock.unsealed, study)
+        was, same = lock.history[-1].state.engine_version, counted(len(scores.rows), "record")
+        notes.append(f"upgrade: pytest-arthoi {was} to {state.engine_version}; {same} the same")
+        event = "amendment"
+    report(project, BEFORE_THE_LOCK, say)
+
+    held = {} if afresh or _layout_changed(lock) else lock.references
+    references = new_references(project, [*scored_rows(project), *project.private], held)
+    notes += [f"locked: {counted(len(references), 'reference')}"] * bool(references)
+    if not notes:
+        record(project, None)
+        say(f"{project.lock_name} already matches.")
+        return
+    if scores:  # They hold the private rows too, which a lock of version 1 has no record of.
+        private = [row for row in scores.rows if row.split == "private"]
+        scores = project.score([*project.visible, *private], unsealed=bool(private))
+    known = {} if event == "lock" else locked_records(lock.history)
+    entry = Entry(
+        event=event, date=now(), notes=notes, state=state, evidence=evidence,
+        references=references, records=new_records(scores or project.scores, known),
+    )  # fmt: skip
+    if project.named_protocol.signature != state.protocol:
+        say(_keep_locked_protocol(project))
+    record(project, entry)
+    say(f"Recorded in {project.lock_name}: {event}{listing(notes, None)}")
+    say(f"Commit {project.lock_name} and {project.name}. Studies of this manifest now say `final`.")
+
+
+def _due(lock: Lock, afresh: bool) -> tuple[Event, list[str]]:
+    if not lock.history:
+        return "lock", [f"locked: protocol {lock.state.protocol}"]
+    locked = lock.history[-1].state
+    changed = [f"changed: {each}" for each in changes(locked, lock.state)]
+    changed += ["locked afresh"] * afresh
+    new = [f"new: {each}" for each in additions(locked, lock.state)]
+    notes = [*changed, *new, *(f"checked again: {name}" for name in lock.stale_evidence())]
+    return "lock" if changed else "amendment" if new else "recheck", notes
+
+
+def _layout_changed(lock: Lock) -> bool:
+    return bool(lock.history) and lock.history[-1].state.layout != lock.state.layout
+
+
+def _keep_locked_protocol(project: Project) -> str:
+    """The shipped protocol has new defaults, so the locked numbers get a file of their own."""
+    file = project.file.with_name(f"{project.file.stem}_protocol.yaml")
+    if not file.exists():
+        write_text(file, yaml.safe_dump(project.protocol.config, sort_keys=False))
+    if load_protocol(file).signature != project.protocol.signature:
+        raise ArthoiError(f"{from_here(file)}: is in the way of the locked protocol; move it")
+    change(project.file, {"protocol": file.name})
+    return (
+        f"{project.gate.protocol} has other defaults in this release. The gate now names "
+        f"{from_here(file)}, which has the locked ones. Commit it, and give it or "
+        f"{project.lock_name} as your protocol."
+    )

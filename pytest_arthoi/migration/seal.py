@@ -1,0 +1,109 @@
+"""What a study asks of the gate: the unsealing, and the status `final`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pytest_arthoi.engine.lock_file import Entry, hash_of
+from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.migration import approvals
+from pytest_arthoi.migration.gate_file import NotMet
+from pytest_arthoi.migration.hashes import hash_of_file
+from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.match import Lock
+from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.references import new_references
+from pytest_arthoi.migration.upgrade import locked_records, new_records
+from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.study.notes import counted
+from pytest_arthoi.study.sealed import Request
+
+
+def is_final(gate_file: Path, study: Request) -> bool:
+    """Return whether a study is the locked one and the gate is met. Record an unsealing first.
+
+    Raises `ArthoiError` for an unsealing that is not allowed, for a damaged lock or gate file, and
+    for a sealed case that the study lists as visible.
+    """
+    lock = Lock(Project(gate_file))
+    _refuse_sealed_cases(lock, study)
+    try:
+        _require_final(lock, study)
+    except ArthoiError:
+        if study.unseal:
+            raise
+        return False
+    if study.unseal:
+        _unseal(lock)
+    return True
+
+
+def _require_final(lock: Lock, study: Request) -> None:
+    project, locked = lock.project, lock.require_match().state
+    planned = project.schedule(unsealed=study.unseal).rows
+    given = {
+        "manifest": project.is_manifest(study.manifest),
+        "protocol": study.protocol.signature == locked.protocol,
+        "layout": (study.layout.signature if study.layout else None) == locked.layout,
+        "seeds": {row.key for row in study.rows} == {row.key for row in planned},
+    }
+    for name in (name for name, same in given.items() if not same):
+        raise NotMet(
+            f"This study does not have the locked {name}.",
+            f"give the {name} that {project.name} names: {getattr(project.gate, name) or 'none'}",
+        )
+    for condition in approvals.APPROVED:
+        approvals.check(project, condition)
+    lock.require_fresh_evidence()
+
+
+def _unseal(lock: Lock) -> None:
+    """A private file is scored as it was first seen, or not at all. Only new files add an entry."""
+    project = lock.project
+    if not project.private:
+        raise ArthoiError(f"{project.gate.manifest}: has no private row; leave out --unseal")
+    seen = {name: was for entry in lock.binding for name, was in entry.private.items()}
+    here = _hashes(project, project.private)
+    if changed := [name for name in seen if here.get(name) != seen[name]]:
+        raise NotMet(
+            f"These private rollouts have changed or gone since they were unsealed:"
+            f"{listing(changed)}\nA second try after seeing the first is no held-out result.",
+            "restore those files. To report a new run, add it to the manifest as a new method",
+        )
+    if not here:
+        raise ArthoiError("no private row's file is here, so nothing was unsealed")
+    entry, own = None, {name for each in lock.unsealed for name in each.private}
+    if new := {name: content for name, content in here.items() if name not in own}:
+        rows = [row for row in project.private if row.rollout in new]
+        references = new_references(project, rows, lock.references)
+        scores = project.score(
+            [row for row in project.private if row.rollout in here], unsealed=True
+        )
+        notes = [f"first scored: {len(rows):,} of {counted(len(project.private), 'private row')}"]
+        entry = Entry(
+            event="unseal", date=now(), notes=notes, state=lock.state, evidence=lock.evidence,
+            private=new, references=references,
+            records=new_records(scores, locked_records(lock.history)),
+        )  # fmt: skip
+    record(project, entry)
+
+
+def _hashes(project: Project, rows: Sequence[Row]) -> dict[str, str]:
+    """Hash each rollout that is there, with the files that the layout reads beside it."""
+    return {
+        row.rollout: hash_of([hash_of_file(f) for f in project.files_of([row.path]) if f.is_file()])
+        for row in rows
+        if row.path.is_file()
+    }
+
+
+def _refuse_sealed_cases(lock: Lock, study: Request) -> None:
+    """A manifest that has lost its `split` column must not score what the lock still seals."""
+    project = lock.project
+    sealed = set(lock.history[-1].state.private_cases if lock.history and not lock.unsealed else ())
+    if cases := sealed & {row.case for row in study.rows if row.split == "visible"}:
+        raise NotMet(
+            f"{study.manifest} lists as visible what {project.lock_name} seals:"
+            f"{listing(sorted(cases))}",
+            "give their rows the split `private`. If they are no longer to be held out, say so in "
+            f"the gate's manifest and run {project.command('lock')}, which records it",
+        )

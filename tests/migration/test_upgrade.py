@@ -1,0 +1,146 @@
+"""A locked team takes a new release. `released/` was written by 0.1.0; never write it again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pytest_arthoi import evaluate, load_protocol
+from pytest_arthoi.migration import project
+from tests.migration import team
+from tests.migration.team import STUDY, events, failure, failures, rollout
+
+RECORDS = ("lock", "--records", "results/records.jsonl")
+SIGNATURE = "ac580a2ee34a"
+
+
+@pytest.fixture
+def bug_fix(monkeypatch, upgrade):
+    """Return a function that installs a release whose records have been changed by `edit`."""
+
+    def install(edit):
+        honest = project.Scores.record
+
+        def record(scores, index):
+            edit(scores.rows[index], found := honest(scores, index))
+            return found
+
+        monkeypatch.setattr(project.Scores, "record", record)
+        upgrade()
+
+    return install
+
+
+def test_a_release_with_the_same_records_is_an_amendment(unsealed, arthoi, bug_fix):
+    def harmless(row, record):
+        record["metrics"]["human"]["mpjpe_global_mm"] += 1e-12
+        record["metrics"]["human"]["a_new_figure"] = 1.0
+
+    bug_fix(harmless)
+    found = failures()
+    assert list(found) == ["G7", "G8"] and "run `arthoi lock`" in found["G8"]
+    assert arthoi(*STUDY, "--unseal").status == 2
+    assert "12 records the same" in arthoi("lock").out
+    assert not failures()
+    assert arthoi(*STUDY, "--unseal").status == 0
+    assert (team.summary()["protocol"]["status"], events()[2:]) == ("final", ["amendment"])
+
+
+def shift_a_private_figure(row, record):
+    record["metrics"]["human"]["mpjpe_global_mm"] += 0.001 * (row.rollout == team.PRIVATE)
+
+
+def flip_a_verdict(row, record):
+    record["success"] |= row.rollout == rollout("clumsy")
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (shift_a_private_figure, "precise, linen, seed 0: a figure differs"),
+        (flip_a_verdict, "clumsy, locker, seed 0: was fail (object_joint), and is pass"),
+    ],
+)
+def test_a_release_with_another_record_is_refused(unsealed, arthoi, bug_fix, edit, words):
+    bug_fix(edit)
+    refused = arthoi("lock")
+    assert refused.status == 1
+    assert f"in 1 of 12 records:\n  {words}\n" in refused.err
+    assert arthoi("lock", "--afresh").status == 2
+    assert events() == ["lock", "unseal"]
+
+
+def test_a_sealed_team_may_take_it_afresh(locked, arthoi, bug_fix):
+    bug_fix(flip_a_verdict)
+    assert "--afresh" in arthoi("lock").err
+    assert arthoi("lock", "--afresh").status == 0
+
+
+def test_an_upgrade_needs_the_private_files(unsealed, arthoi, upgrade):
+    upgrade()
+    Path(team.PRIVATE).unlink()
+    assert "was pass, and is missing" in arthoi("lock").err
+
+
+def test_an_upgrade_carries_no_other_change(unsealed, arthoi, upgrade):
+    upgrade()
+    team.edit_protocol({"aggregation.margin": 0.1})
+    assert "margin was 0.05, and is 0.1" in arthoi("lock").err
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    """A project that 0.1.0 locked and unsealed, under the shipped protocol of that release."""
+    folder = Path(__file__).with_name("released")
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / "project"))
+
+
+def test_a_released_project_takes_the_upgrade(released, arthoi):
+    assert load_protocol(team.FINAL).signature != SIGNATURE
+    found = failures()
+    assert list(found) == ["G7", "G8"] and " ".join(RECORDS) in found["G7"]
+    assert "no record by pytest-arthoi 0.1.0 of 12 rows" in arthoi("lock").err
+    before = json.loads(Path("gate.lock").read_text())["history"]
+
+    assert "12 records the same" in arthoi(*RECORDS).out
+    assert json.loads(Path("gate.lock").read_text())["history"][:2] == before
+    assert load_protocol("gate_protocol.yaml").signature == SIGNATURE
+    assert "names no backend" in failure("G7")
+    assert arthoi("gate", "set", "--backend", "none").status == 0
+    assert arthoi("gate").status == 0
+    assert "# G3. Rollouts from your own backend" in Path("gate.yaml").read_text()
+    assert evaluate("precise/desk.npz", "gate.lock")["protocol"]["status"] == "final"
+    study = ("study", "manifest.csv", "--out", "new", "--unseal", "--protocol")
+    assert "does not have the locked protocol" in arthoi(*study, team.FINAL).err
+    assert arthoi(*study, "gate.lock").status == 0
+    assert events() == ["lock", "unseal", "amendment"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"hold":0.98', '"hold":0.97', "a figure differs"),
+        (
+            '"status":"final"',
+            '"status":"provisional"',
+            "is not the records.jsonl of a `final` study",
+        ),
+        ('"case":"linen"', '"case":"other"', "no record by pytest-arthoi 0.1.0 of 2 rows"),
+    ],
+)
+def test_the_released_records_must_be_whole_and_the_same(released, arthoi, old, new, words):
+    team.replace("results/records.jsonl", old, new)
+    assert words in arthoi(*RECORDS).err
+    assert events() == ["lock", "unseal"]
+
+
+def test_without_its_lock_a_released_gate_must_be_approved_and_accepted_again(released, arthoi):
+    shutil.copy(Path(__file__).parents[1] / "stored/v1/protocol_final.yaml", "lab.yaml")
+    Path("gate.lock").unlink()
+    team.edit_gate({"protocol": "lab.yaml", "unsealed": None})
+    found = failures(["G1", "G2", "G4"])
+    assert list(found) == ["G1", "G4"]
+    assert "success.outcome.min_hold is 0.7" in found["G1"] and "success_b" not in found["G1"]
+    assert arthoi(*team.APPROVE).status == 0
+    assert not failures(["G1", "G2"])
