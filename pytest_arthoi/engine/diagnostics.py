@@ -1,4 +1,4 @@
-"""D1 to D6: the metrics that any protocol adds to its record on request."""
+"""The metrics that any protocol adds to its record on request (D1 to D6)."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeAlias

@@ -1,4 +1,4 @@
-"""D3: how far the object's base gets from its own first pose."""
+"""How far the object's base gets from its own first pose (D3)."""
 
 import math
 
@@ -18,12 +18,12 @@ class BaseDrift(Metric):
 
     @figure("mm")
     def largest_mm(self) -> float | None:
-        """The largest of `distance_m`."""
+        """The largest distance of the base from its first position."""
         return scaled(largest(self.distance_m), 1000)
 
     @figure("mm")
     def final_mm(self) -> float | None:
-        """`distance_m` at the last valid frame."""
+        """The distance of the base from its first position, at the last valid frame."""
         return scaled(mean(self.distance_m[-1:]), 1000)
 
     @figure("deg", "object_root_quat")

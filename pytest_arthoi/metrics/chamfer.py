@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure
+from pytest_arthoi.metrics.object_points import posed_points
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
-from pytest_arthoi.metrics.utils.rotations import aligned, matrices
+from pytest_arthoi.metrics.utils.rotations import aligned
 
 _POSED = ("skin_points", "link_pos", "link_quat")
 
@@ -25,9 +26,8 @@ class Chamfer(Metric):
     needs = (*_POSED, *(f"ref_{name}" for name in _POSED), "link_points")
 
     def _cloud(self, side: str, frame: int) -> Floats:
-        skin, origins, quat = (self.rollout[side + name][frame] for name in _POSED)
-        points = self.rollout["link_points"] @ matrices(quat).swapaxes(1, 2) + origins[:, None]
-        return np.vstack([skin, points.reshape(-1, 3)])
+        skin = self.rollout[f"{side}skin_points"][frame]
+        return np.vstack([skin, posed_points(self.rollout, side, frame)])
 
     @cached_property
     def _distances_m(self) -> Floats:

@@ -1,4 +1,4 @@
-"""D1: how far the parts are from where the reference has them touch."""
+"""How far the parts are from where the reference has them touch (D1)."""
 
 from functools import cached_property
 
@@ -56,12 +56,12 @@ class ContactGap(Metric):
 
     @figure("mm", "contact_distance")
     def mean_mm(self) -> float | None:
-        """The mean surface distance; null if any is "far"."""
+        """The mean distance from a required part to its link; null if any is "far"."""
         return _mean_mm(self._required_m)
 
     @figure("", "contact_distance")
     def far_share(self) -> float | None:
-        """The share of those distances that the file gives as "far", +inf."""
+        """The share of the required pairs' distances that the file gives as "far", +inf."""
         return share(np.isinf(self._required_m))
 
     @figure("", "contact_distance")

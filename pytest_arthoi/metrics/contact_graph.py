@@ -1,4 +1,4 @@
-"""D1: the simulated contacts against the reference's, pair by pair."""
+"""The simulated contacts against the reference's, pair by pair (D1)."""
 
 from functools import cached_property
 from typing import Any

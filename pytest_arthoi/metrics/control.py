@@ -1,4 +1,4 @@
-"""D4: how smooth the motion is, and how hard the controller works."""
+"""How smooth the motion is, and how hard the controller works (D4)."""
 
 from functools import cached_property
 
@@ -71,12 +71,12 @@ class Control(Metric):
 
     @figure("W", "dof_torque", "dof_vel")
     def mean_power_w(self) -> float | None:
-        """The mean of `power_w`."""
+        """The mean power Σ |τ · q̇| of the human's joints."""
         return mean(self.power_w)
 
     @figure("J", "dof_torque", "dof_vel")
     def energy_j(self) -> float | None:
-        """The sum of `power_w` / fps."""
+        """The energy that the human's joints use: their power, summed over time."""
         return scaled(self.mean_power_w, self.frames / self.rollout.fps)
 
     @figure("", "dof_torque", "dof_torque_limit")

@@ -34,7 +34,7 @@ class Detachment(Metric):
 
     @signal()
     def away(self) -> Flags | None:
-        """Whether it has let go, once attached, before `stroke.reached` got to `done_share`."""
+        """Whether the hand, once attached, has let go before the task got to `done_share`."""
         done = at_least(self.of(TaskJoints).reached, self.settings.done_share)
         distance_m = self.of(ContactGap).to_target_m
         if distance_m is None or not len(distance_m):

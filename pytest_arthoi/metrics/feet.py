@@ -1,4 +1,4 @@
-"""D3: feet that slide while they stand on the floor."""
+"""Feet that slide while they stand on the floor (D3)."""
 
 import numpy as np
 

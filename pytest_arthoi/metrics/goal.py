@@ -54,7 +54,8 @@ class Goal(Metric):
         slides = self.rollout.names("joint_types")[column] == "prismatic"
         motion_type = "prismatic" if slides else "revolute"
         stored, goals = self.prefix("object_joint_pos"), self.rollout["object_joint_goal"]
-        goal, q = float(goals[column]), stored[:, column].astype(np.float64)
+        goal = float(goals[column])
+        q: Floats = stored[:, column].astype(np.float64)
         if not self.frames:
             return TaskJoint(column, name, motion_type, goal, q, 1.0, q)
         q = q if slides else unwrap(q)

@@ -48,6 +48,11 @@ class GoalCauses(Metric):
             for joint in self.of(Goal).joints
         ]
 
+    @cached_property
+    def _touched(self) -> Flags:
+        """(n, L): where any part touches each link."""
+        return np.asarray(self.of(Touch).pairs.any(axis=1))
+
     def _may_hold_a_handle(self, touched: Flags, links: Flags) -> bool:
         """Without `link_parents`, any other link may ride on these, unless it must be the base."""
         if "link_parents" in self.rollout or (touched & links).any():
@@ -61,9 +66,9 @@ class GoalCauses(Metric):
 
         Null if the robot touches only other links, and no `link_parents` says what they ride on.
         """
-        if (touch := self.context.get(Touch)) is None:
+        if self.context.get(Touch) is None:
             return None
-        touched, shares = touch.pairs.any(axis=1), []
+        touched, shares = self._touched, []
         for joint, links in zip(self.of(Goal).joints, self._links, strict=True):
             if self._may_hold_a_handle(touched, links):
                 return None
@@ -90,8 +95,7 @@ class GoalCauses(Metric):
         """
         if self.contact_share is None:
             return None
-        touch = self.of(Touch)
-        touched = touch.pairs.any(axis=1)
+        touch, touched = self.of(Touch), self._touched
         pressed = self.prefix("environment_force") >= np.float64(touch.settings.min_force_n)
         return max(
             _share_of_way(joint, any_per_row(pressed, links), unless=any_per_row(touched, links))

@@ -20,6 +20,10 @@ from pytest_arthoi.storage.config import Model
 _SIDE = re.compile(r"(l)eft|(r)ight|(?<![a-z])([lr])h?(?![a-z])")
 
 
+def _any_of(flags: Flags, parts: Flags) -> Flags:
+    return any_per_row(flags.take(parts.nonzero()[0], axis=1))
+
+
 class HandContactSettings(Model):
     min_force_n: Threshold
 
@@ -53,21 +57,19 @@ class HandContact(Metric):
         return list(hands.values())
 
     @cached_property
-    def _pressed(self) -> Flags:
-        """(n, H)."""
-        found = [
-            above(self.prefix(name), self.settings.min_force_n).reshape(*self._wanted.shape[:2], n)
-            for name, n in zip(self.reads, (1, self._wanted.shape[2]), strict=True)
-            if name in self.rollout
-        ]
-        return np.asarray(np.concatenate(found, axis=2).any(axis=2))
+    def _pressed(self) -> list[Flags]:
+        """(n, H) or (n, H, L), for each array of forces."""
+        found = (name for name in self.reads if name in self.rollout)
+        return [above(self.prefix(name), self.settings.min_force_n) for name in found]
 
     def _lost(self, among: Flags | None = None) -> Flags:
         """(hands, n). Only the parts `among` can touch, in a hand that has any of these."""
         lost = np.zeros((len(self._hands), self.frames), dtype=bool)
         for row, hand in zip(lost, self._hands, strict=True):
             feeling = hand & among if among is not None and (hand & among).any() else hand
-            row[:] = any_per_row(self._wanted[:, hand]) & ~any_per_row(self._pressed, feeling)
+            row[:] = _any_of(self._wanted, hand)
+            for pressed in self._pressed:
+                row &= ~_any_of(pressed, feeling)
         lost[:, :1] = False
         return lost
 
@@ -89,8 +91,7 @@ class HandContact(Metric):
             return None
         digits = matching(self._names, [f"*{word}*" for word in FINGER_WORDS])
         fingers = digits & ~matching(self._names, ["*thumb*"])
-        totals = (
-            self._lost(each).cumsum(axis=1).max(axis=0, initial=0) for each in (~digits, fingers)
-        )
-        seconds: Floats = np.minimum(*totals) / self.rollout.fps
+        kinds = [~digits, fingers] if digits.any() else [None]
+        totals = [self._lost(each).cumsum(axis=1).max(axis=0, initial=0) for each in kinds]
+        seconds: Floats = np.min(totals, axis=0) / self.rollout.fps
         return seconds

@@ -28,18 +28,18 @@ class Hinge(Metric):
 
     @figure("rad")
     def final_error_rad(self) -> float | None:
-        """`error_rad` at the last valid frame."""
+        """The largest hinge error at the last valid frame."""
         return None if self.error_rad is None else mean(self.error_rad[-1:])
 
     @signal("rad")
     def error_rad(self) -> Floats | None:
-        """The largest |q − r|."""
+        """The error |q − r| of the hinge that is farthest from its reference."""
         errors = [np.abs(joint.q - joint.r[: self.frames]) for joint in self.joints]
         return reduce(np.maximum, errors) if errors else None
 
     @signal("rad")
     def turned_rad(self) -> Floats | None:
-        """The smallest |q − q[0]|."""
+        """The turn |q − q[0]| from the first frame, of the hinge that has turned least."""
         turns = [np.abs(joint.q - joint.q[:1]) for joint in self.joints]
         return reduce(np.minimum, turns) if turns else None
 

@@ -5,7 +5,7 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metric_base.settings import Positive, Threshold
 from pytest_arthoi.metrics.key_bodies import KeyBodies
-from pytest_arthoi.metrics.object_points import ObjectPoints
+from pytest_arthoi.metrics.object_points import ObjectPoints, largest_moves
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.metrics.utils.geometry import lengths
@@ -32,11 +32,12 @@ class InteractionGraph(Metric):
         """Whether any edge is broken."""
         bodies, points, settings = self.of(KeyBodies), self.of(ObjectPoints), self.settings
         # An edge changes by no more than its two ends move, which rules out nearly all frames.
-        bound_m = bodies.distances_m.max(axis=1) + points.error_bound_m()
+        simulated, reference = bodies.positions
+        bound_m = points.error_bound_m() + largest_moves(simulated, reference)
         broken: Flags = bound_m >= settings.max_ratio * settings.min_length_m
         for frame in broken.nonzero()[0].tolist():
-            edges = bodies.simulated[frame, :, np.newaxis] - points.posed("", frame)
-            wanted = bodies.reference[frame, :, np.newaxis] - points.posed("ref_", frame)
+            edges = simulated[frame, :, np.newaxis] - points.posed("", frame)
+            wanted = reference[frame, :, np.newaxis] - points.posed("ref_", frame)
             scale_m = np.minimum(lengths(edges), lengths(wanted)).clip(min=settings.min_length_m)
             broken[frame] = above(lengths(edges - wanted) / scale_m, settings.max_ratio).any()
         return broken

@@ -1,13 +1,13 @@
-"""D5: how closely each link of the object follows the reference."""
+"""How closely each link of the object follows the reference (D5)."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, finite, signal
 from pytest_arthoi.metrics.object_tracking import difference_mm
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import geodesic_angles, lengths
 from pytest_arthoi.metrics.utils.reduce import blocks, mean, scaled
 from pytest_arthoi.metrics.utils.rotations import matrices
 
@@ -47,6 +47,17 @@ class LinkTracking(Metric):
             result[:, rows] = weights @ np.sqrt(np.abs(squared, out=squared), out=squared)
         return result
 
+    @cached_property
+    def worst_m(self) -> Floats:
+        """The largest position error of any link."""
+        return reduce(np.maximum, lengths(self._offsets_m).T, np.zeros(self.frames))
+
+    @cached_property
+    def worst_rad(self) -> Floats:
+        """The largest rotation error of any link. It needs the links' quaternions."""
+        angles = geodesic_angles(*map(self.prefix, _QUATERNIONS))
+        return reduce(np.maximum, angles.T, np.zeros(self.frames))
+
     def _figures(self, link: int) -> dict[str, float | None]:
         offsets, fps, rotation = self._offsets_m[:, link], self.rollout.fps, None
         if all(name in self.rollout for name in _QUATERNIONS):
@@ -64,7 +75,7 @@ class LinkTracking(Metric):
 
     @figure("mm", *_QUATERNIONS, "link_points")
     def add_mm(self) -> float | None:
-        """The mean of `add_m`."""
+        """ADD: the mean error of `link_points`, over the links and the frames."""
         return None if self.add_m is None else scaled(mean(self.add_m), 1000)
 
     @figure("", "link_names")

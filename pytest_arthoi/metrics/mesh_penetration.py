@@ -1,4 +1,4 @@
-"""D2: the human's surface inside the object's, from both meshes."""
+"""The human's surface inside the object's, from both meshes (D2)."""
 
 from functools import cached_property
 from importlib import import_module
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.metric_base import Metric, figure, signal
+from pytest_arthoi.metric_base import figure, signal
+from pytest_arthoi.metric_base.depth import Depth
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import below
@@ -32,13 +33,12 @@ class _Tally(NamedTuple):
     near: NDArray[np.intp]
 
 
-class MeshPenetration(Metric):
+class MeshPenetration(Depth):
     """A vertex's distance is the smallest of its signed distances to the links.
 
     Only vertices within a link's bounding box, widened by `near_m`, go to the geometry library.
     """
 
-    clauses = ("D2",)
     Settings = MeshSettings
     settings: MeshSettings
     needs = (
@@ -119,16 +119,6 @@ class MeshPenetration(Metric):
                 solids.append(shape.solid.transform(pose))
         return solids
 
-    @figure("mm")
-    def max_depth_mm(self) -> float | None:
-        """The largest of `depth_m`."""
-        return scaled(largest(self.depth_m), 1000)
-
-    @figure("mm")
-    def mean_depth_mm(self) -> float | None:
-        """The mean of `depth_m`, over all frames."""
-        return scaled(mean(self.depth_m), 1000)
-
     @figure("vertices")
     def mean_vertices(self) -> float | None:
         """The mean number of vertices inside the object."""
@@ -136,12 +126,12 @@ class MeshPenetration(Metric):
 
     @figure("cm³", "skin_faces")
     def mean_volume_cm3(self) -> float | None:
-        """The mean of `volume_cm3`, over all frames."""
+        """The mean volume inside both the skin and the object, over all frames."""
         return None if self.volume_cm3 is None else mean(self.volume_cm3)
 
     @figure("cm³", "skin_faces")
     def max_volume_cm3(self) -> float | None:
-        """The largest of `volume_cm3`."""
+        """The largest volume inside both the skin and the object."""
         return None if self.volume_cm3 is None else largest(self.volume_cm3)
 
     @figure("vertices", "skin_is_hand")

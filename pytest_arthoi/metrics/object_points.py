@@ -2,12 +2,26 @@
 
 import numpy as np
 
-from pytest_arthoi.metric_base import Metric, signal
+from pytest_arthoi.metric_base import Arrays, Metric, signal
 from pytest_arthoi.metrics.link_tracking import LinkTracking
 from pytest_arthoi.metrics.object_root import ObjectRoot
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles, lengths
+from pytest_arthoi.metrics.utils.geometry import lengths
 from pytest_arthoi.metrics.utils.rotations import matrices
+
+
+def largest_moves(a: Floats, b: Floats) -> Floats:
+    """Return for each row of two clouds a distance that no point has moved beyond. It is quick."""
+    changes = (a - b).reshape(len(a), a.shape[1] * 3)
+    bound: Floats = 1.75 * np.abs(changes, out=changes).max(axis=1)  # √3, and room for rounding
+    return bound
+
+
+def posed_points(rollout: Arrays, side: str, frame: int) -> Floats:
+    """Return all `link_points` in the world, as (points, 3). `side` is `ref_` or empty."""
+    rotations = matrices(rollout[f"{side}link_quat"][frame]).swapaxes(1, 2)
+    points: Floats = rollout["link_points"] @ rotations
+    return (points + rollout[f"{side}link_pos"][frame, :, np.newaxis]).reshape(-1, 3)
 
 
 class ObjectPoints(Metric):
@@ -20,24 +34,17 @@ class ObjectPoints(Metric):
         self._add_m = self.context.value("link_tracking.add_m")
 
     def posed(self, side: str, frame: int) -> Floats:
-        """Return the (points, 3) in the world. `side` is `ref_` for the reference, or empty."""
-        rollout = self.rollout
+        """Return the points of one frame, as `posed_points` does."""
         if self._add_m is None:
-            return rollout[f"{side}object_root_pos"][frame : frame + 1]
-        turned = rollout["link_points"] @ matrices(rollout[f"{side}link_quat"][frame]).swapaxes(
-            1, 2
-        )
-        points: Floats = turned + rollout[f"{side}link_pos"][frame, :, np.newaxis]
-        return points.reshape(-1, 3)
+            return self.rollout[f"{side}object_root_pos"][frame : frame + 1]
+        return posed_points(self.rollout, side, frame)
 
     def error_bound_m(self) -> Floats:
         """Return for each frame a distance that no point's error exceeds."""
         if self._add_m is None:
             return self.error_m
-        shift_m = distances(self.prefix("link_pos"), self.prefix("ref_link_pos"))
-        turn_rad = geodesic_angles(self.prefix("link_quat"), self.prefix("ref_link_quat"))
-        radius_m = lengths(self.rollout["link_points"]).max(axis=1)
-        bound: Floats = (shift_m + turn_rad * radius_m).max(axis=1)
+        links, radius_m = self.of(LinkTracking), lengths(self.rollout["link_points"]).max()
+        bound: Floats = links.worst_m + links.worst_rad * radius_m
         return bound
 
     @signal("m")

@@ -1,4 +1,4 @@
-"""D5: how closely the object's base follows the reference, and its velocity and acceleration."""
+"""The errors of the object's base in position, velocity and acceleration (D5)."""
 
 from functools import cached_property
 

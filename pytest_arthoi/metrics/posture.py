@@ -87,12 +87,12 @@ class Posture(Metric):
 
     @signal("rad", *_QUATERNIONS)
     def torso_error_rad(self) -> Floats:
-        """The rotation error of that body."""
+        """The rotation error of the first body that `torso` names, or else of the root."""
         return geodesic_angles(*(self.prefix(name)[:, self._torso] for name in _QUATERNIONS))
 
     @signal("m", *_QUATERNIONS)
     def local_error_m(self) -> Floats:
-        """The largest local position error among the watched bodies."""
+        """The largest position error of a watched body, each side in its own heading frame."""
         up = self.rollout.up_axis
         i, j = (up + 1) % 3, (up + 2) % 3
         cos, sin, worst = np.cos(self._turn_rad), np.sin(self._turn_rad), np.empty(self.frames)
@@ -109,7 +109,7 @@ class Posture(Metric):
 
     @signal("rad", *_QUATERNIONS)
     def local_error_rad(self) -> Floats:
-        """The largest local rotation error among the watched bodies."""
+        """The largest rotation error of a watched body, each side in its own heading frame."""
         up = self.rollout.up_axis
         i, j, k = 1 + (up + 1) % 3, 1 + (up + 2) % 3, 1 + up
         cos, sin = np.cos(self._turn_rad / 2), np.sin(self._turn_rad / 2)

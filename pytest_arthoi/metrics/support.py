@@ -1,4 +1,4 @@
-"""D3: what holds a free object up."""
+"""What holds a free object up (D3)."""
 
 import numpy as np
 

@@ -38,7 +38,7 @@ class Sweep(Metric):
 
     @figure()
     def auc(self) -> float | None:
-        """The trapezoid area under R, divided by the grid's span."""
+        """The trapezoid area under `shares`, divided by the grid's span."""
         if self.shares is None:
             return None
         grid = self.settings.grid
@@ -48,7 +48,7 @@ class Sweep(Metric):
 
     @figure()
     def shares(self) -> list[float] | None:
-        """R at each limit of the grid."""
+        """For each limit of the grid, the share of scheduled frames with the signal below it."""
         if not self.settings.per_link:
             return shares_below(self.context, self.settings.signal, self.settings.grid)
         links = self.context.get(LinkTracking)

@@ -29,7 +29,7 @@ class TaskReward(Metric):
 
     @figure()
     def mean(self) -> float | None:
-        """The mean over all T frames, 0 after the prefix; null with a joint that is no hinge."""
+        """The mean reward over the scheduled frames, with 0 for a lost one; null for a drawer."""
         root, joints, beta = self.of(ObjectRoot), self.of(TaskJoints), self.settings
         joints.refuse_half_described_joints()
         if any(joint.motion_type != "revolute" for joint in joints.all):

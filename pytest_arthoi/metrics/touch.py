@@ -1,4 +1,4 @@
-"""D1: which parts of the simulated human touch which links."""
+"""Which parts of the simulated human touch which links (D1)."""
 
 from typing import Literal
 
