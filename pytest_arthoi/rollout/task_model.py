@@ -46,13 +46,21 @@ def compiled_model(path: StrPath, *, shapes: bool = True) -> mujoco.MjModel:
     spec = read_model(path)
     if isinstance(spec, mujoco.MjModel):
         return spec
-    spec.compiler.fusestatic, spec.compiler.balanceinertia = False, True
-    spec.compiler.boundmass = spec.compiler.boundinertia = 1e-3
     try:
-        return spec.compile()
+        return _compiled(spec)
     except ValueError:
         if shapes:
             raise
+    return _compiled(_without_shapes(read_model(path)))
+
+
+def _compiled(spec: mujoco.MjSpec) -> mujoco.MjModel:
+    spec.compiler.fusestatic, spec.compiler.balanceinertia = False, True
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1e-3
+    return spec.compile()
+
+
+def _without_shapes(spec: mujoco.MjSpec) -> mujoco.MjSpec:
     for geom in spec.geoms:
         geom.type, geom.size = mujoco.mjtGeom.mjGEOM_SPHERE, [0.01] * 3
         geom.meshname = geom.hfieldname = ""
@@ -60,5 +68,5 @@ def compiled_model(path: StrPath, *, shapes: bool = True) -> mujoco.MjModel:
     for drawn in (*spec.geoms, *spec.sites, *spec.tendons, *spec.flexes):
         drawn.material = ""
     for asset in (*spec.meshes, *spec.hfields, *spec.skins, *spec.materials, *spec.textures):
-        spec.delete(asset) if hasattr(spec, "delete") else asset.delete()  # before MuJoCo 3.3.4
-    return spec.compile()
+        spec.delete(asset) if hasattr(spec, "delete") else asset.delete()  # older MuJoCo
+    return spec

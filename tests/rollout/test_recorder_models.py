@@ -59,9 +59,17 @@ def test_a_flex_on_the_hand_is_the_hand(rigid):
       <flexcomp name="pad" type="grid" dim="2" count="2 2 1" spacing=".1 .1 .1" radius=".02"
         pos="0 0 -.08" mass=".001" rigid="{rigid}">{'<pin id="0 1 2"/>' * (rigid == "false")}
         <edge equality="{"true" if rigid == "false" else "false"}"/></flexcomp>"""
-    _, arrays = resting(pad)
-    assert arrays["contact_force"][-1, 0, 0] == pytest.approx(10, rel=0.02)
-    assert arrays["environment_force"][-1, 0] == pytest.approx(30, rel=0.02)
+    data, arrays = resting(pad)
+    on_floor = on_pad = 0
+    for contact in data.contact:  # A pyramid's four edges add up to the normal force.
+        force = data.efc_force[contact.efc_address :][:4].sum()
+        on_floor, on_pad = (
+            on_floor + force * (0 in contact.geom),
+            on_pad + force * (-1 in contact.geom),
+        )
+    assert on_pad > 5
+    assert arrays["contact_force"][-1, 0, 0] == pytest.approx(on_pad, rel=0.02)
+    assert arrays["environment_force"][-1, 0] == pytest.approx(on_floor, rel=0.02)
     assert arrays["contact_distance"][-1, 0, 0] == pytest.approx(0, abs=0.005)
 
 
@@ -187,3 +195,43 @@ def test_data_that_is_not_mujocos_own_is_named():
     model, _, _ = start()
     with pytest.raises(RolloutError, match=r"data: found builtins\.dict; .* MJX"):
         Recorder(model, {}, fps=50, human="trunk", object="chest", parts=["arm"])
+
+
+def test_the_distance_is_the_least_over_all_pairs_of_geoms():
+    random = np.random.default_rng(0)
+
+    def heap():
+        return "".join(
+            f'<geom type="{kind}" size="{"{} {} {}".format(*random.uniform(0.02, 0.1, 3))}" '
+            f'pos="{"{} {} {}".format(*random.normal(0, 0.1, 3))}" '
+            f'euler="{"{} {} {}".format(*random.uniform(0, 180, 3))}"/>'
+            for kind in ("sphere", "capsule", "box", "cylinder", "ellipsoid")
+        )
+
+    bodies = "".join(
+        f'<body name="{name}"><freejoint/>{heap()}</body>' for name in ("arm", "chest")
+    )
+    model, data, recorder = start(f"<mujoco><worldbody>{bodies}</worldbody></mujoco>", human="arm")
+    motion = random.normal(0, 0.2, (200, 14))
+    expected = []
+    for data.qpos in motion:
+        mujoco.mj_kinematics(model, data)
+        pairs = [(one, other) for one in range(5) for other in range(5, 10)]
+        least = min(mujoco.mj_geomDistance(model, data, *pair, 0.5, None) for pair in pairs)
+        expected.append(least if least < 0.5 else np.inf)
+    found = recorder.reference(motion)["ref_contact_distance"][:, 0, 0]
+    assert min(expected) < 0 and max(expected) == np.inf
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_object_may_have_several_roots():
+    oven = '<body name="oven" pos="0 2 0"><joint name="flap"/><geom size=".1"/></body>'
+    xml = XML.replace('<body name="trunk">', oven + '<body name="trunk">')
+    model, data, recorder = start(xml, object=["chest", "oven"])
+    data.ctrl, data.joint("flap").qvel = 0.5, -1
+    run(model, data, recorder, 300)
+    arrays = recorder.arrays(goal={"slide": 0.1, "flap": -0.5})
+    assert arrays["link_names"].tolist() == ["oven", "chest", "lid"]
+    assert arrays["link_parents"].tolist() == [-1, -1, 1]
+    assert arrays["object_root_pos"][-1] == pytest.approx([0.3, 0, 0])
+    assert evaluate(arrays, "goal_outcome_v1")["success"]

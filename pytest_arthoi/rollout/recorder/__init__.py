@@ -43,7 +43,8 @@ class Recorder:
         model, data: MuJoCo's own, robosuite's `env.sim.model` and `env.sim.data`, or dm_control's
             `physics.model` and `physics.data`. They are only read.
         fps: Rows per second.
-        human, object: The root body of each.
+        human, object: The root body of each. The object may have several, such as the
+            fixtures of a kitchen; the first is then its base.
         parts: The bodies or geoms that can touch the object. A body brings those below it.
         links: The object's pieces. The default is its root and each body that has a joint.
         bodies: The human's bodies whose poses are stored. The default is all of them.
@@ -56,7 +57,7 @@ class Recorder:
         *,
         fps: float,
         human: str,
-        object: str,
+        object: str | Sequence[str],
         parts: Groups,
         links: Groups | None = None,
         bodies: Sequence[str] | None = None,

@@ -12,7 +12,8 @@ from pytest_arthoi.rollout.recorder.snapshots import span
 
 FAR_M = 0.5
 """A distance from here on is stored as +inf."""
-_BOUNDS_AT_ONCE = 1 << 14
+_ROUND = [mujoco.mjtGeom.mjGEOM_SPHERE.value, mujoco.mjtGeom.mjGEOM_CAPSULE.value]
+_BOUNDS_AT_ONCE = 1 << 12
 """Arrays of this size stay in the processor's cache."""
 
 
@@ -34,6 +35,10 @@ class Distances:
         one, other = (g.ravel() for g in np.meshgrid(self._parts, self._links, indexing="ij"))
         self._cell = parts.of_geom[one] * sides.links + links.of_geom[other]
         self._pairs = list(zip(self._cell.tolist(), one.tolist(), other.tolist(), strict=True))
+        # A geom's hull is a box with rounded edges, which fits a sphere or a capsule exactly.
+        is_round = np.isin(model.geom_type, _ROUND)
+        self._radius = model.geom_size[:, 0] * is_round
+        self._half = np.maximum(model.geom_aabb[:, 3:] - self._radius[:, None], 0)
         self._flex = np.full(sides.parts * sides.links, FAR_M)
         self.live = {
             "geom_pos": data.geom_xpos[self._span],
@@ -64,32 +69,41 @@ class Distances:
     def _measure(self, positions: Array, rotations: Array, least: list[list[float]]) -> None:
         """Lower each frame's `least` by its pairs, nearest bound first."""
         model, data, pairs, distance = self._model, self._data, self._pairs, mujoco.mj_geomDistance
+        cells = self._cell.tolist()
         live_positions, live_rotations = self.live["geom_pos"], self.live["geom_mat"]
         bounds = self._lower_bounds(positions, rotations)
         order = bounds.argsort(axis=1)
         bounds = np.take_along_axis(bounds, order, axis=1)
-        for frame, near in enumerate((bounds < FAR_M).sum(axis=1).tolist()):
-            live_positions[:], live_rotations[:], row = (
-                positions[frame],
-                rotations[frame],
-                least[frame],
-            )
-            nearest = order[frame, :near].tolist()
-            for pair, bound in zip(nearest, bounds[frame, :near].tolist(), strict=True):
-                cell, one, other = pairs[pair]
-                if bound < row[cell]:
-                    row[cell] = min(row[cell], distance(model, data, one, other, FAR_M, None))
+        near = (bounds < FAR_M).sum(axis=1).max()
+        frames = zip(least, order[:, :near].tolist(), bounds[:, :near].tolist(), strict=True)
+        for frame, (row, nearest, gaps) in enumerate(frames):
+            live_positions[:], live_rotations[:] = positions[frame], rotations[frame]
+            for pair, bound in zip(nearest, gaps, strict=True):
+                if bound < row[cells[pair]]:
+                    cell, one, other = pairs[pair]
+                    found = distance(model, data, one, other, FAR_M, None)
+                    if found < row[cell]:
+                        row[cell] = found
 
     def _lower_bounds(self, positions: Array, rotations: Array) -> Array:
-        """From each part geom's bounding sphere to each link geom's bounding box, as (F, pairs)."""
-        model, first = self._model, self._span.start
-        axes = rotations[:, self._links - first].reshape(len(rotations), -1, 3, 3).swapaxes(2, 3)
-        centres = (axes @ positions[:, self._links - first, :, None])[..., 0]
-        centres += model.geom_aabb[self._links, :3]
-        # Axes: frame, part geom, link geom, and the three directions of that link geom.
-        along = positions[:, self._parts - first] @ axes.reshape(len(axes), -1, 3).swapaxes(1, 2)
-        along = along.reshape(*along.shape[:2], -1, 3) - centres[:, None]
-        beyond = np.maximum(abs(along) - model.geom_aabb[self._links, 3:], 0)
-        outside = np.sqrt(np.square(beyond) @ np.ones(3))
-        bounds = np.where(outside > 0, outside - model.geom_rbound[self._parts, None], -np.inf)
-        return bounds.reshape(len(bounds), -1)
+        """Return (F, pairs) gaps between the geoms' hulls, each along one direction.
+
+        The gap along any direction is at most the distance. The direction from the link's hull
+        to the centre of the part's makes the two nearly equal.
+        """
+        sides = []
+        for geoms in (self._links, self._parts):
+            axes = rotations[:, geoms - self._span.start].reshape(len(rotations), -1, 3, 3)
+            offset = (axes @ self._model.geom_aabb[geoms, :3, None])[..., 0]
+            sides.append((axes, positions[:, geoms - self._span.start] + offset))
+        (link_axes, link_centres), (part_axes, part_centres) = sides
+        # Axes: frame, link geom, part geom, and the three directions of that link geom.
+        along = part_centres[:, None] @ link_axes - link_centres[:, :, None] @ link_axes
+        half = self._half[self._links, None]
+        beyond = along - along.clip(-half, half)
+        outside = np.sqrt(np.square(beyond) @ np.ones(3)).swapaxes(1, 2)
+        direction = (beyond @ link_axes.swapaxes(2, 3)).swapaxes(1, 2) @ part_axes
+        reach = (abs(direction) @ self._half[self._parts, :, None])[..., 0]
+        gap = outside - reach / (outside + 1e-12)
+        gap -= self._radius[self._parts, None] + self._radius[self._links]
+        return np.where(outside > 1e-6, gap, -np.inf).reshape(len(gap), -1)

@@ -1,5 +1,7 @@
 """The geoms of parts and links, and points on the links' surfaces."""
 
+from functools import lru_cache
+
 import mujoco
 import numpy as np
 
@@ -30,7 +32,8 @@ def link_points(data: mujoco.MjData, model: mujoco.MjModel, links: Grouping) -> 
             for geom in geoms
         ] or [data.xpos[body, None]]
         local = (np.concatenate(world) - data.xpos[body]) @ data.xmat[body].reshape(3, 3)
-        clouds.append(_spread(local.round(6)))  # rounded, so that ties break alike everywhere
+        # Rounded, so that ties break alike everywhere.
+        clouds.append(_spread(local.round(6).tobytes()))
     return np.array(clouds)
 
 
@@ -56,8 +59,10 @@ def _surface(model: mujoco.MjModel, geom: int) -> Array:
     return points
 
 
-def _spread(points: Array) -> Array:
+@lru_cache(maxsize=32)  # Each episode of an environment has the same links.
+def _spread(packed: bytes) -> Array:
     """Choose each point as the one farthest from those already chosen."""
+    points = np.frombuffer(packed).reshape(-1, 3)
     chosen, gap = [], np.square(points - points.mean(axis=0)).sum(axis=1)
     for count in range(POINTS_PER_LINK):
         chosen.append(points[gap.argmax()])

@@ -62,15 +62,17 @@ class Grouping:
 
 
 class Tree:
-    """A body with all that hangs from it: the human or the object."""
+    """The human or the object: one or more root bodies, with all that hangs from them."""
 
-    def __init__(self, model: mujoco.MjModel, role: str, root: str) -> None:
+    def __init__(self, model: mujoco.MjModel, role: str, root: str | Sequence[str]) -> None:
         self.model, self.role = model, role
         names = [model.body(body).name or f"body_{body}" for body in range(model.nbody)]
-        self.root = find(f"{role} body", root, {n: b for b, n in enumerate(names) if b})
-        self.has_body = np.arange(model.nbody) == self.root
-        for body in range(self.root + 1, model.nbody):  # parents come before their children
-            self.has_body[body] = self.has_body[model.body_parentid[body]]
+        ids = {name: body for body, name in enumerate(names) if body}
+        self._roots = [find(f"{role} body", name, ids) for name in unique(role, root) or [""]]
+        self.root = self._roots[0]
+        self.has_body = np.isin(range(model.nbody), self._roots)
+        for body in range(1, model.nbody):  # parents come before their children
+            self.has_body[body] |= self.has_body[model.body_parentid[body]]
         self.has_geom = self.has_body[model.geom_bodyid]
         self.bodies = {names[body]: body for body in np.flatnonzero(self.has_body).tolist()}
         geoms = {model.geom(geom).name: geom for geom in np.flatnonzero(self.has_geom).tolist()}
@@ -82,9 +84,9 @@ class Tree:
         }
 
     def moving_bodies(self) -> list[str]:
-        """Return the names of the root and of each body that has a joint."""
+        """Return the names of the roots and of each body that has a joint."""
         joints = self.model.body_jntnum
-        return [name for name, body in self.bodies.items() if body == self.root or joints[body]]
+        return [name for name, body in self.bodies.items() if body in self._roots or joints[body]]
 
     def root_opens(self) -> bool:
         """Return whether the root is itself a door or a drawer, with no body for its frame.

@@ -30,7 +30,7 @@ def record_episodes(
     method: str,
     case: str,
     human: str,
-    object: str,
+    object: str | Sequence[str],
     parts: Groups,
     goal: Mapping[str, float] | Callable[[], Mapping[str, float]] | None = None,
     reference: Mapping[str, Any] | None = None,
@@ -82,7 +82,8 @@ def record_episodes(
         episode.begin(reference, goal() if callable(goal) else goal, environment.action_range())
         return episode
 
-    to = Destination(out, method, case, object_name or object, condition, seed or 0, replace)
+    name = object_name or (object if isinstance(object, str) else "+".join(object))
+    to = Destination(out, method, case, name, condition, seed or 0, replace)
     flag = partial(_entry, success) if isinstance(success, str) else success or environment.success
     gymnasium = sys.modules.get("gymnasium")
     kind = _gymnasium_kind() if gymnasium and isinstance(env, gymnasium.Env) else RecordedEnv
