@@ -87,7 +87,7 @@ def main(placements=5):
                         (joint,) = record["metrics"]["goal"]["per_joint"].values()
                         notes.append(
                             f"  differs, seed {row['seed']}: flags {theirs}, verdicts {ours}; "
-                            f"goal {joint['goal']:.4f}, ends at {joint['final']:.4f} {joint['unit']}"
+                            f"goal {joint['goal']:.4f}, ends at {joint['final']:.4f}"
                         )
             print(f"{task:<17}{method:<13}" + "{:>5}{:>9}{:>13}{:>8}".format(*counts))
             print(*notes, sep="\n", end="\n" * bool(notes), flush=True)

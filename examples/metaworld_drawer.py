@@ -16,4 +16,5 @@ for method, strength in {"expert": 1.0, "weak": 0.1}.items():
             observation, *_ = env.step(strength * action)
 
 study = run_study("runs/manifest.csv", "goal_outcome_v1", sampling_unit="seed")
-print(study.estimates.query("metric == 'success'")[["method", "value", "low", "high"]])
+rates = study.estimates.query("metric == 'success' and motion_type == 'all'")
+print(rates[["method", "value", "low", "high"]])

@@ -25,4 +25,5 @@ for method, press in {"turn_and_pull": 0.05, "pull_only": 0}.items():
     env.close()
 
 study = run_study("runs/manifest.csv", "goal_outcome_v1", sampling_unit="seed")
-print(study.estimates.query("metric == 'success'")[["method", "value", "low", "high"]])
+rates = study.estimates.query("metric == 'success' and motion_type == 'all'")
+print(rates[["method", "value", "low", "high"]])

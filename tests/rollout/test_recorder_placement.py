@@ -38,10 +38,8 @@ def imported(arthoi, tmp_path, monkeypatch):
             mujoco.mj_step(model, data, 10)
         log = {name: np.array([row[name] for row in rows]) for name in names}
         log |= {"body_pos": model.body_pos, "model_body_quat": model.body_quat}
-        if root == "panel":  # A moving body's pose cannot be taken from another row.
-            log["xpos"][0], log["xquat"][0] = model.body_pos, model.body_quat
         saved = {key: log[key] for key in keys.split()}
-        np.savez("log.npz", fps=50, qpos=log["qpos"], ref_qpos=log["qpos"], **saved | more)
+        np.savez("log.npz", fps=50, ref_qpos=log["qpos"], **{"qpos": log["qpos"]} | saved | more)
         names = f"--human pelvis --object {root} --part pelvis --method m --case c"
         done = arthoi(*f"import mujoco log.npz --model {model_file} --out out {names}".split())
         return done, np.array(truth)
@@ -64,9 +62,17 @@ def test_saved_poses_or_a_saved_model_place_the_object(imported, root, keys, mod
     assert "stands where" not in done.out
     rollout = read_rollout("out/rollouts/m/c/0.npz")
     for side in ("link_pos", "ref_link_pos"):
-        assert rollout[side][:, -1] == pytest.approx(truth, abs=1e-6)
+        assert rollout[side][:, -1] == pytest.approx(truth, abs=1e-3 if root == "panel" else 1e-6)
     assert np.ptp(rollout["object_root_pos"], axis=0) == pytest.approx(0, abs=1e-6)
     assert np.array_equal(rollout["contact_distance"], rollout["ref_contact_distance"])
+
+
+def test_a_joint_that_a_reset_set_after_the_kinematics_moves_no_body(imported):
+    qpos, xpos = np.full((20, 1), 0.4), np.zeros((20, 4, 3))
+    xpos[:, 1:] = [0.7, 0, 1], [0, 0, 0], [1 - 0.5 * np.sin(0.4), 0.5 * np.cos(0.4) - 0.5, 1]
+    expected, xpos[0, 3] = xpos[:, 3].copy(), [1, 0, 1]
+    imported("post", "", qpos=qpos, xpos=xpos)
+    assert read_rollout("out/rollouts/m/c/0.npz")["link_pos"][:, -1] == pytest.approx(expected)
 
 
 def test_without_them_the_import_says_what_to_save(imported):

@@ -46,7 +46,7 @@ class Placement:
         self._as_compiled = {key: live.copy() for key, live in self._live.items()}
         self._rows: dict[str, Array] = {}
         self._first: dict[str, Array] = {}
-        self._stood = self._slack = np.empty(0)
+        self._stood = self._slack = self._motion = np.empty(0)
         self.changes = False
         """Whether a body was placed differently in a later row."""
 
@@ -68,8 +68,8 @@ class Placement:
             if len(good := np.flatnonzero(np.isfinite(rows).all(axis=(1, 2)) & ~empty)):
                 self._rows[key] = rows[good.take(good.searchsorted(range(len(rows))), mode="clip")]
         # After mj_step, xpos is one physics step behind qpos, which shows where a joint moves.
-        model, motion = self._model, qpos.reshape(len(usable), -1)[usable]
-        joints = motion[:, model.jnt_qposadr]
+        model, self._motion = self._model, qpos.reshape(len(usable), -1)[usable]
+        joints = self._motion[:, model.jnt_qposadr]
         steps = abs(np.diff(joints, axis=0, prepend=joints[:1], append=joints[-1:]))
         steps[0], steps[-1] = steps[1], steps[-2]
         own = model.jnt_bodyid[:, None] == self._bodies
@@ -83,8 +83,13 @@ class Placement:
         """Place the bodies for a row. The data has its `qpos` already."""
         for key in self._rows.keys() & self._live.keys():
             self._live[key][:] = self._rows[key][row]
-        if "xpos" in self._rows:
-            self._follow_poses(row)
+        if "xpos" in self._rows and self._follow_poses(row, jointed=False):
+            # A reset may set qpos and leave xpos as it was, so the next row decides.
+            following = min(row + 1, len(self._motion) - 1)
+            self._data.qpos = self._motion[following]
+            self._follow_poses(following, jointed=True)
+            self._data.qpos = self._motion[row]
+            self._follow_poses(row, jointed=False)
         model, data, bodies = self._model, self._data, self._bodies
         poses = model.body_pos[bodies], model.body_quat[bodies]
         stand = np.concatenate(
@@ -98,20 +103,24 @@ class Placement:
         for key, value in values.items():
             self._live[key][:] = value
 
-    def _follow_poses(self, row: int) -> None:
-        """Move each body that is not at its saved pose, parents first."""
+    def _follow_poses(self, row: int, *, jointed: bool) -> bool:
+        """Move each body that is not at its saved pose, parents first; `jointed` ones if asked.
+
+        Return whether any is still off.
+        """
         model, data, bodies = self._model, self._data, self._bodies
         positions = self._rows["xpos"][row]
         rotations = self._rows["xquat"][row] if "xquat" in self._rows else data.xquat
-        for _ in bodies:
+        for _ in range(len(bodies) + 1):
             mujoco.mj_kinematics(model, data)
             off = abs(data.xpos - positions).max(axis=1)
             turned = np.minimum(abs(data.xquat - rotations), abs(data.xquat + rotations)).max(
                 axis=1
             )
-            if not (wrong := np.maximum(off, turned)[bodies] > self._slack[row]).any():
-                return
-            body = bodies[wrong.argmax()]
+            wrong = np.maximum(off, turned)[bodies] > self._slack[row]
+            if not len(movable := bodies[wrong & (jointed | (model.body_jntnum[bodies] == 0))]):
+                return bool(wrong.any())
+            body = movable[0]
             saved = positions[body], rotations[body]
             if (mocap := model.body_mocapid[body]) >= 0:
                 data.mocap_pos[mocap], data.mocap_quat[mocap] = saved
@@ -120,6 +129,7 @@ class Placement:
             offset = model.body_pos[body], model.body_quat[body]
             undo_joints = _product(_inverse((data.xpos[body], data.xquat[body])), parent, offset)
             offset[0][:], offset[1][:] = _product(_inverse(parent), saved, undo_joints)
+        return False
 
 
 _Pose = tuple[Array, Array]
