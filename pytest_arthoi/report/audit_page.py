@@ -18,8 +18,8 @@ from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.audit import Audit, AuditOptions, Flip, Function
+from pytest_arthoi.study.audit.comparison import open_audit
 from pytest_arthoi.study.audit.result import SIDES
-from pytest_arthoi.study.audit.run import open_audit
 from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.runner import Scores, layout_of
 

@@ -31,8 +31,9 @@ def notes_on(
     untyped = {row.case for row, kind in zip(rows, motion_types, strict=True) if kind is None}
     if untyped and any(motion_types):
         notes.append(
-            f"Of unknown motion type, and so in no figure by type: {counted(len(untyped), 'case')},"
-            f" such as {min(untyped)}. Give motion_type in the manifest."
+            "Of mixed or unknown motion type, and so in no figure by type: "
+            f"{counted(len(untyped), 'case')}, such as {min(untyped)}. If a case has one type, "
+            "give motion_type in the manifest."
         )
     if sealed := counts["private_left_out"]:
         notes.append(f"{counted(sealed, 'private row')} left out; only --unseal scores them.")

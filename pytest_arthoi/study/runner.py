@@ -171,7 +171,8 @@ def score_rows(
         stamps = _take_cached(scores, files, layout, cache)
         done = len(files) - len(stamps)
         for batch, results in run_job(Job(protocols, layout), list(stamps), jobs, scheduler):
-            entries, references = [], {}
+            entries = []
+            references: dict[bytes, bytes] = {}
             for file, result in zip(batch, results, strict=True):
                 if isinstance(result, str):  # Not cached: a read may fail only this once.
                     _reject(scores, files[file], result)

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pytest_arthoi import RolloutError
+from pytest_arthoi import RolloutError, run_study
 from pytest_arthoi.metric import evaluate_many
 from pytest_arthoi.protocols.papers.replay import REPLAY
 from pytest_arthoi.protocols.papers.suite import SHEETS
-from pytest_arthoi.study.run import run_study
 
 FAILED = REPLAY.moved("object_root_pos", 1, np.s_[20:]).moved("link_pos", 1, np.s_[20:])
 

@@ -7,8 +7,7 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from pytest_arthoi import evaluate
-from pytest_arthoi.study.run import run_study
+from pytest_arthoi import evaluate, run_study
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 
@@ -75,8 +76,10 @@ def records_in(out):
 
 
 def outputs_in(out):
-    """Return the content of every output but the cache, by name."""
-    files = (
-        file for file in out.rglob("*") if file.is_file() and ".arthoi-cache" not in file.parts
-    )
-    return {str(file.relative_to(out)): file.read_bytes() for file in files}
+    """Return each output's content by name, without the report's path from `out` to the data."""
+    names = (file.relative_to(out) for file in out.rglob("*") if file.is_file())
+    return {
+        str(name): re.sub(rb'"folder":"[^"]*"', b"", (out / name).read_bytes())
+        for name in names
+        if not name.parts[0].startswith(".arthoi")
+    }

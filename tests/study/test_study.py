@@ -329,7 +329,7 @@ def test_private_rows_are_never_touched(arthoi, tmp_path, monkeypatch):
 def test_unsealed_splits_are_never_pooled(tmp_path, monkeypatch):
     calls = []
     monkeypatch.setattr(
-        "pytest_arthoi.study.run.status_of", lambda *given: calls.append(given) or "final"
+        "pytest_arthoi.study.pipeline.status_of", lambda *given: calls.append(given) or "final"
     )
     manifest = save_study(tmp_path, [row("m", "a"), row("m", "b", 0, 0.1, split="private")])
     summary = write_study(manifest, FINAL, tmp_path / "out", unseal=True).summary
@@ -338,6 +338,8 @@ def test_unsealed_splits_are_never_pooled(tmp_path, monkeypatch):
         assert one(summary["estimates"], split=split, metric="success")["value"] == rate
     assert "(final); private split" in (tmp_path / "out/tables/private_main.md").read_text()
     assert {r["protocol"]["status"] for r in records_in(tmp_path / "out")} == {"final"}
+    other_unit = run_study(manifest, FINAL, unseal=True, sampling_unit="seed")
+    assert other_unit.summary["protocol"]["status"] == "provisional"
 
 
 def test_the_protocol_sets_the_statistics(tmp_path):

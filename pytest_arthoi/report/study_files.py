@@ -1,11 +1,12 @@
-"""S7: write a study's files."""
+"""Write a study's files."""
 
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from pytest_arthoi.engine import ProtocolSource
+from pytest_arthoi.report import study_page
 from pytest_arthoi.report.tables.formats import as_csv, as_markdown, markdown_text
 from pytest_arthoi.report.tables.latex import as_latex, latex_document
 from pytest_arthoi.report.tables.protocols import ranking_tables
@@ -13,8 +14,8 @@ from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, publishing, save
+from pytest_arthoi.study.pipeline import StudyOptions, open_study
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
-from pytest_arthoi.study.run import open_study
 
 
 def _listed_by_name(folder: Path) -> list[str]:
@@ -27,11 +28,21 @@ _OUTPUTS = Outputs("study", ["summary.json"], _listed_by_name)
 
 
 def write_study(
-    manifest: StrPath, protocol: ProtocolSource, out: StrPath, **options: Any
+    manifest: StrPath, protocol: ProtocolSource, out: StrPath, **options: Unpack[StudyOptions]
 ) -> StudyResult | ProtocolComparison:
-    """Do what `arthoi study` does: `run_study` with these options, and write its files to `out`."""
+    """Do what `arthoi study` does: run a study, and write its records, tables and report.
+
+    Args:
+        manifest: The path of a CSV or JSON Lines file with a row per planned rollout.
+        protocol: A protocol's name, file or content, or `"all"`.
+        out: The folder for the outputs and the cache. Only a study's own files are replaced.
+        options: See `StudyOptions`.
+
+    Returns:
+        What `run_study` returns.
+    """
     with open_study(manifest, protocol, cache=out, **options) as result:
-        sources = (manifest, protocol, *map(options.get, ("layout", "humanscore", "gate")))
+        sources = (manifest, protocol, *options.values())
         with publishing(out, _OUTPUTS, sources) as draft:
             _write(result, draft, Path(out), manifest)
             if isinstance(result, ProtocolComparison):
@@ -47,8 +58,6 @@ def _write(
     manifest: StrPath,
     protocols: int = 1,
 ) -> None:
-    from pytest_arthoi.report import study_page  # It imports this package.
-
     summary = result.summary
     (folder / "tables").mkdir(parents=True)
     if isinstance(result, StudyResult):
