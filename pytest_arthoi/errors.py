@@ -15,6 +15,16 @@ class ProtocolError(ArthoiError):
     """A protocol cannot be found, read or understood."""
 
 
+class MemoryLackError(ArthoiError, MemoryError):
+    """A valid file does not fit in memory. It is no `RolloutError`: a study must not count it."""
+
+    def __str__(self) -> str:
+        return (
+            f"{super().__str__()}: there is not enough free memory to read it; "
+            "use fewer workers, or a machine with more"
+        )
+
+
 def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
     """Word the message for a name that does not exist, listing those that do (R3)."""
     return f"unknown {kind} {name!r}; valid: {', '.join(map(str, valid)) or 'none'}"

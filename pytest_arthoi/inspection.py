@@ -1,24 +1,27 @@
-"""R10: what a file holds, which protocols it can serve, and what looks wrong with it."""
+"""What a file holds, which protocols it can serve, and what looks wrong with it."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+import yaml
 
 from pytest_arthoi.engine import Protocol, load_protocol, load_protocols
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import build_record, measure
-from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import ENDINGS, rows_of
-from pytest_arthoi.rollout.doubts import Doubt, doubts
-from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.checks import Checks
+from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
+from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout import LayoutSource, load_layout
+from pytest_arthoi.rollout.layout.data_sets import Part, open_data_set, parts
 from pytest_arthoi.rollout.layout.draft import TODO, draft_layout, draft_text
+from pytest_arthoi.rollout.layout.form import Episodes
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.lookalikes import meaning_of
 from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.task import load_task
-from pytest_arthoi.rollout.units import UnitError
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 
@@ -35,7 +38,11 @@ class Inspection:
     summary: dict[str, Any] | None = None
     protocols: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By name: `usable`, the arrays that it `lacks`, and any other `refusal`."""
-    warnings: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[dict[str, Any]] = field(default_factory=list)
+    """Each doubt's `kind`, `message` and `layout` line, and whether it is `mended`, so
+    that the file can be scored as it is."""
+    episodes: int | None = None
+    """How many episodes of a data set the layout selects. The first is described."""
     draft: str | None = None
     """A layout to start from, for a file that was given none and needs one."""
 
@@ -44,34 +51,55 @@ def inspect_rollout(
     path: StrPath, *, layout: LayoutSource | None = None, urdf: StrPath | None = None
 ) -> Inspection:
     """Describe a file. Only one that does not open at all raises `RolloutError`."""
-    lag_frames = 0 if layout is None else load_layout(layout).form.lag_frames
+    episodes = None if layout is None else load_layout(layout).form.episodes
     if urdf is not None:
         load_task(urdf)
-    with naming(path), Archive(path) as archive:
-        headers = {key: archive.header(key) for key in archive.names}
-        drafted = draft_layout(archive, headers) if layout is None else None
-    read_as = {key: [key] for key in headers if key in ARRAYS and layout is None}
-    result, rollout = Inspection(str(path), {}), None
-    try:
-        with open_mapped(path, layout, urdf) as mapped:
-            read_as = mapped.places.keys_read()
-            rollout = mapped.rollout()
-    except RolloutError as error:
-        result.problem = str(error).removeprefix(f"{path}: ")
-    for key, header in headers.items():
-        shape, dtype = list(header.shape), str(header.dtype)
-        result.arrays[key] = {"shape": shape, "dtype": dtype, "read_as": read_as.get(key, [])}
-    if rollout is not None:
-        facts = ("fps", "scheduled_frames", "valid_frames", "termination")
-        result.summary = {name: getattr(rollout, name) for name in facts}
-        found = [*_unread_flags(result.arrays, layout), *doubts(rollout, lag_frames)]
-        result.warnings = [doubt._asdict() for doubt in found]
-    present = {name for names in read_as.values() for name in names} if layout is None else ARRAYS
-    for protocol in load_protocols(["all"]):
-        result.protocols[protocol.name] = _service(protocol, rollout, set(rollout or present))
-    if drafted and (rollout is None or result.warnings or not _serves(result)):
-        result.draft = _finished(drafted, result, urdf)
+    with ExitStack() as exits, naming(path):
+        data = open_data_set(path, exits, MAX_DECODED_BYTES) if layout is None else None
+        if guess := data and data.guess():
+            episodes = Episodes(**guess)
+        found = parts(path, episodes, exits, MAX_DECODED_BYTES, one=False)
+        source = found[0].open()
+        headers = {key: source.header(key) for key in source.names}
+        result = Inspection(str(path), {}, episodes=len(found) if episodes else None)
+        for key, header in headers.items():
+            read_as = [key] * (key in ARRAYS and layout is None)
+            shape, dtype = list(header.shape), str(header.dtype)
+            result.arrays[key] = {"shape": shape, "dtype": dtype, "read_as": read_as}
+        part = Part("", lambda: source)
+        rollout = _read(result, layout, urdf, part)
+        mapped = {name for array in result.arrays.values() for name in array["read_as"]}
+        present = set(rollout or (mapped if layout is None else ARRAYS))
+        for protocol in load_protocols(["all"]):
+            scored = None if result.problem else rollout
+            result.protocols[protocol.name] = _service(protocol, scored, present)
+        if layout is None and (guess or result.warnings or not _serves(result)):
+            drafted = draft_layout(source, headers, guess)
+            result.draft = _finished(drafted, result, urdf, part)
     return result
+
+
+def _read(
+    result: Inspection, layout: LayoutSource | None, urdf: StrPath | None, part: Part
+) -> Rollout | None:
+    """Read the file as scoring does, but go on past the first doubt."""
+    try:
+        with open_mapped(result.file, layout, urdf, part=part) as mapped:
+            for key, names in mapped.places.keys_read().items():
+                result.arrays.get(key, {})["read_as"] = names
+            rollout, lag_frames = mapped.rollout(), mapped.places.form.lag_frames
+            rollout, doubts = Checks(rollout, mapped.stated_units).report(rollout, lag_frames)
+    except RolloutError as error:
+        result.problem = str(error).removeprefix(f"{result.file}: ")
+        return None
+    refusals = (doubt for doubt in doubts if not doubt.mended)
+    result.problem = next((str(DoubtError(doubt)) for doubt in refusals), None)
+    facts = ("fps", "scheduled_frames", "valid_frames", "termination")
+    result.summary = {name: getattr(rollout, name) for name in facts}
+    result.warnings = [
+        doubt._asdict() for doubt in (*_unread_flags(result.arrays, layout), *doubts)
+    ]
+    return rollout
 
 
 def _serves(result: Inspection) -> bool:
@@ -82,8 +110,8 @@ def _unread_flags(arrays: Mapping[str, Any], layout: LayoutSource | None) -> Ite
     ignored = [] if layout is None else load_layout(layout).form.ignore
     for key, array in arrays.items():
         if not array["read_as"] and key not in ignored and (meaning := meaning_of(key)):
-            message = f"the key {key!r} looks like `{meaning}`, and nothing reads it. Map it, or"
-            yield Doubt("unread_key", f"{message} say that it is harmless", f"ignore: [{key}]")
+            message = f"the key {key!r} looks like `{meaning}`. It is not read, and changes nothing"
+            yield Doubt("unread_key", message, f"ignore: [{key}]", mended=True)
 
 
 def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> dict[str, Any]:
@@ -97,22 +125,37 @@ def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> 
     return {"usable": usable, "lacks": lacks, "refusal": refusal}
 
 
-def _finished(layout: dict[str, Any], result: Inspection, urdf: StrPath | None) -> str:
-    """Add the units that R5 finds in the reference as the draft reads it, and say what is left."""
-    arrays, units = layout["arrays"], {}
+def _reference_units(
+    layout: dict[str, Any], result: Inspection, urdf: StrPath | None, part: Part
+) -> dict[str, Any]:
+    """Return the entries for the units that the reference seems to have, as the draft reads it."""
     trial = {key: value for key, value in layout.items() if key != "done"}
-    trial["arrays"] = arrays | dict.fromkeys(ENDINGS, "absent")
-    if arrays.get("fps") == TODO:
+    trial["arrays"] = layout["arrays"] | dict.fromkeys(ENDINGS, "absent")
+    if trial["arrays"].get("fps") == TODO:
         trial["arrays"]["fps"] = 1
-    with suppress(RolloutError), open_mapped(result.file, trial, urdf, reference_only=True) as file:
-        try:
-            file.reference()
-        except UnitError as error:
-            units = error.units
+    with (
+        suppress(RolloutError),
+        open_mapped(result.file, trial, urdf, reference_only=True, part=part) as mapped,
+    ):
+        reference = mapped.reference()
+        for doubt in Checks(reference, mapped.stated_units).report(reference)[1]:
+            if doubt.kind == "unit":
+                entries: dict[str, Any] = yaml.safe_load(doubt.layout)["arrays"]
+                return entries
+    return {}
+
+
+def _finished(layout: dict[str, Any], result: Inspection, urdf: StrPath | None, part: Part) -> str:
+    """Add the units that the reference shows, and say what is left to do."""
+    arrays, source = layout["arrays"], part.open()
+    mapped = (key for key in source.names if key in ARRAYS or repr(key) in repr(layout))
+    within_limits = sum(source.header(key).nbytes for key in mapped) <= MAX_DECODED_BYTES
+    within_limits &= "past the limit" not in (result.problem or "")
+    units = _reference_units(layout, result, urdf, part) if within_limits else {}
     for name in [name for name in units if name in arrays or name in result.arrays]:
-        entry, unit = arrays.get(name, {}), units[name]
+        entry = arrays.get(name, {})
         entry = {"key": entry} if isinstance(entry, str) else entry
-        arrays[name] = entry | {"unit": entry.get("unit") or (unit[0] if len(unit) == 1 else unit)}
+        arrays[name] = entry | {"unit": entry.get("unit") or units[name]["unit"]}
     text = repr(layout)
     unused = [
         k for k, array in result.arrays.items() if not array["read_as"] and repr(k) not in text
@@ -130,7 +173,9 @@ def describe_inspection(result: Inspection) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [result.file, *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    facts = result.summary
+    if result.episodes:
+        lines.insert(1, f"The first of {result.episodes} episodes:")
+    facts = None if result.problem else result.summary
     read_as = (name for array in result.arrays.values() for name in array["read_as"])
     if facts and not facts["valid_frames"] and "S" not in map(rows_of, ARRAYS.keys() & read_as):
         frames, fps = facts["scheduled_frames"], facts["fps"]
@@ -148,9 +193,11 @@ def describe_inspection(result: Inspection) -> str:
         for name, each in result.protocols.items():
             why = each["refusal"] or f"lacks {', '.join(each['lacks'])}"
             lines.append(f"  {name:<{width}}  {'yes' if each['usable'] else f'no: {why}'}")
+    if facts or result.warnings:
         lines.append("\nWarnings" if result.warnings else "\nNo warnings")
     for warning in result.warnings:
-        lines += [f"  - {warning['message']}", f"    Layout: {warning['layout']}"]
+        lines.append(f"  - {warning['message']}")
+        lines += [f"    Layout: {warning['layout']}"] * bool(warning["layout"])
     if result.draft:
         lines += ["\nA layout to start from (--draft FILE saves it)\n", result.draft.rstrip()]
     return "\n".join(lines)

@@ -48,3 +48,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (ArthoiError, OSError) as error:
         print(f"arthoi: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("arthoi: there is not enough free memory for this input", file=sys.stderr)
+        sys.exit(2)

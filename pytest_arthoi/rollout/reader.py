@@ -5,14 +5,14 @@ from collections.abc import Collection, Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import MemoryLackError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
+from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
-from pytest_arthoi.rollout.lookalikes import meaning_of
+from pytest_arthoi.rollout.lookalikes import alarm_of, meaning_of
+from pytest_arthoi.rollout.sources import DATA_SETS, as_array, check_size, label_of
 from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
-from pytest_arthoi.rollout.sources import as_array, check_size, label_of
-from pytest_arthoi.rollout.units import check_units
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 
@@ -32,6 +32,10 @@ def naming(source: RolloutSource) -> Iterator[None]:
         yield
     except RolloutError as error:
         raise named(source, error) from None
+    except MemoryLackError:
+        raise
+    except MemoryError:
+        raise MemoryLackError(label_of(source)) from None
 
 
 def read_rollout(
@@ -41,24 +45,23 @@ def read_rollout(
     layout: "LayoutSource | None" = None,
     urdf: StrPath | None = None,
 ) -> Rollout:
-    """Return the validated rollout. Arrays that nothing maps to the format are never decoded.
+    """Return the rollout, checked. Arrays that nothing maps to the format are never decoded.
 
-    `layout` maps a foreign file (R9). `urdf`, a URDF or MJCF file, supplies or cross-checks the
-    joints' types and links (R12).
+    `layout` maps a foreign file. `urdf`, a URDF or MJCF file, supplies or cross-checks the
+    joints' types and links.
     """
     if layout is None and urdf is None:
         try:
             if (rollout := _read_plain(source, keep)) is not None:
-                check_units(rollout)
-                return rollout
+                return checked(rollout)
         except RolloutError as error:
             raise named(source, error) from None
+        except MemoryError:
+            raise MemoryLackError(label_of(source)) from None
     from pytest_arthoi.rollout.layout.reading import open_mapped
 
     with open_mapped(source, layout, urdf) as mapped:
-        rollout = mapped.rollout(keep)
-        mapped.refuse_unflagged_restart(rollout)
-        return rollout
+        return checked(mapped.rollout(keep), mapped.stated_units)
 
 
 def read_reference(
@@ -72,7 +75,7 @@ def read_reference(
     from pytest_arthoi.rollout.layout.reading import open_mapped
 
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:
-        return mapped.reference()
+        return checked(mapped.reference(), mapped.stated_units)
 
 
 def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout | None:
@@ -84,6 +87,8 @@ def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout |
         return Rollout({name: a.shape for name, a in arrays.items()}, arrays.__getitem__, keep)
     if not isinstance(source, str | os.PathLike):
         raise RolloutError(f"found {type(source).__name__}, expected a path or a mapping")
+    if os.fspath(source).lower().endswith(DATA_SETS):
+        return None
     with Archive(source) as archive:
         headers = {name: archive.header(name) for name in ARRAYS if name in archive.names}
         if len(headers) < len(archive.names) and not _others_can_be_ignored(archive.names, headers):
@@ -94,7 +99,8 @@ def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout |
 
 def _others_can_be_ignored(keys: Collection[Any], known: Collection[str]) -> bool:
     if "fps" in known:  # Without it the file is foreign altogether, and is told so.
-        meanings = {meaning_of(key) for key in keys if key not in known and isinstance(key, str)}
-        if meanings - {None, *known, "origins", *(["done"] * ("termination" in known))}:
+        others = [key for key in keys if key not in known and isinstance(key, str)]
+        harmless = {None, *known, "origins"}
+        if any(meaning_of(key) not in harmless or alarm_of(key) for key in others):
             return False
     return OF_THE_REFERENCE.isdisjoint(keys)

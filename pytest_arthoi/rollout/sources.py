@@ -12,6 +12,9 @@ from pytest_arthoi.rollout.archive import Header
 from pytest_arthoi.storage.files import StrPath
 
 RolloutSource: TypeAlias = StrPath | Mapping[str, Any]
+HDF5, PARQUET = (".h5", ".hdf5"), (".parquet",)
+DATA_SETS = (*HDF5, *PARQUET)
+"""How the names of files end that may hold many episodes."""
 
 
 class Source(Protocol):

@@ -1,20 +1,32 @@
-"""A rollout in memory, with everything that R4 asks of a file checked."""
+"""A rollout in memory, with its types, shapes and values checked."""
 
+import copy
 import math
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import PickledError
-from pytest_arthoi.rollout.format import JOINT_TYPES, SCHEMA_VERSION, TERMINATIONS, UP_AXES
+from pytest_arthoi.rollout.format import (
+    ARRAYS,
+    CHECKS,
+    JOINT_TYPES,
+    SCHEMA_VERSION,
+    TERMINATIONS,
+    UP_AXES,
+)
 from pytest_arthoi.rollout.shapes import Shape, check_shapes
 from pytest_arthoi.rollout.values import check_parents, first_bad_row, normalise
 
 _VERSION = np.array(SCHEMA_VERSION)
 _VERSION.flags.writeable = False
+_ALWAYS_KEPT = frozenset(
+    {"body_pos", "ref_body_pos", "object_joint_pos", "ref_object_joint_pos", "contact_force"}
+)
+"""They decide where a padded rollout ends, which must not depend on the protocol."""
 
 
 def _one_of(name: str, found: str, valid: Collection[str]) -> str:
@@ -23,11 +35,18 @@ def _one_of(name: str, found: str, valid: Collection[str]) -> str:
     return word
 
 
+def skipped_checks(stored: NDArray[Any]) -> frozenset[str]:
+    """Return the names of the checks that a `skip_checks` array switches off."""
+    words = normalise("skip_checks", stored.ravel(), "text").tolist()
+    names = frozenset(_one_of("skip_checks", word, (*CHECKS, "all")) for word in words)
+    return frozenset(CHECKS) if "all" in names else names
+
+
 class Rollout:
     """Arrays by their names in the format, in its types and shapes.
 
-    `stored` gives each array's stored shape, and `load` decodes it. Every array is screened, as
-    F1 and R4 ask, but a per-frame one stays in memory only if `keep` is None or holds its name.
+    `stored` gives each array's stored shape, and `load` decodes it. Every array is searched for
+    values that are not finite. With `keep`, per-frame arrays that it does not name may be dropped.
     """
 
     def __init__(
@@ -63,7 +82,7 @@ class Rollout:
             row = first_bad_row(array, kind, any_infinity=not simulated) if screened else None
             if row is not None:
                 self._break_down(name, array, row, simulated=simulated)
-            if not per_frame or keep is None or name in keep:
+            if not per_frame or keep is None or name in keep or name in _ALWAYS_KEPT:
                 self._arrays[name] = array
             del array  # One that is not kept goes before the next is decoded.
         self._arrays["schema_version"] = _VERSION
@@ -100,6 +119,9 @@ class Rollout:
             )
         declared = self._scalar("termination", "completed")
         self.termination = _one_of("termination", declared, TERMINATIONS)
+        self.skipped_checks: frozenset[str] = frozenset()
+        if "skip_checks" in self.present:
+            self.skipped_checks = skipped_checks(self["skip_checks"])
         if "link_parents" in self._arrays:
             check_parents("link_parents", self["link_parents"].tolist())
         self.up_axis = UP_AXES[_one_of("up_axis", self._scalar("up_axis", "z"), UP_AXES)]
@@ -124,6 +146,33 @@ class Rollout:
     def holds(self, name: str) -> bool:
         """Return whether the array is there, decoded and kept."""
         return name in self._arrays
+
+    def replace(self, name: str, array: NDArray[Any]) -> None:
+        """Give an array other values, without writing to the one that was passed in."""
+        self._arrays[name] = array
+
+    def end_at(self, frames: int) -> None:
+        """Drop the simulated rows from this one on, as if they had never been saved."""
+        for name, array in self._arrays.items():
+            if ARRAYS[name].sizes[:1] == ("S",):
+                self._arrays[name] = array[:frames]
+        if "valid_frames" in self._arrays:
+            self._arrays["valid_frames"] = np.array(frames)
+        if not any(ARRAYS[name].sizes[:1] == ("T",) for name in self.present):
+            self.scheduled_frames = frames
+        self.simulated_frames = self.valid_frames = frames
+        self.finite_frames = min(self.finite_frames, frames)
+
+    def without_body(self, column: int) -> Self:
+        """Return the rollout without one body."""
+        result = copy.copy(self)
+        result._arrays = arrays = dict(self._arrays)
+        for name, array in self._arrays.items():
+            if "B" in (sizes := ARRAYS[name].sizes):
+                arrays[name] = np.ascontiguousarray(np.delete(array, column, sizes.index("B")))
+        if (parents := arrays.get("body_parents")) is not None:
+            arrays["body_parents"] = np.where(parents == column, -1, parents - (parents > column))
+        return result
 
     def names(self, name: str) -> list[str]:
         """Return a text array as a list."""

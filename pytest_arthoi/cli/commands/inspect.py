@@ -12,7 +12,7 @@ from pytest_arthoi.errors import ArthoiError
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="An .npz file, in any layout.")],
+    file: Annotated[Path, typer.Argument(help="An .npz, HDF5 or Parquet file, in any layout.")],
     layout: LayoutOption = None,
     urdf: UrdfOption = None,
     draft: Annotated[Path | None, typer.Option(help="Save the drafted layout here.")] = None,

@@ -17,6 +17,11 @@ JOINT_TYPES = {
     "hinge": "revolute",
     "slide": "prismatic",
 }
+CHECKS = (
+    "flags", "root", "up_axis", "unit", "force_sign", "padding", "restart", "first_row",
+    "world_frame", "body_order", "quaternion_order", "rate", "lag",
+)  # fmt: skip
+"""The checks of what a file means. `skip_checks` takes these names, or `all`."""
 UP_AXES = {"z": 2, "y": 1}
 
 ARRAYS: dict[str, Spec] = {

@@ -8,6 +8,8 @@ ARRAYS = {
     "termination": Spec("text"),
     "valid_frames": Spec("integer"),
     "up_axis": Spec("text"),
+    # The checks whose doubts are unfounded for this rollout, by their names in `CHECKS`.
+    "skip_checks": Spec("text", ("C",)),
     "joint_names": Spec("names", ("J",)),
     "joint_types": Spec("text", ("J",)),
     "joint_links": Spec("text", ("J",)),

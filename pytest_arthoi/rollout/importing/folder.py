@@ -1,6 +1,7 @@
-"""A folder of imported rollouts, and its manifest (S1). Each import adds its rows, or none."""
+"""A folder of imported rollouts, and its manifest. Each import adds its rows, or none."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pytest_arthoi.rollout.importing.staging import Change, importing_into
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.manifest import seed_key
 
 _COLUMNS = (*COLUMNS, "condition", "scheduled_frames", "source")
 
@@ -66,29 +68,35 @@ class Imported:
 
 
 def stored_arrays(rollout: Rollout) -> Arrays:
-    """Return a validated rollout's arrays, to be saved. An object array is refused (R7)."""
+    """Return a validated rollout's arrays, to be saved. An object array is refused."""
     return {name: rollout[name] for name in ("schema_version", *rollout)}
 
 
 def write_rollouts(
     rollouts: Iterable[tuple[Rollout, str]],
     to: Destination,
-    inputs: Iterable[StrPath],
+    inputs: Collection[StrPath],
     cells: Row | None = None,
 ) -> Imported:
     """Write each rollout with a word on its source, and `cells` in its row of the manifest.
 
     On any error the folder stays as it was.
     """
-    out, read = Path(to.out), {Path(path).resolve() for path in inputs}
+    out = Path(to.out)
     rows: list[Row] = []
-    with importing_into(out, lambda earlier: _change(earlier, rows, to, read)) as draft:
+
+    def change(earlier: list[Row]) -> Change:
+        return _change(earlier, rows, to, {Path(path).resolve() for path in inputs})
+
+    with importing_into(out, change) as draft:
         for number, (rollout, source) in enumerate(rollouts):
             rows.append(row := to.row(number, rollout, source) | (cells or {}))
             if number == 0:  # Most refusals need not wait for the whole log.
-                _change(read_rows(out / MANIFEST), rows, to, read)
+                change(read_rows(out / MANIFEST))
                 (draft / row["rollout"]).parent.mkdir(parents=True)
             np.savez(draft / row["rollout"], **stored_arrays(rollout))  # type: ignore[arg-type]
+        if not rows:
+            raise ArthoiError(f"{out}: there is no rollout to add")
     return Imported(out / MANIFEST, [out / row["rollout"] for row in rows])
 
 
@@ -96,17 +104,23 @@ def _change(earlier: list[Row], rows: list[Row], to: Destination, read: set[Path
     """Columns that the user added keep their values, and those of a whole case carry over."""
     out = Path(to.out)
     _check_names(earlier, to, out / MANIFEST)
-    dropped = {row["rollout"] for row in earlier if to.replace and to.owns(row)}
-    kept = [row for row in earlier if row["rollout"] not in dropped]
-    seeds = {row["seed"] for row in kept if to.owns(row)}
+    kept = [row for row in earlier if not (to.replace and to.owns(row))]
+    others = {_file(out, row): row for row in kept}
+    dropped = {row["rollout"] for row in earlier if _file(out, row) not in others}
+    seeds = {seed_key(row["seed"]) for row in kept if to.owns(row)}
     for row in rows:
         there = (target := out / row["rollout"]).exists()
         if there and target.resolve() in read:
             raise ArthoiError(f"{target}: is an input of this command; give another --out")
-        if row["seed"] in seeds:
+        if seed_key(row["seed"]) in seeds:
             raise ArthoiError(
                 f"{target}: seed {row['seed']} of {to.method} on {to.case} is already "
                 "there; give another --seed, or --replace to drop its earlier rollouts"
+            )
+        if other := others.get(_file(out, row)):
+            raise ArthoiError(
+                f"{target}: the row of {other['method']} on {other['case']} names this file, and "
+                "would get its result; correct that row, or give another --seed"
             )
         if there and row["rollout"] not in dropped:
             raise ArthoiError(
@@ -123,6 +137,11 @@ def _change(earlier: list[Row], rows: list[Row], to: Destination, read: set[Path
         if Path(file).parent == folder and (out / file).resolve() not in read
     ]
     return Change(kept + [shared | row for row in rows], stale)
+
+
+def _file(out: Path, row: Row) -> str:
+    """Return a row's file in one spelling."""
+    return os.path.normpath(out.absolute() / row["rollout"].replace("\\", "/"))
 
 
 def _check_names(earlier: list[Row], to: Destination, manifest: Path) -> None:

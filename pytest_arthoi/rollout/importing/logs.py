@@ -1,14 +1,17 @@
 """Import logs through a layout: single rollouts, or every episode of every environment."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.checks import checked
+from pytest_arthoi.rollout.checks.doubt import DoubtError
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
 from pytest_arthoi.rollout.importing.folder import (
     Destination,
@@ -17,9 +20,13 @@ from pytest_arthoi.rollout.importing.folder import (
     write_rollouts,
 )
 from pytest_arthoi.rollout.layout import Layout, LayoutSource, load_layout
+from pytest_arthoi.rollout.layout.data_sets import parts
 from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.rollout.layout.mapped import Arrays, Mapped
 from pytest_arthoi.rollout.layout.reading import open_mapped
+from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.rollout.sources import RolloutSource
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.config import validate
 from pytest_arthoi.storage.files import StrPath, whole_file
@@ -62,37 +69,107 @@ def import_logs(
     def rollouts() -> Iterator[tuple[Rollout, str]]:
         nonlocal late
         for log, layout in layouts:
-            batched = layout.form.environments
-            with open_mapped(log, layout, urdf, limit_bytes=limit_bytes, prepare=prepare) as mapped:
-                every = batched and batched.index is None and mapped.batch.size
-                chosen = range(mapped.batch.size) if every else [mapped.batch.chosen()]
-                for done, environment in enumerate(chosen, 1):
-                    for number, episode in enumerate(
-                        islice(mapped.episodes(environment), episodes)
-                    ):
-                        if number and not mapped.fits(episode):
-                            late += 1
-                            continue
-                        where = f"environment {environment}, " * bool(batched)
-                        where += f"episode {number}, from row {episode.start}"
-                        try:
-                            rollout = mapped.validated(mapped.arrays(environment, episode))
-                            mapped.refuse_unflagged_restart(rollout)
-                        except RolloutError as error:
-                            if batched or number:
-                                raise RolloutError(f"{where}: {error}") from None
-                            raise
-                        if not mapped.has_both_sides:
-                            raise RolloutError(
-                                "has no reference array or no simulated one; give --reference, "
-                                "or a layout that maps both (`arthoi inspect` drafts one)"
-                            )
-                        yield rollout, f"{where} of {Path(log).name}"
-                    progress(done, len(chosen))
+            with ExitStack() as exits:
+                with naming(log):
+                    opened = parts(log, layout.form.episodes, exits, limit_bytes, one=False)
+                for done, part in enumerate(opened, 1):
+                    with open_mapped(
+                        log, layout, urdf, limit_bytes=limit_bytes, prepare=prepare, part=part
+                    ) as mapped:
+                        for rollout, where in _episodes(mapped, part.name, episodes, progress):
+                            if rollout is None:
+                                late += 1
+                            else:
+                                yield rollout, f"{where} of {Path(log).name}"
+                    if part.name:
+                        progress(done, len(opened))
 
     result = write_rollouts(rollouts(), to, inputs)
     result.late_episodes = late
     return result
+
+
+def _episodes(
+    mapped: Mapped, part: str, most: int | None, progress: Callable[[int, int], None]
+) -> Iterator[tuple[Rollout | None, str]]:
+    """Yield each episode of one open log with its place there, or None for one that is too late."""
+    batched = mapped.places.form.environments
+    every = batched and batched.index is None and mapped.batch.size
+    chosen = range(mapped.batch.size) if every else [mapped.batch.chosen()]
+    for done, environment in enumerate(chosen, 1):
+        for number, episode in enumerate(islice(mapped.episodes(environment), most)):
+            where = f"{part}, " * bool(part) + f"environment {environment}, " * bool(batched)
+            where += f"episode {number}, from row {episode.start}"
+            if part and not (batched or mapped.places.form.done):
+                where = part
+            try:
+                in_time = not number or mapped.fits(episode)
+                rollout = (
+                    _to_store(mapped, mapped.arrays(environment, episode)) if in_time else None
+                )
+            except RolloutError as error:
+                if batched or number:
+                    raise RolloutError(f"{where.removeprefix(f'{part}, ')}: {error}") from None
+                raise
+            if not mapped.has_both_sides:
+                raise RolloutError(
+                    "has no simulated array, or no reference array and no goal; give --reference, "
+                    "or a layout that maps both (`arthoi inspect` drafts one)"
+                )
+            yield rollout, where
+        if not part:
+            progress(done, len(chosen))
+
+
+def _to_store(mapped: Mapped, arrays: Arrays) -> Rollout:
+    """Check a rollout. If only a stated unit lets it pass, say so in the stored file."""
+    rollout = checked(mapped.validated(arrays), mapped.stated_units)
+    try:
+        return checked(rollout) if mapped.stated_units else rollout
+    except DoubtError:
+        skipped = np.array(sorted({"unit", *rollout.skipped_checks}))
+        return checked(mapped.validated(arrays | {"skip_checks": skipped}))
+
+
+def save_rollouts(
+    rollouts: Iterable[RolloutSource],
+    out: StrPath,
+    *,
+    method: str,
+    case: str,
+    object: str,
+    condition: str = "",
+    seed: int = 0,
+    replace: bool = False,
+    columns: Mapping[str, str] | None = None,
+) -> list[Path]:
+    """Check rollouts and add them to a folder and its `manifest.csv`, as `arthoi import` does.
+
+    Args:
+        rollouts: Mappings of arrays in the format, or paths of such files.
+        out: The folder. If any rollout is refused, it stays as it was.
+        method: The controller's name in the manifest.
+        case: The task's name in the manifest.
+        object: The object's name in the manifest.
+        condition: A test condition, such as `damping_x4`.
+        seed: The first rollout's seed. The others count on from it.
+        replace: Whether to drop earlier rollouts of this method, case and condition.
+        columns: Further cells for each of these rows, such as `{"category": "door"}`.
+
+    Returns:
+        The paths of the files that were written.
+    """
+    to = Destination(out, method, case, object, condition, seed, replace)
+    if taken := {"method", "case", "seed", "object", "condition", "rollout"} & {*(columns or ())}:
+        raise ArthoiError(f"columns: {min(taken)!r} is written by the import; leave it out")
+    inputs: list[StrPath] = []
+
+    def each() -> Iterator[tuple[Rollout, str]]:
+        for source in rollouts:
+            inputs.extend([] if isinstance(source, Mapping) else [source])
+            yield read_rollout(source), "" if isinstance(source, Mapping) else Path(source).name
+
+    return write_rollouts(each(), to, inputs, dict(columns or {})).files
 
 
 def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replace: bool) -> None:
@@ -101,6 +178,6 @@ def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replac
     if path.exists() and not replace:
         raise RolloutError(f"{path}: is already there; give another --case, or --replace")
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:
-        arrays: dict[str, Any] = stored_arrays(mapped.validated(mapped.reference_arrays()))
+        arrays: dict[str, Any] = stored_arrays(_to_store(mapped, mapped.reference_arrays()))
     with whole_file(path, inputs=[source, *layout.files_read(source)]) as stream:
         np.savez(stream, **arrays)

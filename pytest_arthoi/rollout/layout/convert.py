@@ -43,6 +43,8 @@ class Converter:
             if entry.magnitude:
                 _need_last(array, 3, "magnitude")
                 array = lengths(normalise(name, array, "number"))
+            if entry.absolute:
+                array = np.abs(normalise(name, array, "number"))
             if name in ("body_parents", "link_parents"):
                 array = self._parents(name, array)
             elif ARRAYS[name].sizes:

@@ -1,4 +1,4 @@
-"""R10: draft a layout from a foreign file's keys and shapes. What a name cannot tell is a TODO."""
+"""Draft a layout from a foreign file's keys and shapes. What a name cannot tell is a TODO."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ from pytest_arthoi.rollout.archive import Header
 from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.format import ARRAYS, TERMINATIONS
 from pytest_arthoi.rollout.layout.form import ABSENT, as_word
-from pytest_arthoi.rollout.lookalikes import meaning_of
+from pytest_arthoi.rollout.lookalikes import alarm_of, meaning_of, words_of
 from pytest_arthoi.rollout.sources import Source
 
 TODO = "TODO"
@@ -55,21 +55,23 @@ _WORDS = {
 }
 
 
-def _words(key: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
-
-
-def draft_layout(source: Source, headers: Mapping[str, Header]) -> dict[str, Any]:
-    """Return a layout's content for a file with these arrays."""
+def draft_layout(
+    source: Source, headers: Mapping[str, Header], episodes: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """Return a layout's content for a file, or each of its `episodes`, with these arrays."""
     arrays: dict[str, Any] = {}
     layout: dict[str, Any] = {"schema_version": 1, "arrays": arrays}
+    if episodes:
+        layout["episodes"] = dict(episodes)
     foreign = {key: header for key, header in headers.items() if key not in ARRAYS}
     batch = _batch_axis(headers)
     if batch is not None:
         layout["environments"] = {"axis": batch, "index": 0}
     for key, header in foreign.items():
         meaning = meaning_of(key)
-        if meaning == "done":
+        if meaning == "done" and episodes:  # Each episode has a place of its own already.
+            layout.setdefault("ignore", []).append(key)
+        elif meaning == "done":
             done = layout.setdefault("done", {"key": [], "shows_next_episode": TODO})
             done["key"].append(key)
         elif meaning == "origins" and batch is not None:
@@ -79,10 +81,10 @@ def draft_layout(source: Source, headers: Mapping[str, Header]) -> dict[str, Any
         elif not meaning and not key.endswith("_fps") and not re.fullmatch(r"ref_\w+_names", key):
             taken = {*arrays, *headers}
             if name := _guess(key, header, batch is not None, taken):
-                arrays[name] = _entry(key, name)
+                arrays[name] = _entry(key, name, xyzw=getattr(source, "xyzw", False))
     if "fps" not in {*arrays, *headers}:
         arrays["fps"] = TODO
-    if "ref_fps" in headers:
+    if "ref_fps" in headers and headers["ref_fps"].nbytes <= 8:
         with suppress(RolloutError, ValueError, TypeError):
             layout["reference"] = {"fps": float(source.load("ref_fps").item())}
     arrays["termination"] = _termination(source, headers)
@@ -97,7 +99,7 @@ def _batch_axis(headers: Mapping[str, Header]) -> int | None:
     shapes = [
         header.shape[:2]
         for key, header in headers.items()
-        if len(header.shape) == 4 and re.match(_POSITION, " ".join(_words(key)))
+        if len(header.shape) == 4 and re.match(_POSITION, " ".join(words_of(key)))
     ]
     if not shapes:
         return None
@@ -107,7 +109,7 @@ def _batch_axis(headers: Mapping[str, Header]) -> int | None:
 
 
 def _guess(key: str, header: Header, batched: bool, taken: set[str]) -> str | None:
-    words = _words(key)
+    words = words_of(key)
     prefix = "ref_" * bool(_OF_REFERENCE.intersection(words))
     for own, rule in _RULES.items():
         name = prefix + own
@@ -126,25 +128,31 @@ def _guess(key: str, header: Header, batched: bool, taken: set[str]) -> str | No
     return None
 
 
-def _entry(key: str, name: str) -> Any:
-    words, entry = _words(key), {"key": key}
+def _entry(key: str, name: str, *, xyzw: bool) -> Any:
+    words, entry = words_of(key), {"key": key}
     if unit := next((word for word in words if word in ("mm", "cm", "deg")), None):
         entry["unit"] = unit
     if ARRAYS[name].kind == "quaternion":
-        entry["order"] = next((word for word in words if word in ("wxyz", "xyzw")), "wxyz")
+        entry["order"] = next(
+            (word for word in words if word in ("wxyz", "xyzw")), "xyzw" if xyzw else "wxyz"
+        )
     return entry if len(entry) > 1 else key
 
 
+def _ending_of(flag: str) -> str:
+    return next((_WORDS[word] for word in words_of(flag) if word in _WORDS), TODO)
+
+
 def _termination(source: Source, headers: Mapping[str, Header]) -> Any:
-    keys = [key for key in headers if meaning_of(key) == "termination"]
+    flags = [k for k, h in headers.items() if h.dtype.kind == "b" and alarm_of(k) == "failure"]
+    keys = [key for key in headers if meaning_of(key) == "termination" or key in flags]
+    if "termination" in keys and (flags := [key for key in flags if key != "termination"]):
+        return {"key": "termination", "flags": {key: _ending_of(key) for key in flags}}
     keys = ["termination"] if "termination" in keys else keys
     if not keys:
         return ABSENT
     if all(headers[key].dtype.kind == "b" for key in keys):
-        known = ([_WORDS[word] for word in _words(key) if word in _WORDS] for key in keys)
-        return {
-            "flags": {key: (found or [TODO])[0] for key, found in zip(keys, known, strict=True)}
-        }
+        return {"flags": {key: _ending_of(key) for key in keys}}
     key, values = next(key for key in keys if headers[key].dtype.kind != "b"), []
     if headers[key].nbytes < 64 << 20:
         with suppress(RolloutError):

@@ -25,6 +25,8 @@ class Episode(NamedTuple):
     termination: str
     restart: int | None
     """The first row of the next episode, if the log has one."""
+    first_frame: int | None
+    """The reference's frame that row `start` shows, if a reset or a counter tells."""
 
 
 Load = Callable[[Place, str], NDArray[Any]]
@@ -40,7 +42,12 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         if not values.ndim:
             raise RolloutError(f"done: {key} is a single value, expected one for each row")
         flagged |= normalise(key, values, "flag")
+    counter = _counter(places, load, steps)
+    if counter is not None:
+        flagged[1:] |= counter[1:] <= counter[:-1]
     shows_next = bool(done and done.shows_next_episode)
+    # A log that begins with a flag has every reset, so its episodes are all offset alike.
+    resets_tell = shows_next and not flagged[:1].any()
     if shows_next:
         flagged[:1] = False  # That is the reset with which the log begins.
     endings, valid = _endings(places, load, steps), _valid(places, load, steps)
@@ -65,7 +72,10 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
             stop = start + int(ran)
         else:
             stop = max(start, min(stop, int(valid)))
-        yield Episode(start, stop, termination, restart if restart < steps else None)
+        frame = 0 if start and resets_tell else None
+        if counter is not None and start < steps:
+            frame = int(counter[start])
+        yield Episode(start, stop, termination, restart if restart < steps else None, frame)
         if restart >= steps or row >= padding or (not valid.ndim and restart >= valid):
             return
         if any(not reasons.ndim for reasons in endings):
@@ -73,6 +83,24 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
                 "termination is one value for several episodes; map a flag that has one per row"
             )
         start, first_flag = restart, row + 1
+
+
+def _counter(places: Places, load: Load, steps: int) -> NDArray[Any] | None:
+    """Return the reference's frame that each row shows, if the layout names a counter."""
+    if (done := places.form.done) is None or (key := done.counter) is None:
+        return None
+    values = _per_row(key, load(Place(places.files.main, key), "termination"), steps)
+    if not values.ndim:
+        raise RolloutError(f"done: {key} is a single value, expected one for each row")
+    frames: NDArray[Any] = normalise(key, values, "integer") - done.counter_start
+    return frames
+
+
+def _per_step(places: Places, key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
+    """A data set may store n flags for n + 1 states. Each then describes the state after a step."""
+    if places.form.episodes and array.size == steps - 1 > 1 and array.dtype.kind == "b":
+        array = np.append(False, array)
+    return _per_row(key, array, steps)
 
 
 def _per_row(key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
@@ -90,10 +118,12 @@ def _endings(places: Places, load: Load, steps: int) -> list[NDArray[Any]]:
     """Return each source of termination as indices into TERMINATIONS; 0 is `completed`."""
     entry, found = places.entry("termination"), []
     for key, meaning in (entry.flags or {}).items():
-        flag = _per_row(key, load(Place(places.files.open(entry.file), key), "termination"), steps)
+        flag = _per_step(
+            places, key, load(Place(places.files.open(entry.file), key), "termination"), steps
+        )
         found.append(normalise(key, flag, "flag") * np.array(TERMINATIONS.index(meaning)))
     if place := places.get("termination"):
-        values = _per_row(place.key, load(place, "termination"), steps)
+        values = _per_step(places, place.key, load(place, "termination"), steps)
         table: Mapping[str, str] = entry.values or _OWN_WORDS
         distinct, where = np.unique(values, return_inverse=True) if values.ndim else ([values], 0)
         codes = []

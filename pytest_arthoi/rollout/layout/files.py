@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import Archive, Header, PickledError, SingleArray
+from pytest_arthoi.rollout.layout.data_sets import Part, parts
+from pytest_arthoi.rollout.layout.form import Episodes
 from pytest_arthoi.rollout.layout.loading import beside
 from pytest_arthoi.rollout.sources import Memory, RolloutSource, Source, check_size
 from pytest_arthoi.storage.config import parse_yaml, read_bytes
 
 
 class File:
-    """One open source. Each of its arrays is decoded once, and counts towards the limit of R8."""
+    """One open source. Each of its arrays is decoded once, and counts towards the limit of size."""
 
     def __init__(self, source: Source, label: str, owner: "Files") -> None:
         self.source, self.label, self._owner = source, label, owner
@@ -70,19 +72,30 @@ class Place(NamedTuple):
 
 
 class Files:
-    """Opens each file once, and closes them all when `exits` does."""
+    """Opens each file once, and closes them all when `exits` does.
 
-    def __init__(self, rollout: RolloutSource, exits: ExitStack, limit_bytes: float) -> None:
+    `part` is the episode to read, or what a layout says of the episodes of a data set.
+    """
+
+    def __init__(
+        self,
+        rollout: RolloutSource,
+        exits: ExitStack,
+        limit_bytes: float,
+        part: Part | Episodes | None = None,
+    ) -> None:
         self.headers: dict[str, Header] = {}
         self._exits, self._limit_bytes = exits, limit_bytes
         self._others: dict[str, File] = {}
-        if isinstance(rollout, Mapping):
-            self._path, self.main = Path("rollout"), File(Memory(rollout), "", self)
-        elif isinstance(rollout, str | os.PathLike):
-            self._path = Path(rollout)
-            self.main = File(exits.enter_context(Archive(rollout)), "", self)
-        else:
+        if not isinstance(rollout, str | os.PathLike | Mapping):
             raise RolloutError(f"found {type(rollout).__name__}, expected a path or a mapping")
+        self._path = "rollout" if isinstance(rollout, Mapping) else rollout
+        if isinstance(rollout, Mapping) and part is None:
+            self.main = File(Memory(rollout), "", self)
+            return
+        if not isinstance(part, Part):
+            (part,) = parts(self._path, part, exits, limit_bytes, one=True)
+        self.main = File(part.open(), "", self)
 
     def check_size(self) -> None:
         check_size(self.headers, self._limit_bytes)
@@ -104,7 +117,9 @@ class Files:
         if suffix in (".json", ".yaml", ".yml"):
             return Memory(_parsed(read_bytes(path, RolloutError), path))
         try:
-            return self._exits.enter_context((SingleArray if suffix == ".npy" else Archive)(path))
+            if suffix == ".npy":
+                return self._exits.enter_context(SingleArray(path))
+            return parts(path, None, self._exits, self._limit_bytes, one=True)[0].open()
         except RolloutError as error:
             raise RolloutError(f"{path}: {error}") from None
 

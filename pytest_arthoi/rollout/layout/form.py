@@ -1,4 +1,4 @@
-"""The layout file (R9). Reading it opens no rollout."""
+"""The layout file. Reading it opens no rollout."""
 
 import re
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, UNITS, dimensions_of, named_axes, rows_of
-from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.format import ARRAYS, CHECKS
 from pytest_arthoi.storage.config import Model
 
 ABSENT = "absent"
@@ -101,6 +101,8 @@ class Entry(Origin):
 
     absent: bool = False
     """The file has no such array."""
+    first_row: str | None = None
+    """The key of the state before the first step, to be put in front of the array."""
     names: Names | None = None
     """The names of the source's columns, which are then matched by name."""
     link_names: Names | None = None
@@ -113,6 +115,8 @@ class Entry(Origin):
     """The entries of the last axis to keep, such as '3:7'."""
     magnitude: bool = False
     """The last axis holds force vectors: take their length."""
+    absolute: bool = False
+    """The forces have a sign: take their size."""
     pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]] | None = None
     """For a contact array with one column per pair: each column's [part, link]."""
     unit: (
@@ -146,15 +150,61 @@ class Environments(_Section):
     """The key of each environment's offset in the world, to be subtracted from positions."""
 
 
+class Episodes(_Section):
+    groups: str | None = None
+    """For HDF5: a pattern for the groups that each hold one episode, such as data/demo_*."""
+    column: str | None = None
+    """For Parquet: the column that numbers each row's episode, such as episode_index."""
+    index: Annotated[int, Field(ge=0)] | None = None
+    """The number of the episode to score. `arthoi import batched` takes them all."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.groups is None) == (self.column is None):
+            raise ValueError("give either `groups`, for HDF5, or `column`, for Parquet")
+        return self
+
+
+Words: TypeAlias = Annotated[
+    list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)
+]
+
+
 class Done(_Section):
-    key: Annotated[
-        list[str],
-        Field(min_length=1),
-        BeforeValidator(_listed, json_schema_input_type=list[str] | str),
-    ]
+    key: Words = Field(default=[])
     """The flag that ends an episode, or several of which any does."""
     shows_next_episode: bool
     """True if the row that carries the flag was logged after the reset, as in Isaac Lab."""
+    counter: str | None = None
+    """The key of each row's frame in the reference. An episode begins where it does not rise."""
+    counter_start: int = 0
+    """The counter's value in a row that shows the reference's first frame."""
+
+    @model_validator(mode="after")
+    def _has_a_mark(self) -> Self:
+        if not (self.key or self.counter):
+            raise ValueError("give `key`, the flag that ends an episode, or `counter`")
+        if self.counter and not self.shows_next_episode:
+            raise ValueError(
+                "a counter falls in the next episode; write `shows_next_episode: true`"
+            )
+        if self.counter_start and not self.counter:
+            raise ValueError("`counter_start` needs `counter`")
+        return self
+
+
+class Trim(_Section):
+    start: Annotated[int, Field(ge=0)] = 0
+    """How many frames to leave out at the start, on both sides."""
+    end: Annotated[int, Field(ge=0)] = 0
+    """How many of the reference's last frames to leave out."""
+
+
+def _known_checks(names: list[str]) -> list[str]:
+    for name in names:
+        if name not in (*CHECKS, "all"):
+            raise ValueError(unknown_name("check", name, (*CHECKS, "all")))
+    return sorted(set(names))
 
 
 def _version_one(version: Any) -> Any:
@@ -177,13 +227,17 @@ class LayoutForm(_Section):
     """By the format's names. An array that is not listed is read under its own name."""
     reference: Reference = Reference()
     environments: Environments | None = None
+    episodes: Episodes | None = None
     done: Done | None = None
+    trim: Trim = Trim()
     lag_frames: int = 0
     """Simulated row t + lag_frames is the instant of reference row t."""
     overrun_frames: Annotated[int, Field(ge=0)] = 0
     """How many simulated rows past the reference's end may be dropped."""
     ignore: list[str] = Field(default=[])
     """Keys that look like a flag of the episode's end, and are none."""
+    skip_checks: Annotated[Words, AfterValidator(_known_checks)] = Field(default=[])
+    """The checks whose doubts are unfounded for these files, or `all`."""
 
     @model_validator(mode="after")
     def _entries_fit_their_arrays(self) -> Self:
@@ -208,7 +262,7 @@ def _stated(entry: Entry) -> set[str]:
 def _options(name: str, entry: Entry) -> set[str]:
     """Return the keys that have an effect on this array, so that none is dropped in silence."""
     if entry.absent or entry.flags:
-        return {ABSENT} if entry.absent or name != "termination" else {"flags", "file"}
+        return {ABSENT} if entry.absent or name != "termination" else {"flags", "file", "key"}
     kind, sizes = ARRAYS[name]
     is_contact = len(named_axes(name)) == 2
     applies = {
@@ -216,6 +270,8 @@ def _options(name: str, entry: Entry) -> set[str]:
         "components": rows_of(name) is not None,
         "per_environment": rows_of(name) is not None or name in ENDINGS,
         "magnitude": name.endswith("_force"),
+        "absolute": name.endswith("_force"),
+        "first_row": rows_of(name) is not None,
         "pairs": is_contact,
         "link_names": is_contact and not entry.pairs,
         "unit": bool(dimensions_of(name)),

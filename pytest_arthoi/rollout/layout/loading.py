@@ -78,12 +78,24 @@ def _from_json(text: str) -> Layout:
     return _compile(json.loads(text), "layout")
 
 
+def _only_amends(form: LayoutForm) -> bool:
+    """Whether a layout is for a file in the format, whose ending is read under its own names."""
+    stated = form.model_dump(exclude_defaults=True)
+    renames = any(entry.key or entry.file for entry in form.arrays.values())
+    foreign = {"environments", "episodes"} & stated.keys() or {"termination", "fps"} & {
+        *form.arrays
+    }
+    no_length = "valid_frames" in form.arrays and form.arrays["valid_frames"].absent
+    return bool(stated) and not (renames or foreign or no_length)
+
+
 def _compile(config: Any, source: str) -> Layout:
     form = validate(LayoutForm, config, source, RolloutError)
-    if unsaid := [name for name in ENDINGS if name not in form.arrays]:
+    unsaid = [name for name in ENDINGS if name not in form.arrays]
+    if unsaid and not _only_amends(form):
         raise RolloutError(
             f"{source}: arrays: says nothing of {' and '.join(unsaid)}, so a padded crash could "
-            "read as a completed run (R9). Map each, as in `termination: {key: status, values: "
+            "read as a completed run. Map each, as in `termination: {key: status, values: "
             f"{{0: completed, 1: crash}}}}`, or write `{unsaid[0]}: absent`"
         )
     return Layout(form)

@@ -17,13 +17,11 @@ from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
 from pytest_arthoi.rollout.layout.files import Place
-from pytest_arthoi.rollout.layout.one_sided import check_both_converted
+from pytest_arthoi.rollout.layout.first_frame import log_lacks_first_frame
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.layout.timing import Clock
-from pytest_arthoi.rollout.restart import restart_row
 from pytest_arthoi.rollout.shapes import check_shapes
 from pytest_arthoi.rollout.task import Task
-from pytest_arthoi.rollout.units import check_units
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.rollout.values import normalise
 
@@ -60,9 +58,40 @@ class Mapped:
         self.has_both_sides = "S" in self._rows.values() and (
             "T" in self._rows.values() or _GOAL in places
         )
+        self.stated_units = {
+            (name, UNITS[unit][0]): unit
+            for name, entry in places.form.arrays.items()
+            for unit in entry.unit or ()
+        }
+        if places.form.skip_checks:
+            self._fixed["skip_checks"] = np.array(sorted(places.skipped_checks))
+        if self._may_lack_first_frame():
+            each = map(self.episodes, range(self.batch.size))
+            frames = self._clock.frames(self._stored_frames or 0)
+            if log_lacks_first_frame(each, frames, self._frame_shown):
+                self._clock.set_lag(-1)
         if "ref_phases" in self._fixed and self._stored_frames:
             phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
             self._fixed["ref_phases"] = phases
+
+    def _may_lack_first_frame(self) -> bool:
+        form = self.places.form
+        if not (form.done and form.done.shows_next_episode and self.steps and self._stored_frames):
+            return False
+        stated = form.lag_frames or form.done.counter or form.trim.start
+        return not stated and "lag" not in self.places.skipped_checks
+
+    def _frame_shown(self, environment: int, row: int) -> int | None:
+        """Return 0 or 1 if a row is much nearer to that reference frame than to the other."""
+        if not {"body_pos", "ref_body_pos"} <= self._rows.keys():
+            return None
+        pose = self._side("S", environment, slice(row, row + 1))["body_pos"]
+        frames = self._side("T", environment, slice(None))["ref_body_pos"][:2]
+        if len(frames) < 2 or pose.shape[1:] != frames.shape[1:]:
+            return None
+        pose, frames = (normalise("body_pos", side, "number") for side in (pose, frames))
+        first, second = np.abs(pose - frames).reshape(2, -1).sum(axis=1).tolist()
+        return 0 if 4 * first < second else 1 if 4 * second < first else None
 
     def _read_fixed(self, task: Task | None) -> Arrays:
         places, fixed = self.places, {}
@@ -87,7 +116,7 @@ class Mapped:
         return fixed
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
-        """R7: an object array is an error only once something needs it."""
+        """An object array is an error only once something needs it."""
         place = self.places[name]
         try:
             return self.batch.load(environment, place, name)
@@ -105,7 +134,7 @@ class Mapped:
         """Return whether the log goes on long enough for the episode to reach its last frame."""
         if self._stored_frames is None:
             return True
-        rows = self._clock.simulated(episode.start, self.steps, None)
+        rows = self._clock.simulated(episode, self.steps, None)
         return bool(rows.stop - rows.start >= self._clock.frames(self._stored_frames))
 
     def _side(self, side: str, environment: int, rows: slice) -> Arrays:
@@ -129,7 +158,7 @@ class Mapped:
 
     def arrays(self, environment: int, episode: Episode) -> Arrays:
         """Return one episode under the format's names, not yet validated."""
-        rows = self._clock.simulated(episode.start, episode.stop, self._stored_frames)
+        rows = self._clock.simulated(episode, episode.stop, self._stored_frames)
         if episode.restart and self._stored_frames == self.steps:
             self._refuse_logged_reference(environment, episode.restart)
         return {
@@ -152,7 +181,7 @@ class Mapped:
                 )
 
     def validated(self, arrays: Arrays, keep: Container[str] | None = None) -> Rollout:
-        """Apply R4 to R8, as to a file in the format."""
+        """Check types, shapes and values, as for a file in the format."""
 
         def load(name: str) -> NDArray[Any]:
             if name in self._pickled:
@@ -160,13 +189,8 @@ class Mapped:
             return arrays[name]
 
         shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
-        rollout = Rollout(
-            {name: shapes[name] for name in sorted(shapes, key=_PLACE.__getitem__)}, load, keep
-        )
-        entries = self.places.form.arrays.items()
-        check_units(rollout, {(n, UNITS[unit][0]) for n, e in entries for unit in e.unit or ()})
-        check_both_converted(self.places.form, arrays)
-        return rollout
+        in_order = {name: shapes[name] for name in sorted(shapes, key=_PLACE.__getitem__)}
+        return Rollout(in_order, load, keep)
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
@@ -179,22 +203,8 @@ class Mapped:
             arrays |= self._task_meshes(arrays)
         return self.validated(arrays, keep)
 
-    def refuse_unflagged_restart(self, rollout: Rollout) -> None:
-        """Refuse a log that the layout calls one whole episode, if it plainly holds a second."""
-        form, bodies = self.places.form, ("body_pos", "ref_body_pos")
-        length = form.arrays.get("valid_frames")
-        if form.done or length is None or not length.absent or not all(map(rollout.holds, bodies)):
-            return
-        ran = rollout["body_pos"][: min(rollout.valid_frames, rollout.finite_frames)]
-        if row := restart_row(ran, rollout["ref_body_pos"]):
-            raise RolloutError(
-                f"the human is put back to its first pose at row {row}, so a new episode begins "
-                "there. Map the flag that marks it, as in `done: {key: KEY, shows_next_episode: "
-                "true}`, or give the number of rows to score as `valid_frames` in the layout"
-            )
-
     def _task_meshes(self, arrays: Arrays) -> Arrays:
-        """D2: the object's surface comes from the task file, if there is a skin to test on it."""
+        """The object's surface comes from the task file, if there is a skin to test on it."""
         if not self._task or "mesh_points" in arrays or {"skin_points", "link_names"} - {*arrays}:
             return {}
         from pytest_arthoi.rollout.task_meshes import mesh_arrays

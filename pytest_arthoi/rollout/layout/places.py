@@ -2,16 +2,27 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
+from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
-from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin, as_range
-from pytest_arthoi.rollout.lookalikes import meaning_of, refusal_of, says_nothing
+from pytest_arthoi.rollout.layout.form import Entry, LayoutForm, Origin, as_range, as_word
+from pytest_arthoi.rollout.lookalikes import (
+    alarm_of,
+    meaning_of,
+    refusal_of,
+    says_nothing,
+    tells_of_failure,
+)
+from pytest_arthoi.rollout.validated import skipped_checks
 from pytest_arthoi.rollout.values import normalise
 
 _UNLISTED = Entry()
 _ROWS = {name: rows_of(name) for name in ARRAYS}
+_QUATERNIONS = frozenset(name for name in ARRAYS if ARRAYS[name].kind == "quaternion")
 
 
 class Labels(NamedTuple):
@@ -45,12 +56,44 @@ class Places(dict[str, Place]):
                 place.file.header(place.key)
                 self[name] = place
         files.check_size()
+        self._read_as_first_row: list[tuple[str, str]] = []
+        for name, entry in form.arrays.items():
+            if entry.first_row and name in self:
+                self[name] = self._with_first_row(name, entry.first_row)
+        self.skipped_checks = (
+            skipped_checks(np.array(form.skip_checks, str)) if form.skip_checks else frozenset()
+        )
+        if "skip_checks" in self:
+            self.skipped_checks |= skipped_checks(self["skip_checks"].load())
+
+        if "quaternion_order" not in self.skipped_checks:
+            self._refuse_unstated_xyzw()
+
+    def _refuse_unstated_xyzw(self) -> None:
+        for name in _QUATERNIONS.intersection(self):
+            if getattr(self[name].file.source, "xyzw", False) and self.entry(name).order != "xyzw":
+                message = f"{name} comes from Isaac Lab 3, which stores x, y, z, w"
+                line = f"arrays: {{{name}: {{order: xyzw}}}}"
+                raise DoubtError(Doubt("quaternion_order", message, line))
+
+    def _with_first_row(self, name: str, first_key: str) -> Place:
+        file, key = self[name]
+        first, rest = file.load(first_key), file.load(key)
+        if not rest.ndim or first.shape not in (rest.shape[1:], (1, *rest.shape[1:])):
+            raise RolloutError(
+                f"arrays.{name}.first_row: {first_key} has shape {first.shape}, expected one row "
+                f"of {key}, which has shape {rest.shape}"
+            )
+        joined = f"{first_key} + {key}"
+        file.add({joined: np.concatenate((first.reshape(1, *rest.shape[1:]), rest))})
+        self._read_as_first_row += [(first_key, name), (key, name)] * (file is self.files.main)
+        return Place(file, joined)
 
     def entry(self, name: str) -> Entry:
         return self.form.arrays.get(name, _UNLISTED)
 
     def _find(self, name: str, entry: Entry | None) -> Place | None:
-        if entry and (entry.absent or entry.flags):
+        if entry and (entry.absent or (entry.flags and not entry.key)):
             return None
         homes = [self.files.main]
         if _ROWS[name] == "T" or name == "ref_phases":
@@ -105,7 +148,11 @@ class Places(dict[str, Place]):
         form, main = self.form, self.files.main
         uses = [(place.key, name) for name, place in self.items() if place.file is main]
         uses += [(key, "termination") for key in self.entry("termination").flags or ()]
-        uses += [(key, "done") for key in (form.done.key if form.done else ())]
+        uses += self._read_as_first_row
+        if form.done:
+            uses += [(key, "done") for key in (*form.done.key, form.done.counter) if key]
+        if form.episodes and form.episodes.column:
+            uses.append((form.episodes.column, "episodes"))
         uses += [(key, key) for key in main.keys if key in OF_THE_REFERENCE]
         for entry in form.arrays.values():
             uses += [(o.key, "names") for o in (entry.names, entry.link_names) if o and o.key]
@@ -117,26 +164,54 @@ class Places(dict[str, Place]):
         return read
 
     def refuse_unread_endings(self) -> None:
-        """R9: a padded crash under a key that nothing reads must never pass as a completed run."""
+        """Refuse a key that nothing reads, if it may say that the run did not go well."""
         form, main = self.form, self.files.main
-        ending = self.entry("termination")
+        suspects = [k for k in main.keys if k in ENDINGS or meaning_of(k) or alarm_of(k)]
+        suspects = [key for key in suspects if self.get(key) != (main, key)]
+        if not suspects:
+            return
         read = {*self.keys_read(), *form.ignore}
+        suspects = [key for key in suspects if key not in read]
+        for name in (name for name in ENDINGS if name in suspects):
+            raise RolloutError(
+                f"the file has its own `{name}`, which the layout does not read; write "
+                f"`{name}: {name}`, or `ignore: [{name}]` if it means something else"
+            )
+        if not suspects or "flags" in self.skipped_checks:
+            return
         settled = set(self) - {"termination"}  # Mapping one flag says nothing of another.
-        for name in ENDINGS:
-            if name in main.keys and name not in read:
-                raise RolloutError(
-                    f"the file has its own `{name}`, which the layout does not read; write "
-                    f"`{name}: {name}`, or `ignore: [{name}]` if it means something else"
-                )
         if form.done or "valid_frames" in self:
             settled |= {"done", "valid_frames"}
-        if self.get("termination") == (main, "termination") and not ending.values:
-            settled |= {"termination", "done"}  # The file's writer knew the format.
         if form.environments is None:
             settled.add("origins")
-        for key in main.keys:
-            if key not in read and meaning_of(key) not in (None, *settled):
-                stored = (at.file.header(at.key) for n, at in self.items() if _ROWS[n] == "S")
-                rows = next((h.shape[0] for h in stored if h.shape and not form.environments), None)
-                if not says_nothing(main.source, key, rows):
-                    raise refusal_of(key)
+        own = self.get("termination") == (main, "termination")
+        declared = set()
+        if own and not self.entry("termination").values:  # The file's writer knew the format.
+            settled |= {"termination", "done"}
+            declared = {as_word(each) for each in main.load("termination").ravel()[-1:].tolist()}
+        rows, ran = self._rows_and_rows_run()
+        for key in suspects:
+            meaning = meaning_of(key)
+            if meaning not in (None, *settled):
+                telling = not says_nothing(main.source, key, rows)
+            elif declared - {"completed", "success"} or (form.done and meaning in settled):
+                continue
+            elif declared == {"success"} and "terminat" in key.lower():
+                continue  # Gymnasium's `terminated` is also true on success.
+            else:
+                telling = tells_of_failure(main.source, key, rows, ran)
+            if telling:
+                raise refusal_of(key, own_termination=own)
+
+    def _rows_and_rows_run(self) -> tuple[int | None, int | None]:
+        """Return the number of simulated rows of a single run, and how many of them are scored."""
+        if self.form.environments:
+            return None, None
+        stored = (at.file.header(at.key) for name, at in self.items() if _ROWS[name] == "S")
+        rows = next((header.shape[0] for header in stored if header.shape), None)
+        if "valid_frames" not in self:
+            return rows, rows
+        valid = self["valid_frames"].load()
+        if valid.size == 1 and valid.dtype.kind != "b":
+            return rows, normalise("valid_frames", valid, "integer").item()
+        return rows, int(np.append(normalise("valid_frames", valid, "flag"), False).argmin())

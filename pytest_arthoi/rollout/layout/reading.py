@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
+from pytest_arthoi.rollout.layout.data_sets import Part
 from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.form import LayoutForm
 from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.reader import naming
-from pytest_arthoi.rollout.sources import RolloutSource
+from pytest_arthoi.rollout.sources import RolloutSource, label_of
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.files import StrPath
+
+_NO_LAYOUT = LayoutForm()
 
 
 @contextmanager
@@ -24,15 +27,20 @@ def open_mapped(
     reference_only: bool = False,
     limit_bytes: float = MAX_DECODED_BYTES,
     prepare: Callable[[Files], None] | None = None,
+    part: Part | None = None,
 ) -> Iterator[Mapped]:
     """Yield the file as a layout maps it. Without a layout, every array has its own name.
 
-    `prepare` may add arrays to the files first. Errors of the block get the file's name.
+    `part` is one episode of the file, already open. `prepare` may add arrays to the files first.
+    Errors of the block get the file's name.
     """
-    form = LayoutForm() if layout is None else load_layout(layout).form
+    form = _NO_LAYOUT if layout is None else load_layout(layout).form
     task = None if urdf is None else load_task(urdf)
-    with naming(source), ExitStack() as exits:
-        files = Files(source, exits, limit_bytes)
+    with (
+        naming(f"{label_of(source)}: {part.name}" if part and part.name else source),
+        ExitStack() as exits,
+    ):
+        files = Files(source, exits, limit_bytes, part or form.episodes)
         if prepare:
             prepare(files)
         places = Places(form, files, reference_only=reference_only)

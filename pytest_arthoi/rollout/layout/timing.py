@@ -1,4 +1,4 @@
-"""Put a reference on the rollout's clock: another rate, and a lag of whole frames."""
+"""Put a reference on the rollout's clock: another rate, a lag, and frames left out."""
 
 import math
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES, MAX_FRAMES
+from pytest_arthoi.rollout.layout.episodes import Episode
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.values import first_bad_row, normalise
 
@@ -15,35 +16,54 @@ _ANGLES = ("ref_object_joint_pos", "ref_dof_pos")
 
 
 class Clock:
-    """Frame t of the result is the reference at (t + max(0, −lag)) / fps seconds."""
+    """Frame t of the result is the reference at (t + max(0, −lag) + trim.start) / fps seconds."""
 
     def __init__(self, places: Places, fps: float) -> None:
         form = places.form
-        self._lag, self._overrun = form.lag_frames, form.overrun_frames
+        self._overrun, self._trim = form.overrun_frames, form.trim
+        self.set_lag(form.lag_frames)
         own_fps = form.reference.fps or fps
         _check_rates(places, fps, own_fps)
         self._ratio = 1.0 if _same(fps, own_fps) else fps / own_fps
         self._bytes = 0
 
+    def set_lag(self, lag: int) -> None:
+        """Make simulated row t + `lag` the instant of reference row t."""
+        self._lag, self._first = lag, max(0, -lag) + self._trim.start
+        self._lost = abs(lag) + self._trim.start + self._trim.end
+
     def frames(self, stored: int) -> int:
         """Return T, given the reference's stored rows."""
         resampled = math.floor(min((stored - 1) * self._ratio, 1e18) + 1e-9) + 1
-        return max(0, resampled - abs(self._lag))
+        return max(0, resampled - self._lost)
 
-    def simulated(self, start: int, stop: int, stored: int | None) -> slice:
-        """Return the rows to score. Too many past the reference's end stay, to be refused."""
-        start = min(stop, start + max(0, self._lag))
+    def simulated(self, episode: Episode, stop: int, stored: int | None) -> slice:
+        """Return the rows to score. Too many past the reference's end stay, to be refused.
+
+        A negative lag describes a log that lacks its first frames. An episode that begins with a
+        reset has them, and loses them here, so that all episodes have the same reference.
+        """
+        skipped = self._trim.start
+        if episode.first_frame is not None:
+            skipped = self._first - episode.first_frame
+        if skipped < 0:
+            raise RolloutError(
+                f"the episode starts at the reference's frame {episode.first_frame}. Switch random "
+                "start times off; for a log that is written after each step, write "
+                "`trim: {start: 1}`"
+            )
+        start = min(stop, episode.start + max(0, self._lag) + skipped)
         if stored is not None:
-            spare = math.ceil(stored * self._ratio - 1e-9) + self._overrun
+            spare = math.ceil(stored * self._ratio - 1e-9) + self._overrun - self._trim.start
             if stop - start <= spare:
                 stop = min(stop, start + self.frames(stored))
         return slice(start, stop)
 
     def reference(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
         """Return a reference array on the rollout's clock."""
-        first, frames = max(0, -self._lag), self.frames(len(array))
-        if self._ratio == 1 and not self._lag:
+        if self._ratio == 1 and not self._lost:
             return array
+        first, frames = self._first, self.frames(len(array))
         kind = ARRAYS[name].kind
         if kind == "quaternion" and (array.ndim < 2 or array.shape[-1] != 4):
             raise RolloutError(f"{name} has shape {array.shape}, expected a last axis of 4")
@@ -66,13 +86,13 @@ class Clock:
 
     def phases(self, phases: NDArray[Any], stored: int) -> NDArray[Any]:
         """Move frozen phases to the nearest frames. Those outside the reference stay outside."""
-        if (self._ratio == 1 and not self._lag) or phases.shape[-1:] != (3,):
+        if (self._ratio == 1 and not self._lost) or phases.shape[-1:] != (3,):
             return phases
         moved = normalise("ref_phases", phases, "integer").reshape(-1, 3).copy()
         ends = moved[:, 1:]
         if ((ends < 0) | (ends >= stored)).any():
             raise RolloutError(f"ref_phases holds a frame outside 0 to {stored - 1}")
-        nearest = np.floor(ends * self._ratio + 0.5) - max(0, -self._lag)
+        nearest = np.floor(ends * self._ratio + 0.5) - self._first
         ends[:] = nearest.clip(0, self.frames(stored) - 1)
         return moved
 

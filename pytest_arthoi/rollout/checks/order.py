@@ -1,0 +1,148 @@
+"""One side with its columns, its axes or its quaternions in another order than the other."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.rollout.checks.doubt import FEW_BODIES, Doubt, Sides, apart, is_a_shift, peak
+
+_MOST_COLUMNS = 500
+_LEAST_GAIN = 0.05
+_LEAST_ROWS = 6
+_TWINS = {"body_pos": "body_quat", "link_pos": "link_quat", "dof_pos": "dof_vel"}
+_QUATERNIONS = ("body_quat", "object_root_quat", "link_quat")
+_LEAST_ANGLE_RAD = math.radians(10)
+_OTHER_AXES = {
+    "x, z, -y": ([0, 2, 1], [1, 1, -1]),
+    "x, -z, y": ([0, 2, 1], [1, -1, 1]),
+    "x, z, y": ([0, 2, 1], [1, 1, 1]),
+    "y, z, x": ([1, 2, 0], [1, 1, 1]),
+    "z, x, y": ([2, 0, 1], [1, 1, 1]),
+    "x, -y, -z": ([0, 1, 2], [1, -1, -1]),
+}
+
+
+def world_frame(sides: Sides) -> Iterator[Doubt]:
+    """Doubt sides that have other axes, or whose human and object are off by the same metres."""
+    rows = sides.telling_rows("body_pos")
+    if len(rows) < _LEAST_ROWS:
+        return
+    if sides.has("object_root_pos"):
+        offset = sides.rollout["object_root_pos"][0] - sides.rollout["ref_object_root_pos"][0]
+        gaps = sides.rollout["body_pos"][0] - sides.rollout["ref_body_pos"][0]
+        if peak(offset) > 1 and apart(gaps, offset) < 0.2:
+            yield Doubt(
+                "world_frame",
+                f"the human and the object both start {np.round(offset.tolist(), 2).tolist()} m "
+                "from the reference, as in one of several environments. Subtract its origin",
+                "environments: {axis: 0, origins: KEY}",
+            )
+            return
+    simulated, reference = (side("body_pos", rows) for side in (sides.simulated, sides.reference))
+    if simulated.shape[1] < 2 or is_a_shift(simulated[0] - reference[0], _LEAST_GAIN):
+        return
+    as_stored = distances(simulated, reference).mean()
+    for axes, (order, signs) in _OTHER_AXES.items():
+        if 4 * distances(simulated[..., order] * signs, reference).mean() < as_stored:
+            message = (
+                f"body_pos matches its reference once its axes are read as {axes}, so the two "
+                "sides have different worlds. Save both with the same axes"
+            )
+            yield Doubt("world_frame", message, "")
+            return
+
+
+def columns(sides: Sides, unlike: list[str]) -> Iterator[Doubt]:
+    """Doubt an array in which several columns follow other columns of the reference."""
+    for name in (name for name in unlike if name in _TWINS):
+        count, rows = sides.rollout[name].shape[1], sides.telling_rows(name)
+        fewest = FEW_BODIES + 1 if name == "dof_pos" else 2
+        if not fewest <= count <= _MOST_COLUMNS or len(rows) < _LEAST_ROWS:
+            continue
+        simulated, reference = sides.simulated(name, rows), sides.reference(name, rows)
+        if name == "dof_pos":
+            costs = np.abs(reference[:, :, np.newaxis] - simulated[:, np.newaxis]).mean(axis=0)
+        elif is_a_shift(simulated[:2] - reference[:2], _LEAST_GAIN / 2):
+            continue
+        else:
+            simulated -= (simulated - reference).mean(axis=1, keepdims=True)
+            costs = distances(reference[:, :, np.newaxis], simulated[:, np.newaxis]).mean(axis=0)
+        if (order := _better_order(costs, in_space=name != "dof_pos")) is not None:
+            if name == "body_pos":
+                sides.body_order = order
+            yield _of_order(sides, name, order)
+
+
+def _better_order(costs: Floats, *, in_space: bool) -> Any:
+    """`costs[i, j]` is the error of column j against reference column i."""
+    as_stored = costs.diagonal()
+
+    def convinces(best: Floats) -> bool:
+        least = max(_LEAST_GAIN, 3 * float(np.sort(best)[len(best) // 2]))
+        gainers = np.count_nonzero(as_stored > np.maximum(least, 4 * best))
+        # Many joints rest near one angle, so a few of them can match by chance.
+        return gainers > 1 and (in_space or 4 * best.sum() < as_stored.sum())
+
+    if not np.isfinite(costs).all() or not convinces(costs.min(axis=1)):
+        return None
+    from scipy.optimize import linear_sum_assignment
+
+    wanted, order = linear_sum_assignment(costs - 1e-6 * np.eye(len(costs)))
+    best = costs[wanted, order]
+    moved = order != wanted
+    return order if convinces(best) and 2 * best[moved].sum() < as_stored[moved].sum() else None
+
+
+def _of_order(sides: Sides, name: str, order: Any) -> Doubt:
+    def line(prefix: str, chosen: Any) -> str:
+        names = (prefix + each for each in (name, _TWINS[name]) if prefix + each in sides.rollout)
+        entries = (f"{each}: {{columns: {chosen.tolist()}}}" for each in names)
+        return f"arrays: {{{', '.join(entries)}}}"
+
+    return Doubt(
+        "body_order",
+        f"the columns of {name} match the reference's much better in another order. Give each "
+        "side's names, or reorder the side that does not follow the rollout's names. For the "
+        f"reference that is `{line('ref_', order.argsort())}`; the simulation's line follows",
+        line("", order),
+    )
+
+
+def quaternions(sides: Sides) -> Iterator[Doubt]:
+    """Doubt quaternions that match the other side only when read as x, y, z, w."""
+    for name in _QUATERNIONS:
+        if not sides.has(name) or _start_alike(sides, name):
+            continue
+        if len(rows := sides.telling_rows(name)) < _LEAST_ROWS:
+            continue
+        a, b = sides.simulated(name, rows), sides.reference(name, rows)
+        as_stored = geodesic_angles(a, b).mean()
+        best, side = min(
+            (geodesic_angles(np.roll(a, 1, -1), b).mean(), name),
+            (geodesic_angles(a, np.roll(b, 1, -1)).mean(), f"ref_{name}"),
+        )
+        # Half a turn about one axis looks the same, and bodies can be turned by that.
+        ambiguous = name == "body_quat" and np.count_nonzero(np.abs(b) > 1e-6) * 4 == b.size
+        if as_stored > _LEAST_ANGLE_RAD and 3 * best < min(as_stored, 2) and not ambiguous:
+            yield Doubt(
+                "quaternion_order",
+                f"{side} matches the other side much better as x, y, z, w: "
+                f"{math.degrees(best):.1f}° apart, against {math.degrees(as_stored):.1f}°",
+                f"arrays: {{{side}: {{order: xyzw}}}}",
+            )
+
+
+def _start_alike(sides: Sides, name: str) -> bool:
+    """Whether the first and the last quaternion of row 1 are within 10° of the reference's."""
+    row = min(1, sides.frames - 1)
+    ours, theirs = sides.rollout[name][row].ravel(), sides.rollout[f"ref_{name}"][row].ravel()
+    for part in (np.s_[:4], np.s_[-4:])[: 1 + (ours.size > 4)]:
+        a, b = ours[part].tolist(), theirs[part].tolist()
+        dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+        if abs(dot) < math.cos(_LEAST_ANGLE_RAD / 2) * math.hypot(*a) * math.hypot(*b):
+            return False
+    return True

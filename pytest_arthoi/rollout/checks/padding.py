@@ -1,0 +1,74 @@
+"""Rows that fill an array up after the run has ended."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import numpy as np
+
+from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.rollout.checks.doubt import Doubt, Sides, apart, is_a_shift, spaced
+
+_LEAST_EQUAL_ROWS = 3
+_STILL_M = 1e-3
+_CLEAR_STEP_M = 0.005
+_LEAST_SPEED_M_S = 1e-3
+_MANY_COORDINATES = 18
+_LARGEST_FILLING = 1e4
+
+
+def padding(sides: Sides) -> Iterator[Doubt]:
+    """End the rollout where its last row is repeated, or where every coordinate is one number."""
+    rollout = sides.rollout
+    bodies = rollout["body_pos"][: rollout.valid_frames]
+    last = bodies[-1]
+    filled = bodies.item(-1) == bodies.item(-2) and _is_filling(last)
+    if not filled and (len(bodies) < 2 or bodies[-2].tobytes() != last.tobytes()):
+        return
+    first = bisect_left(range(len(bodies)), True, key=lambda row: (bodies[row] == last).all())
+    if filled and 0 < first <= sides.frames:
+        ran, what = first, f"body_pos is {bodies.item(-1):g} everywhere from row {first} on"
+    elif first + _LEAST_EQUAL_ROWS <= sides.frames and _stops_dead(sides, bodies, first):
+        ran, what = first + 1, f"row {first} is repeated exactly, to the end"
+    else:
+        return
+    others = (rollout[n] for n in ("object_joint_pos", "contact_force") if rollout.holds(n))
+    if all(_all_equal(array[ran : len(bodies)]) for array in (bodies, *others)):
+        sides.frames = ran
+        rollout.end_at(ran)
+        message = f"{what}. That is padding, so only the first {ran} rows are scored"
+        yield Doubt("padding", message, f"arrays: {{valid_frames: {ran}}}", mended=True)
+
+
+def _all_equal(rows: Floats) -> bool:
+    return bool((rows == rows[0]).all())
+
+
+def _is_filling(pose: Floats) -> bool:
+    return len(pose) > 1 and abs(pose.item(0)) <= _LARGEST_FILLING and _all_equal(pose.ravel())
+
+
+def _stops_dead(sides: Sides, bodies: Floats, row: int) -> bool:
+    """Whether the bodies go from full motion to none at this row, and the reference does not.
+
+    A body that comes to rest slows down first, and its coordinates stop changing one by one.
+    """
+    if row < 3:
+        return False
+    steps = np.abs(np.diff(bodies[row - 3 : row + 1], axis=0))
+    sizes, changed = steps.max(axis=(1, 2)), np.count_nonzero(steps[-1])
+    moving = np.count_nonzero(np.ptp(bodies[spaced(0, row + 1, 8)], axis=0))
+    if sizes.min() * sides.rollout.fps < _LEAST_SPEED_M_S:
+        return False
+    if sizes[-1] < _CLEAR_STEP_M and 2 * changed < moving:
+        return False
+    if not sides.rollout.holds("ref_body_pos"):
+        return changed >= _MANY_COORDINATES
+    reference = sides.rollout["ref_body_pos"]
+    if apart(bodies[row], reference[-1]) < 1e-6:
+        return False  # A copy of the reference that arrives early.
+    if apart(reference[spaced(row, len(bodies), 8)], reference[row]) > _STILL_M:
+        return True
+    # The reference rests too. A copy of it stops dead when it does, or later and in its last pose.
+    ends_here = apart(reference[row], reference[-1]) == 0 < apart(reference[row - 1], reference[-1])
+    is_copy = ends_here or is_a_shift(bodies[row] - reference[-1], 1e-5)
+    return changed >= _MANY_COORDINATES and not is_copy

@@ -1,0 +1,64 @@
+"""Open a file by its suffix, and find the episodes of one that holds many."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any, NamedTuple
+
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.archive import Archive
+from pytest_arthoi.rollout.layout.form import Episodes
+from pytest_arthoi.rollout.sources import DATA_SETS, HDF5, Source
+from pytest_arthoi.storage.files import StrPath
+
+
+def open_data_set(path: StrPath, exits: ExitStack, limit_bytes: float) -> Any:
+    """Return the `DataSet` of `hdf5` or of `parquet`, or None for a file of another kind."""
+    if not (name := os.fspath(path).lower()).endswith(DATA_SETS):
+        return None
+    extra = "hdf5" if name.endswith(HDF5) else "parquet"
+    try:
+        if extra == "hdf5":
+            from pytest_arthoi.rollout import hdf5
+
+            return exits.enter_context(closing(hdf5.DataSet(path)))
+        from pytest_arthoi.rollout import parquet
+
+        return exits.enter_context(closing(parquet.DataSet(path, limit_bytes)))
+    except ImportError as error:  # No fault of the file, so a study must not count it as invalid.
+        raise ArthoiError(
+            f"{path}: needs {error.name}; run `pip install 'pytest-arthoi[{extra}]'`"
+        ) from None
+
+
+class Part(NamedTuple):
+    """One episode of an open data set, or a whole file."""
+
+    name: str
+    open: Callable[[], Source]
+
+
+def parts(
+    path: StrPath, episodes: Episodes | None, exits: ExitStack, limit_bytes: float, *, one: bool
+) -> list[Part]:
+    """Return each episode that a layout selects. With `one`, it must select exactly one."""
+    data = open_data_set(path, exits, limit_bytes)
+    if episodes is None:
+        return [Part("", data.whole if data else lambda: exits.enter_context(Archive(path)))]
+    if data is None or os.fspath(path).lower().endswith(HDF5) != bool(episodes.groups):
+        raise RolloutError(
+            "the layout's `episodes` does not fit this file: `groups` is for .h5 and .hdf5, and "
+            "`column` for .parquet"
+        )
+    names = data.episodes(episodes.groups or episodes.column)
+    if not names:
+        raise RolloutError("holds no episode")
+    if episodes.index in names:
+        names = {episodes.index: names[episodes.index]}
+    elif episodes.index is not None or (one and len(names) > 1):
+        raise RolloutError(
+            f"holds {len(names)} episodes, numbered {min(names)} to {max(names)}; set "
+            "`episodes.index` to one of them, or take them all with `arthoi import batched`"
+        )
+    return [Part(name, partial(data.episode, name)) for name in names.values()]

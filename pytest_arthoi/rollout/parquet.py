@@ -1,0 +1,164 @@
+"""Read a Parquet file with a row for each frame, or each of the episodes in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.archive import Header
+from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.sources import as_array
+from pytest_arthoi.rollout.values import normalise
+from pytest_arthoi.storage.files import StrPath
+
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except (OSError, pa.ArrowException) as error:
+        cause = " ".join(str(error).split())
+        raise RolloutError(f"{what}cannot be read as Parquet: {cause}") from None
+
+
+def _as_numpy(name: str, column: Any) -> NDArray[Any]:
+    """Return a column with an axis for each level of lists. An absent number becomes NaN."""
+    column = getattr(column, "storage", column)
+    shape = [len(column)]
+    while isinstance(column.type, _LISTS):
+        sizes = pc.unique(pc.list_value_length(column)).to_pylist()
+        if len(sizes) > 1 or None in sizes:
+            raise RolloutError(f"{name} has lists of several lengths, expected one for all rows")
+        shape.append(sizes[0] if sizes else 0)
+        column = column.flatten()
+    if column.null_count and not pa.types.is_floating(column.type):
+        raise RolloutError(f"{name} has empty cells, expected a value in each row")
+    return as_array(name, column.to_numpy(zero_copy_only=False)).reshape(shape)
+
+
+class DataSet:
+    """An open Parquet file. Each column is decoded once, for all episodes."""
+
+    def __init__(self, path: StrPath, limit_bytes: float) -> None:
+        with _reading(""):
+            self._file = pq.ParquetFile(path)
+            self.names: list[str] = self._file.schema_arrow.names
+        self._left, self._limit = limit_bytes, limit_bytes
+        self._columns: dict[str, NDArray[Any]] = {}
+        self._first_rows: dict[str, Header] = {}
+        self._rows: dict[str, NDArray[np.intp]] = {}
+
+    def close(self) -> None:
+        self._file.close()
+
+    def guess(self) -> dict[str, str] | None:
+        """Return the `episodes` of a layout, if a column is named as in LeRobot."""
+        found = (name for name in ("episode_index", "episode") if name in self.names)
+        return next(({"column": name} for name in found), None)
+
+    def first_row(self, name: str) -> Header:
+        """Return the shape and type of one row. Pictures and other records are never decoded."""
+        if name not in self._first_rows:
+            kind = self._file.schema_arrow.field(name).type
+            header = Header((), False, np.dtype(object))
+            if not (pa.types.is_struct(kind) or pa.types.is_binary(kind)):
+                with _reading(f"{name} "):
+                    for batch in self._file.iter_batches(1, columns=[name]):
+                        row = _as_numpy(name, batch.column(name))
+                        header = Header(row.shape[1:], False, row.dtype)
+                        break
+            self._first_rows[name] = header
+        return self._first_rows[name]
+
+    def column(self, name: str) -> NDArray[Any]:
+        """Decode one column."""
+        if name not in self._columns:
+            row = self.first_row(name)
+            if row.dtype.hasobject:
+                raise RolloutError(f"{name} holds no numbers, flags or text")
+            self._left -= row.nbytes * self._file.metadata.num_rows
+            if self._left < 0:
+                raise RolloutError(
+                    f"with {name}, the columns decode to more than the limit of "
+                    f"{self._limit / 2**30:g} GiB"
+                )
+            with _reading(f"{name} "):
+                stored = self._file.read([name], use_threads=False).column(name)
+                self._columns[name] = _as_numpy(name, stored.combine_chunks())
+        return self._columns[name]
+
+    def whole(self) -> "Rows":
+        """Return the file as one episode, unless it says that it holds several."""
+        if (guess := self.guess()) and (count := len(self.episodes(guess["column"]))) > 1:
+            raise RolloutError(
+                f"holds {count} episodes; write `episodes: {{column: {guess['column']}}}` in a "
+                "layout"
+            )
+        return Rows(self, self._in_order(np.arange(self._file.metadata.num_rows)))
+
+    def episodes(self, column: str) -> dict[int, str]:
+        """Return a name for each episode, by its number."""
+        if column not in self.names:
+            raise RolloutError(f"episodes.column: {unknown_name('column', column, self.names)}")
+        numbers = normalise(column, self.column(column).ravel(), "integer")
+        order = numbers.argsort(kind="stable")
+        distinct, starts = np.unique(numbers[order], return_index=True)
+        names = {number: f"{column} {number}" for number in distinct.tolist()}
+        self._rows = dict(zip(names.values(), np.split(order, starts[1:]), strict=False))
+        return names
+
+    def episode(self, name: str) -> "Rows":
+        """Return one of `episodes`."""
+        return Rows(self, self._in_order(self._rows[name]))
+
+    def _in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """A table need not keep its rows in order, and one file may hold a part of an episode."""
+        if "frame_index" not in self.names or not rows.size:
+            return rows
+        frames = normalise("frame_index", self.column("frame_index").ravel()[rows], "integer")
+        order = frames.argsort(kind="stable")
+        if frames.min() > 1 or (np.diff(frames[order]) != 1).any():
+            raise RolloutError(
+                f"frame_index runs from {frames.min()} to {frames.max()} in {len(rows)} rows, "
+                "expected each frame of one episode once"
+            )
+        return rows[order]
+
+
+class Rows:
+    """The columns of one episode."""
+
+    def __init__(self, data: DataSet, rows: NDArray[np.intp]) -> None:
+        self.names, self._data, self._rows = data.names, data, rows
+
+    def _is_repeated(self, name: str) -> bool:
+        """A table repeats in every row what the format holds once, such as `fps`."""
+        return (
+            name in ARRAYS
+            and ARRAYS[name].sizes[:1] not in (("S",), ("T",))
+            and name != "termination"
+        )
+
+    def header(self, name: str) -> Header:
+        """Return an array's shape and type."""
+        row = self._data.first_row(name)
+        return row if self._is_repeated(name) else row._replace(shape=(len(self._rows), *row.shape))
+
+    def load(self, name: str) -> NDArray[Any]:
+        """Decode one array."""
+        values: NDArray[Any] = self._data.column(name)[self._rows]
+        if not self._is_repeated(name):
+            return values
+        if (values != values[:1]).any():
+            raise RolloutError(f"{name} changes within an episode, expected the same in each row")
+        return values[0, ...]
