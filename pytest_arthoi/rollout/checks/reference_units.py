@@ -86,7 +86,7 @@ def in_degrees(r: Floats, kind: str, fps: float) -> bool:
         return bool(span > MAX_SPAN_RAD or max(-low, high) > _MAX_ANGLE_RAD)
     if kind != "continuous" or high - low <= MAX_SPAN_RAD or len(r) < LEAST_FRAMES:
         return False
-    # A crank may make any number of turns, but no hand makes four a second, or five at two a second.
+    # A crank may turn for ever, but no hand makes four turns a second, or keeps up two a second.
     speeds = np.abs(np.diff(r)) * fps
     limit = 12 if high - low > 30 else 25
     return bool(2 * speeds[speeds > limit].sum() > speeds.sum())

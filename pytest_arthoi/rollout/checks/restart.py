@@ -129,18 +129,19 @@ def stale_start(sides: Sides) -> Iterator[Doubt]:
     """
     rollout = sides.rollout
     bodies, reference = rollout["body_pos"][: sides.frames], rollout["ref_body_pos"]
+    first_error = apart(bodies[0], reference[0])
     for row in range(1, min(_MOST_STALE_ROWS + 1, len(bodies) - 1)):
         change = bodies[row] - bodies[row - 1]
         jump, error = peak(change), apart(bodies[row], reference[row])
         step = max(apart(bodies[row + 1], bodies[row]), apart(reference[row], reference[0]))
-        if jump <= max(_JUMP_M, _MUCH * step, 2 * error):
+        if jump <= max(_JUMP_M, _MUCH * step, 2 * error) or 2 * first_error < jump:
             continue
         was_at_the_end = 10 * apart(bodies[0], reference[-1]) < jump or (
             apart(bodies[0], bodies[-1]) < 0.01 and _MUCH * apart(bodies[0], reference[-1]) < jump
         )
         rises = np.count_nonzero(np.abs(change[:, rollout.up_axis]) > 1.5 * _JUMP_M)
-        many = len(change) > FEW_BODIES
-        if many or was_at_the_end or rises > max(1, len(change) // 2):
+        new_pose = len(change) > FEW_BODIES and not is_a_shift(change, 2 * step + 1e-5)
+        if new_pose or was_at_the_end or rises > max(1, len(change) // 2):
             yield Doubt(
                 "first_row",
                 f"the human jumps {jump:.2g} m onto the reference at row {row}, so the pose before "

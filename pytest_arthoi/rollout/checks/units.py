@@ -127,9 +127,8 @@ def _unit_that_fits(q: Floats, r: Floats, dimension: str, margin: float) -> str 
         converted = unwrap(converted) if turns else converted
         least, most = extent(converted)
         inside = low - margin * span <= least and most <= high + margin * span
-        explodes = len(q) > 10 and 2 * peak(np.diff(converted)) > most - least
-        if too_far and inside and not explodes:
-            return unit
+        if too_far and inside and 2 * peak(np.diff(converted)) <= most - least:
+            return unit  # Not in one step, which would be an explosion.
     return None
 
 
