@@ -100,6 +100,17 @@ def measure(
     return Measurements(rollout, protocol.metrics, {} if shared is None else shared)
 
 
+def header_of(protocol: Protocol) -> dict[str, Any]:
+    """Return what a record says of its protocol."""
+    return {
+        "name": protocol.name,
+        "status": protocol.status,
+        "signature": protocol.signature,
+        "primary": protocol.primary,
+        **({"evidence": protocol.evidence} if protocol.evidence else {}),
+    }
+
+
 @np.errstate(all="ignore")  # A diverging rollout may overflow; `finite` caps its figures.
 def build_record(measurements: Measurements, protocol: Protocol) -> Record:
     """Return the protocol's figures and verdicts."""
@@ -116,13 +127,7 @@ def build_record(measurements: Measurements, protocol: Protocol) -> Record:
     primary = _UNDECIDED if protocol.primary is None else verdicts[protocol.primary]
     return {
         "schema_version": RECORD_VERSION,
-        "protocol": {
-            "name": protocol.name,
-            "status": protocol.status,
-            "signature": protocol.signature,
-            "primary": protocol.primary,
-            **({"evidence": protocol.evidence} if protocol.evidence else {}),
-        },
+        "protocol": header_of(protocol),
         "success": primary.passed,
         "failure_reason": primary.failure_reason,
         "skipped_gates": skipped_gates(

@@ -37,7 +37,7 @@ class Measurements:
         configured: Mapping[type[Metric], Configured],
         shared: dict[tuple[str, int], Metric | None],
     ) -> None:
-        self.rollout, self._configured, self._shared = rollout, configured, shared
+        self.rollout, self._configured, self.shared = rollout, configured, shared
         self.applied: dict[Rule, dict[str, Any]] = {}
         """The gates that were applied so far, with their results."""
         self.frames = -1  # Completion decides n, so no n is part of its key.
@@ -58,10 +58,14 @@ class Measurements:
         if configured is None:
             return None
         key = configured.key, self.frames
-        if key not in self._shared:
+        if key not in self.shared:
             present = self.rollout.present.issuperset(configured.needs)
-            self._shared[key] = metric(self, configured.settings) if present else None
-        return self._shared[key]  # type: ignore[return-value]
+            self.shared[key] = metric(self, configured.settings) if present else None
+        return self.shared[key]  # type: ignore[return-value]
+
+    def close(self) -> None:
+        """Drop the results. They point back here, so this frees the arrays before a collection."""
+        self.shared.clear()
 
     def primary_passed(self, asking: Metric) -> bool | None:
         """Return the primary verdict, for a metric with `reads_verdict`."""

@@ -10,16 +10,27 @@ from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.metric_base import Arrays, finite
 from pytest_arthoi.metric_base.settings import MotionType, resolved
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.reduce import largest, mean, share, smallest
-from pytest_arthoi.metrics.utils.runs import final_run, first_true, longest_run, run_lengths
+from pytest_arthoi.metrics.utils.runs import run_lengths
+from pytest_arthoi.metrics.utils.stacks import (
+    Unstackable,
+    at,
+    count,
+    final_run,
+    first_true,
+    largest,
+    longest_run,
+    mean,
+    share,
+    smallest,
+)
 
-_REDUCERS: dict[str, Callable[[Floats], float | bool | None]] = {
+_REDUCERS: dict[str, Callable[[Floats], Any]] = {
     "mean": mean,
     "largest": largest,
     "smallest": smallest,
-    "last": lambda values: values[-1].item() if len(values) else None,
-    "ever": lambda flags: bool(flags.any()) if len(flags) else None,
-    "always": lambda flags: bool(flags.all()) if len(flags) else None,
+    "last": lambda values: at(values, -1) if values.size else None,
+    "ever": lambda flags: count(flags) > 0 if flags.size else None,
+    "always": lambda flags: count(~flags) == 0 if flags.size else None,
 }
 
 
@@ -60,10 +71,14 @@ class Rule:
         result = self._without_a_value.copy()
         if value is not None and self._reduce:
             if self._first or self._spared_last:
-                value = value[self._judged(rollout)]
+                value = value[..., self._judged(rollout)]
             value, bad = self._reduced(value, rollout.fps)
-            result["first_bad_frame"] = None if bad is None else self._first + bad
-        if value is not None:
+            result["first_bad_frame"] = first_true(bad, offset=self._first)
+        if type(value) is np.ndarray:
+            if value.dtype.hasobject:  # It is null for some rollouts of a stack.
+                raise Unstackable
+            result["value"], result["passed"] = value, self._holds(value, self._limit)
+        elif value is not None:
             result["value"], result["passed"] = value, bool(self._holds(value, self._limit))
         return result
 
@@ -82,16 +97,17 @@ class Rule:
     def _judged(self, rollout: Arrays) -> slice:
         return slice(self._first, max(0, rollout.scheduled_frames - self._spared_last))
 
-    def _reduced(self, values: Floats, fps: float) -> tuple[float | None, int | None]:
-        """Return the gate's one number, and the first frame that counts against it."""
+    def _reduced(self, values: Floats, fps: float) -> tuple[Any, Flags]:
+        """Return the gate's one number, and the frames that count against it."""
         if self._marks is None:
             value = _REDUCERS[str(self._reduce)](values)
             bad = ~self._holds(values, self._limit)
-            return finite(value) if isinstance(value, float) else value, first_true(bad)
+            is_number = value is not None and values.dtype.kind == "f"
+            return finite(value) if is_number else value, bad
         marked = self._marks(values, self._frame_limit)
         if self._reduce == "share":
             value = share(marked)
         else:
             run = longest_run if self._reduce == "longest_run_seconds" else final_run
             value = run(marked) / fps
-        return value, first_true(~marked if self._wants_many else marked)
+        return value, ~marked if self._wants_many else marked

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.stacks import choose
 
 if TYPE_CHECKING:
     from pytest_arthoi.engine.measurements import Measurements
@@ -24,19 +25,20 @@ def judge(gates: Iterable[Gate], measurements: "Measurements") -> Verdict:
 
 def decide(rules: Iterable[Rule], measurements: "Measurements") -> Verdict:
     """Fail first on the termination, then on the first gate that fails."""
-    results, reason, undecided = [], None, False
+    results, passed, reason, undecided = [], True, None, False
     for rule in rules:
         result = _applied(rule, measurements)
         results.append(result.copy())
-        if result["passed"] is None and rule.if_null == "undecided":
-            undecided = True
-        elif result["passed"] is False and reason is None:
-            reason = result["name"]
+        if (holds := result["passed"]) is None:
+            undecided |= rule.if_null == "undecided"
+        elif holds is not True:  # In a stack, it has a flag for each rollout.
+            reason = choose(passed, choose(holds, None, result["name"]), reason)
+            passed = passed & holds
     if undecided:
         return Verdict(None, None, results)
     if not (completion := measurements.completion).completed:
         return Verdict(False, completion.termination, results)
-    return Verdict(reason is None, reason, results)
+    return Verdict(passed, reason, results)
 
 
 def skipped_gates(rules: Iterable[Rule], measurements: "Measurements") -> list[str]:

@@ -1,7 +1,6 @@
 """What a metric is: declared arrays and settings, and quantities computed on request."""
 
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import (
     Any,
@@ -20,12 +19,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils.stacks import finite as finite
 from pytest_arthoi.storage.config import Model
 
 T = TypeVar("T")
 M = TypeVar("M", bound="Metric")
-
-_LARGEST = sys.float_info.max
 
 
 class Arrays(Protocol):
@@ -97,15 +95,12 @@ class Quantity(Generic[T]):
             value = self.compute(metric)
             if isinstance(value, float):
                 value = finite(value)
-            elif isinstance(value, np.generic):
-                value = finite(value.item()) if value.dtype.kind == "f" else value.item()
+            elif self.kind == "figure" and isinstance(value, np.generic | np.ndarray):
+                value = value if metric.stacked else value.tolist()
+                is_number = isinstance(value, float) or getattr(value, "dtype", None) == "float64"
+                value = finite(value) if is_number else value
         setattr(metric, self.name, value)
         return value
-
-
-def finite(value: float) -> float:
-    """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
-    return float(value) if -_LARGEST <= value <= _LARGEST else _LARGEST
 
 
 def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
@@ -152,7 +147,13 @@ class Metric:
     reads_verdict: ClassVar[Literal["outcome", "frames"] | None] = None
     """Set in a metric that explains the primary verdict: as a whole, or frame by frame."""
 
+    stacks: ClassVar[bool] = False
+    """Whether its formulas also take a *stack*: rollouts with one reference and one valid prefix,
+    whose simulated arrays have a first axis more. `evaluate_batch` then scores them at once.
+    They are written with `metrics.utils.stacks`."""
+
     def __init_subclass__(cls) -> None:
+        cls.stacks = vars(cls).get("stacks", False)  # A subclass may have other formulas.
         cls._stated_section = vars(cls).get("section")
         cls.call_it(cls.__module__.rpartition(".")[2])
         members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
@@ -166,6 +167,9 @@ class Metric:
     def __init__(self, context: Context, settings: Any) -> None:
         self.context, self.settings = context, settings
         self.rollout = context.rollout
+        self.members: Sequence[Arrays] = getattr(self.rollout, "members", ())
+        """The rollouts of a stack; empty for a single rollout."""
+        self.stacked = bool(self.members)
         self.frames = context.frames
         """n, the length of the valid prefix (F1)."""
         self.prepare()
@@ -189,6 +193,15 @@ class Metric:
         assert result is not None, f"{self.name} must list {metric.name} in `uses`"
         return result
 
-    def prefix(self, name: str) -> Floats:
-        """Return the valid rows of a per-frame array. No metric reads a simulated row past them."""
-        return self.rollout[name][: self.frames]
+    def prefix(self, name: str, column: int | None = None) -> Floats:
+        """Return the valid rows of a per-frame array, or of one of its columns.
+
+        No metric reads a simulated row past them.
+        """
+        rows = slice(self.frames) if column is None else (slice(self.frames), column)
+        if not self.stacked:
+            return self.rollout[name][rows]
+        arrays = [member[name] for member in self.members]
+        if name.startswith("ref_") and all(each is arrays[0] for each in arrays):
+            return arrays[0][rows]
+        return np.array([each[rows] for each in arrays])

@@ -3,17 +3,14 @@
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.phases import Phase, Phases
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.runs import first_true
+from pytest_arthoi.metrics.utils.stacks import choose, first_from, greatest
 
 
 def _arrivals(positions: Floats, phases: list[Phase]) -> list[int]:
-    """Return the frame of arrival in each phase, in turn, up to the first that has none."""
+    """Return the frame of arrival in each phase, in turn; from the first miss on, the length."""
     frames = [0]
     for phase in phases:
-        start = max(phase.start, frames[-1])
-        if (after := first_true(phase.has_arrived(positions[start:]))) is None:
-            break
-        frames.append(start + after)
+        frames.append(first_from(phase.has_arrived(positions), greatest([phase.start, frames[-1]])))
     return frames[1:]
 
 
@@ -24,6 +21,7 @@ class Arrival(Metric):
     """
 
     clauses = ("F24",)
+    stacks = True
     uses = (Phases,)
 
     def prepare(self) -> None:
@@ -33,26 +31,26 @@ class Arrival(Metric):
     @figure()
     def reached(self) -> bool:
         """Whether each active joint arrives in each of its phases, in their order, at any time."""
-        counts = zip(self._simulated, self._active, strict=True)
-        return all(len(frames) == len(active.phases) for frames, active in counts)
+        return greatest(frames[-1] for frames in self._simulated) < self.frames
 
     @figure()
     def late(self) -> bool:
         """Whether the goals are reached, but one only after its phase has ended."""
-        return self.reached and any(
-            frame > phase.end
+        after_the_end = greatest(
+            frame - phase.end
             for frames, active in zip(self._simulated, self._active, strict=True)
             for frame, phase in zip(frames, active.phases, strict=True)
         )
+        return self.reached & (after_the_end > 0)
 
     @figure("s")
     def delay_seconds(self) -> float | None:
         """The longest time by which an arrival follows the reference's; null unless `reached`."""
-        if not self.reached:
+        if self.reached is False:
             return None
         delays = [
             frame - due
             for frames, active in zip(self._simulated, self._active, strict=True)
             for frame, due in zip(frames, _arrivals(active.joint.r, active.phases), strict=True)
         ]
-        return max(delays) / self.rollout.fps
+        return choose(self.reached, greatest(delays) / self.rollout.fps, None)

@@ -19,6 +19,7 @@ class Completion(Metric):
     """The valid prefix ends at `valid_frames`, at the first non-finite frame, or at a fall."""
 
     clauses = ("F1",)
+    stacks = True
     Settings = CompletionSettings
     settings: CompletionSettings
 

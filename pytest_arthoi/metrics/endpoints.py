@@ -7,6 +7,7 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.stacks import at, greatest, least
 
 
 class Endpoints(Metric):
@@ -16,6 +17,7 @@ class Endpoints(Metric):
     """
 
     clauses = ("F16", "F17", "F18")
+    stacks = True
     uses = (Phases,)
 
     def prepare(self) -> None:
@@ -29,30 +31,32 @@ class Endpoints(Metric):
         if not self.frames:
             return None
         ahead = [
-            (joint.q.item(0) - joint.r.item(0)) / math.copysign(extent, phases[0].travel)
+            (at(joint.q, 0) - at(joint.r, 0)) / math.copysign(extent, phases[0].travel)
             for (joint, phases, _), extent in self._joints
         ]
-        return max(0.0, *ahead)
+        return greatest([0.0, *ahead])
 
     @figure()
     def final_error(self) -> float | None:
         """|q − r| at the last frame; null if the rollout ends before it."""
         if not self._whole:
             return None
-        return max(abs(a.joint.q.item(-1) - a.joint.r.item(-1)) / size for a, size in self._joints)
+        return greatest(
+            abs(at(a.joint.q, -1) - at(a.joint.r, -1)) / size for a, size in self._joints
+        )
 
     @figure()
     def final_shortfall(self) -> float | None:
         """`shortfall` at the last frame, and at most 1; null if the rollout ends before it."""
-        return min(1.0, self.shortfall.item(-1) + 0.0) if self._whole else None
+        return least([1.0, at(self.shortfall, -1) + 0.0]) if self._whole else None
 
     @signal()
     def shortfall(self) -> Floats:
         """How far short of the reference the joint is while that rests after a phase; else 0."""
-        worst = np.zeros(self.frames)
+        worst = np.zeros(self._joints[0][0].joint.q.shape)
         for (joint, phases, _), extent in self._joints:
             for phase in phases:
                 rest = slice(phase.end, min(phase.rest_end + 1, self.frames))
-                short = (joint.r[rest] - joint.q[rest]) / math.copysign(extent, phase.travel)
-                worst[rest] = np.maximum(worst[rest], short)
+                short = (joint.r[rest] - joint.q[..., rest]) / math.copysign(extent, phase.travel)
+                worst[..., rest] = np.maximum(worst[..., rest], short)
         return worst

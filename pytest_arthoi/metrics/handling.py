@@ -10,9 +10,9 @@ from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import ActiveJoint, Phases
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import above
-from pytest_arthoi.metrics.utils.reduce import any_per_row, share
-from pytest_arthoi.metrics.utils.runs import longest_run
+from pytest_arthoi.metrics.utils.reduce import any_per_row
 from pytest_arthoi.metrics.utils.series import central_difference
+from pytest_arthoi.metrics.utils.stacks import least, longest_run, share
 from pytest_arthoi.storage.config import Model
 
 
@@ -30,6 +30,7 @@ class Handling(Metric):
     """
 
     clauses = ("F21",)
+    stacks = True
     Settings = HandlingSettings
     settings: HandlingSettings
     uses = (Phases, Contact)
@@ -43,8 +44,8 @@ class Handling(Metric):
         for active, links in zip(phases.active, contact.links_of_joints, strict=True):
             required, missing = contact.required, contact.missing
             if len(phases.active) > 1 and contact.reference[..., contact.targets][..., links].any():
-                required = any_per_row(contact.required_pairs[..., links])
-                missing = any_per_row(contact.missing_pairs[..., links])
+                required = any_per_row(contact.required_pairs[..., links], axes=2)
+                missing = any_per_row(contact.missing_pairs[..., links], axes=2)
             self._joints.append((active, required, missing))
 
     def _coverages(
@@ -55,27 +56,27 @@ class Handling(Metric):
             frames = slice(phase.start, phase.end + 1)
             seconds = np.count_nonzero(required[frames]) / self.rollout.fps
             if above(seconds, self.settings.long_phase_seconds):
-                coverages.append(share(~missing[frames], among=required[frames]))
+                coverages.append(share(~missing[..., frames], among=required[frames]))
         return coverages
 
     def _stalled(self, active: ActiveJoint) -> Flags:
         """The smoothed speed bridges noise inside a stall, and the plain one keeps its two ends."""
-        q, stalled = active.joint.q, np.zeros(self.frames, dtype=bool)
+        q, stalled = active.joint.q, np.zeros(active.joint.q.shape, dtype=bool)
         reference = self._phases.speed(active.joint.r)[: self.frames]
-        smoothed, plain = self._phases.speed(q), central_difference(q) * self.rollout.fps
+        smoothed, plain = self._phases.speed(q), central_difference(q.T).T * self.rollout.fps
         for phase in active.phases:
             frames, direction = slice(phase.start, phase.end + 1), math.copysign(1, phase.travel)
             wanted = direction * reference[frames]
-            speed = np.minimum(direction * smoothed[frames], direction * plain[frames])
+            speed = np.minimum(direction * smoothed[..., frames], direction * plain[..., frames])
             slow = above(wanted, 0) & above(self.settings.min_speed_share * wanted - speed, 0)
-            stalled[frames] |= slow & ~phase.has_arrived(q[frames])
+            stalled[..., frames] |= slow & ~phase.has_arrived(q[..., frames])
         return stalled
 
     @figure()
     def coverage(self) -> float | None:
         """The least coverage of a joint's movement or of a long phase; else `contact.coverage`."""
         known = [c for joint in self._joints for c in self._coverages(*joint) if c is not None]
-        return min(known, default=self._contact.coverage)
+        return least(known) if known else self._contact.coverage
 
     @figure("s")
     def longest_stall_seconds(self) -> float:
@@ -85,7 +86,7 @@ class Handling(Metric):
     @signal()
     def stalled(self) -> Flags:
         """Whether contact is missing while the reference moves and the joint does not follow."""
-        stalled = np.zeros(self.frames, dtype=bool)
+        stalled = np.zeros(self._contact.missing.shape, dtype=bool)
         for active, _, missing in self._joints if self.frames >= 2 else ():
             if np.count_nonzero(missing & active.moving):
                 stalled |= missing & self._stalled(active)

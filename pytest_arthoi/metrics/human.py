@@ -2,22 +2,30 @@
 
 import math
 
+import numpy as np
+
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import cloud_distances, geodesic_angles
-from pytest_arthoi.metrics.utils.reduce import mean, scaled
+from pytest_arthoi.metrics.utils.geometry import CloudDistances, cloud_distances, geodesic_angles
+from pytest_arthoi.metrics.utils.reduce import scaled
+from pytest_arthoi.metrics.utils.stacks import mean
 
 
 class Human(Metric):
     """Means over the valid prefix of distances between simulated and reference bodies."""
 
     clauses = ("F9",)
+    stacks = True
     needs = ("body_pos", "ref_body_pos")
 
     def prepare(self) -> None:
         self._root = self.rollout.root_body
-        simulated, reference = self.prefix("body_pos"), self.prefix("ref_body_pos")
-        self.bodies = cloud_distances(simulated, reference, anchor=self._root)
+        each = [  # One rollout's bodies already fill the processor's cache.
+            cloud_distances(*(rollout[name][: self.frames] for name in self.needs), self._root)
+            for rollout in self.members or [self.rollout]
+        ]
+        stacked = map(np.array, zip(*each, strict=True))
+        self.bodies = CloudDistances(*stacked) if self.stacked else each[0]
         """The distances between simulated and reference bodies, in m."""
 
     @figure("mm")
@@ -53,5 +61,5 @@ class Human(Metric):
     @signal("rad", "body_quat", "ref_body_quat")
     def root_error_rad(self) -> Floats:
         """The geodesic angle between the two roots."""
-        simulated, reference = self.prefix("body_quat"), self.prefix("ref_body_quat")
-        return geodesic_angles(simulated[:, self._root], reference[:, self._root])
+        roots = self.prefix("body_quat", self._root), self.prefix("ref_body_quat", self._root)
+        return geodesic_angles(*roots, stacked=self.stacked)

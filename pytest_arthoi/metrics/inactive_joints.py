@@ -2,18 +2,20 @@
 
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.object_motion import ObjectMotion
+from pytest_arthoi.metrics.utils.stacks import greatest
 
 
 class InactiveJoints(Metric):
     """The largest `drift` of `object_motion.per_joint` for each unit, which a study can average."""
 
     clauses = ("F8",)
+    stacks = True
     uses = (ObjectMotion,)
 
     def _largest(self, unit: str) -> float | None:
         joints = self.of(ObjectMotion).per_joint.values()
         drifts = [j["drift"] for j in joints if j.get("drift") is not None and j["unit"] == unit]
-        return max(drifts, default=None)
+        return greatest(drifts) if drifts else None
 
     @figure("rad")
     def drift_rad(self) -> float | None:

@@ -25,6 +25,7 @@ class Joints(Metric):
     """Angles are unwrapped, and q is shifted by the turns that bring q[0] nearest r[0]."""
 
     clauses = ("F2",)
+    stacks = True
     needs = ("joint_names", "joint_types", "object_joint_pos", "ref_object_joint_pos")
 
     def prepare(self) -> None:
@@ -32,12 +33,13 @@ class Joints(Metric):
         types = self.rollout.names("joint_types")
         self.all: list[Joint] = []
         for column, name in enumerate(self.rollout.names("joint_names")):
-            q: Floats = simulated[:, column].astype(np.float64)
+            q: Floats = simulated[..., column].astype(np.float64)
             r: Floats = reference[:, column].astype(np.float64)
             if types[column] == "prismatic":
                 self.all.append(Joint(column, name, "prismatic", q, r))
                 continue
-            q, r = unwrap(q), unwrap(r)
-            if self.frames and (turns := round((r[0] - q[0]) / math.tau)):
+            q, r = unwrap(q.T).T, unwrap(r)
+            turns = np.rint((r[:1] - q[..., :1]) / math.tau)
+            if np.count_nonzero(turns):
                 q = q + math.tau * turns
             self.all.append(Joint(column, name, "revolute", q, r))

@@ -2,7 +2,6 @@
 
 import math
 from functools import reduce
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,16 @@ from pytest_arthoi.metrics.joints import Joint, Joints
 from pytest_arthoi.metrics.phases import ActiveJoint, Phases
 from pytest_arthoi.metrics.progress import Progress
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.reduce import largest, mean, mean_of_known, scaled
+from pytest_arthoi.metrics.utils.reduce import mean_of_known, scaled
 from pytest_arthoi.metrics.utils.series import central_difference
+from pytest_arthoi.metrics.utils.stacks import at, greatest, largest, mean, median, root
 
 
 class ObjectMotion(Metric):
     """Errors of q − r over each active joint's valid movement frames, and their means."""
 
     clauses = ("F8",)
+    stacks = True
     uses = (Joints, Phases, Progress)
 
     def prepare(self) -> None:
@@ -29,18 +30,18 @@ class ObjectMotion(Metric):
         self._errors = [a.joint.q - a.joint.r[: self.frames] for a in self._active]
         self._tracked = list(map(self._track, self._active, self._errors))
 
-    def _track(self, active: ActiveJoint, error: Floats) -> dict[str, float | None]:
-        while_moving = error[active.moving]
+    def _track(self, active: ActiveJoint, error: Floats) -> dict[str, Any]:
+        while_moving = error.compress(active.moving, axis=-1)
         mean_square = mean(while_moving * while_moving)
         velocity_mae = None
         if self.frames >= 2:
-            per_frame = mean(np.abs(central_difference(error)[active.moving]))
+            per_frame = mean(np.abs(central_difference(error.T)[active.moving].T))
             velocity_mae = scaled(per_frame, self.rollout.fps)
         displacement, directed_displacement = self._displacements(active)
         figures = {
             "position_mae": mean(np.abs(while_moving)),
             "velocity_mae": velocity_mae,
-            "trajectory_rmse": None if mean_square is None else math.sqrt(mean_square),
+            "trajectory_rmse": None if mean_square is None else root(mean_square),
             "endpoint_error": self._endpoint_error(active),
             "displacement": displacement,
             "directed_displacement": directed_displacement,
@@ -53,22 +54,22 @@ class ObjectMotion(Metric):
         if not begun:
             return None
         end = begun[-1].end
-        return float(abs(active.joint.q[min(end, self.frames - 1)] - active.joint.r[end]))
+        return abs(at(active.joint.q, min(end, self.frames - 1)) - at(active.joint.r, end))
 
     def _displacements(self, active: ActiveJoint) -> tuple[float | None, float | None]:
         """Medians, over the last hold window, of the way from the first phase's start."""
         if not self._whole:
             return None, None
         first, window = active.phases[0], self.of(Progress).hold_window(active.phases[-1])
-        moved = (active.joint.q[window] - first.origin).tolist()
-        return median(map(abs, moved)), math.copysign(1, first.travel) * median(moved) + 0.0
+        moved = active.joint.q[..., window] - first.origin
+        return median(np.abs(moved)), math.copysign(1, first.travel) * median(moved) + 0.0
 
     def _idle_mae(self, active: ActiveJoint) -> float:
         r = active.joint.r
         return mean(np.abs(r[active.moving] - r[0])) or math.nan
 
     def _drift(self, joint: Joint) -> float | None:
-        drift = largest(np.abs(joint.q - joint.q[:1]))
+        drift = largest(np.abs(joint.q - joint.q[..., :1]))
         return None if drift is None else finite(drift)
 
     def _mean(self, name: str) -> float | None:
@@ -124,8 +125,8 @@ class ObjectMotion(Metric):
         """The worst joint's error over that of an object that never moves: 0 perfect, 1 idle."""
         if not self._whole:
             return None
-        return max(
-            (figures["position_mae"] or 0.0) / self._idle_mae(active)
+        return greatest(
+            figures["position_mae"] / self._idle_mae(active)
             for active, figures in zip(self._active, self._tracked, strict=True)
         )
 

@@ -5,7 +5,8 @@ import math
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
-from pytest_arthoi.metrics.utils.reduce import mean, scaled
+from pytest_arthoi.metrics.utils.reduce import scaled
+from pytest_arthoi.metrics.utils.stacks import mean
 
 _QUATERNIONS = ("object_root_quat", "ref_object_root_quat")
 
@@ -14,6 +15,7 @@ class ObjectRoot(Metric):
     """Pose error of the base. It shows a cabinet that was dragged and not opened."""
 
     clauses = ("F9",)
+    stacks = True
     needs = ("object_root_pos", "ref_object_root_pos")
 
     @figure("mm")
@@ -29,9 +31,9 @@ class ObjectRoot(Metric):
     @signal("m")
     def error_m(self) -> Floats:
         """The distance between the simulated and the reference base."""
-        return distances(*map(self.prefix, self.needs))
+        return distances(*map(self.prefix, self.needs), stacked=self.stacked)
 
     @signal("rad", *_QUATERNIONS)
     def error_rad(self) -> Floats:
         """The geodesic angle between the simulated and the reference base."""
-        return geodesic_angles(*map(self.prefix, _QUATERNIONS))
+        return geodesic_angles(*map(self.prefix, _QUATERNIONS), stacked=self.stacked)

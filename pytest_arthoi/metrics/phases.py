@@ -61,6 +61,7 @@ class Phases(Metric):
     """Movement phases come from the reference alone, or from `ref_phases` where a file has it."""
 
     clauses = ("F3", "F4")
+    stacks = True
     Settings = PhaseSettings
     settings: PhaseSettings
     uses = (Joints,)
@@ -95,7 +96,7 @@ class Phases(Metric):
         """Return the speed of the smoothed positions, per second. Needs two or more."""
         fps = self.rollout.fps
         half_width = min(self.settings.smooth_seconds * fps / 2 + TOLERANCE, LONGEST_WINDOW)
-        return centred(smoothed_steps(positions, math.floor(half_width))) * fps
+        return centred(smoothed_steps(positions.T, math.floor(half_width))).T * fps
 
     def _detected(self, joint: Joint) -> list[tuple[int, int]]:
         settings, fps, speed = self.settings, self.rollout.fps, self.speed(joint.r)

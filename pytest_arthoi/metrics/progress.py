@@ -1,7 +1,6 @@
 """How far each movement got, and whether it stayed there (F5 to F7, L1)."""
 
 import math
-from statistics import median
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -11,6 +10,7 @@ from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.joints import Joint
 from pytest_arthoi.metrics.phases import LONGEST_WINDOW, Phase, Phases
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
+from pytest_arthoi.metrics.utils.stacks import clipped, largest, least, median
 from pytest_arthoi.storage.config import Model
 
 
@@ -30,14 +30,11 @@ class ProgressSettings(Windows):
     phase_weight: Literal["frames", "equal"]
 
 
-def _clipped(value: float) -> float:
-    return min(1.0, max(0.0, value))
-
-
 class Progress(Metric):
     """Movement as a share of the reference's: (q − r[a]) / (r[b] − r[a]) for a phase [a, b]."""
 
     clauses = ("F5", "F6", "F7", "L1")
+    stacks = True
     Settings = ProgressSettings
     settings: ProgressSettings
     uses = (Phases,)
@@ -57,17 +54,16 @@ class Progress(Metric):
         return slice(max(phase.end, phase.rest_end - self._hold_frames + 1), phase.rest_end + 1)
 
     def _reached(self, joint: Joint, phase: Phase) -> float:
-        window = joint.q[self.final_window(phase)].tolist()
-        shares = [(q - phase.origin) / phase.travel for q in window]
-        if not shares:
+        shares = (joint.q[..., self.final_window(phase)] - phase.origin) / phase.travel
+        if (best := largest(shares)) is None:
             return 0.0
-        return _clipped(max(shares) if self.settings.window_value == "largest" else median(shares))
+        return clipped(best if self.settings.window_value == "largest" else median(shares))
 
     def _held(self, joint: Joint, phase: Phase) -> float:
         if phase.rest_end >= self.frames:
             return 0.0
         window = self.hold_window(phase)
-        return _clipped(1 + median((joint.q[window] - joint.r[window]).tolist()) / phase.travel)
+        return clipped(1 + median(joint.q[..., window] - joint.r[window]) / phase.travel)
 
     def _weighted_mean(self, values: list[float]) -> float:
         by_frames = self.settings.phase_weight == "frames"
@@ -82,13 +78,16 @@ class Progress(Metric):
     @figure()
     def hold(self) -> float:
         """The least, over the phases, of 1 + median((q − r) / travel) in the hold window."""
-        return min(self._held(joint, phase) for joint, phase in self._phases)
+        return least(self._held(joint, phase) for joint, phase in self._phases)
 
     @figure()
     def idle_baseline(self) -> float:
         """The `value` of an object that stays at r[0]."""
         return self._weighted_mean(
-            [_clipped((joint.r[0] - phase.origin) / phase.travel) for joint, phase in self._phases]
+            [
+                clipped((joint.r.item(0) - phase.origin) / phase.travel)
+                for joint, phase in self._phases
+            ]
         )
 
     @figure()

@@ -9,7 +9,8 @@ from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags
-from pytest_arthoi.metrics.utils.reduce import any_per_entry, any_per_row, share
+from pytest_arthoi.metrics.utils.reduce import any_per_entry, any_per_row
+from pytest_arthoi.metrics.utils.stacks import count, share
 
 _NO_ACTUATION = np.float64(1e-9)
 
@@ -35,6 +36,7 @@ class Shortcuts(Metric):
     """Shares of the valid movement frames on which something is pressed that should not be."""
 
     clauses = ("F11",)
+    stacks = True
     may_use = (Phases, Contact)
 
     def prepare(self) -> None:
@@ -51,7 +53,8 @@ class Shortcuts(Metric):
     def _share_pressed(self, forces: str, watched: Flags) -> float | None:
         if forces not in self._pressed:
             self._pressed[forces] = self.of(Contact).settings.pressed(self.prefix(forces))
-        return share(any_per_row(self._pressed[forces], among=watched), among=self._moving)
+        pressed = any_per_row(self._pressed[forces], among=watched, axes=watched.ndim)
+        return share(pressed, among=self._moving)
 
     @figure("", "contact_force")
     def wrong_hand(self) -> float | None:
@@ -77,4 +80,5 @@ class Shortcuts(Metric):
     @figure("", "object_actuation")
     def active_drive(self) -> bool:
         """Whether an actuator acts on any of the object's joints."""
-        return bool(np.count_nonzero(np.abs(self.prefix("object_actuation")) > _NO_ACTUATION))
+        driven = np.abs(self.prefix("object_actuation")) > _NO_ACTUATION
+        return count(any_per_row(driven, axes=1)) > 0

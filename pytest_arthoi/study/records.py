@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pytest_arthoi.engine import Protocol
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.storage.manifest import COLUMNS
@@ -30,7 +31,7 @@ def record_lines(
         b'"status":%b' % json.dumps(status).encode()
         for status in (scores.protocol.status, header["status"])
     )
-    unscored = _unscored(scores, header)
+    unscored = unscored_record(scores.protocol, header)
     for index, row in enumerate(rows):
         line = {name: getattr(row, name) for name in used}
         line["motion_type"] = scores.motion_types[index]
@@ -44,10 +45,10 @@ def record_lines(
             yield f"{encode(line | unscored | cause)}\n".encode()
 
 
-def _unscored(scores: Scores, header: Mapping[str, Any]) -> dict[str, Any]:
+def unscored_record(protocol: Protocol, header: Mapping[str, Any]) -> dict[str, Any]:
     """The record of a missing or invalid rollout holds just what it counts as."""
     metrics: dict[str, Any] = {}
-    for path, value in values_if_missing(scores.protocol).items():
+    for path, value in values_if_missing(protocol).items():
         *sections, name = path.split(".")
         if sections:
             place = metrics
@@ -57,7 +58,7 @@ def _unscored(scores: Scores, header: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "schema_version": RECORD_VERSION,
         "protocol": header,
-        "success": None if scores.protocol.primary is None else False,
+        "success": None if protocol.primary is None else False,
         "failure_reason": None,
         "metrics": metrics,
     }

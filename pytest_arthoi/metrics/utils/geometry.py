@@ -16,16 +16,21 @@ _ones = lru_cache(maxsize=32)(np.ones)
 _ONES, _FOUR_ONES = _ones(3), _ones(4)
 
 
-def lengths(vectors: Floats) -> Floats:
-    """Return the length of each 3-vector on the last axis, several times faster than a norm."""
-    squares = np.square(vectors, dtype=np.float64).reshape(-1, 3)
-    result: Floats = np.sqrt(squares.dot(_ONES)).reshape(vectors.shape[:-1])
+def _sums(values: Floats, ones: Floats, stacked: bool) -> Floats:
+    """Sum the last axis. A stack is taken series by series, so that each rounds as alone."""
+    rows = values if stacked else values.reshape(-1, len(ones))
+    result: Floats = (rows @ ones).reshape(values.shape[:-1])
     return result
 
 
-def distances(a: Floats, b: Floats) -> Floats:
+def lengths(vectors: Floats, *, stacked: bool = False) -> Floats:
+    """Return the length of each 3-vector on the last axis, several times faster than a norm."""
+    return np.sqrt(_sums(np.square(vectors, dtype=np.float64), _ONES, stacked))
+
+
+def distances(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
     """Return |a − b| for each pair of points."""
-    return lengths(np.subtract(a, b, dtype=np.float64))
+    return lengths(np.subtract(a, b, dtype=np.float64), stacked=stacked)
 
 
 @lru_cache(maxsize=8)
@@ -77,15 +82,10 @@ def _lengths_in_place(rows: Floats) -> Floats:
     return squared.reshape(len(rows), -1)
 
 
-def _dots(a: Floats, b: Floats) -> Floats:
-    products = a * b
-    result: Floats = products.reshape(-1, 4).dot(_FOUR_ONES).reshape(products.shape[:-1])
-    return result
-
-
-def geodesic_angles(a: Floats, b: Floats) -> Floats:
+def geodesic_angles(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
     """Return 2 acos(|a·b| / |a||b|), the angle in [0, π] between quaternions of any length."""
     a, b = a.astype(np.float64), b.astype(np.float64)
-    cosine = np.abs(_dots(a, b)) / np.sqrt(_dots(a, a) * _dots(b, b))
+    ab, aa, bb = (_sums(products, _FOUR_ONES, stacked) for products in (a * b, a * a, b * b))
+    cosine = np.abs(ab) / np.sqrt(aa * bb)
     result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
     return result

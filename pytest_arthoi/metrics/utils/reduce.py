@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Flags, Floats
 
-_ONES = np.ones(4096)
+ONES = np.ones(4096)
 """A product with these sums a short array at a third of the fixed cost of `sum`."""
 
 
@@ -16,8 +16,8 @@ def mean(values: Floats) -> float | None:
     """Return the mean of all values."""
     if not values.size:
         return None
-    if values.size <= len(_ONES):
-        return float(values.ravel().dot(_ONES[: values.size])) / values.size
+    if values.size <= len(ONES):
+        return float(values.ravel().dot(ONES[: values.size])) / values.size
     return float(np.add.reduce(values, None, np.float64)) / values.size
 
 
@@ -49,13 +49,15 @@ def _all_of(columns: int) -> Flags:
     return np.ones(columns, dtype=bool)
 
 
-def any_per_row(flags: Flags, among: Flags | None = None) -> Flags:
+def any_per_row(flags: Flags, among: Flags | None = None, *, axes: int = 0) -> Flags:
     """Return whether each row holds a true flag, anywhere or where `among` marks a row's entries.
 
-    A product of flags is their `any`, which itself is far slower when rows are short.
+    A row is the last `axes` axes, or all but the first. A product of flags is their `any`, which
+    itself is far slower when rows are short.
     """
-    columns = _all_of(math.prod(flags.shape[1:])) if among is None else among.ravel()
-    result: Flags = flags.reshape(len(flags), len(columns)) @ columns
+    split = -axes or 1
+    columns = _all_of(math.prod(flags.shape[split:])) if among is None else among.ravel()
+    result: Flags = flags.reshape(*flags.shape[:split], len(columns)) @ columns
     return result
 
 

@@ -22,8 +22,8 @@ def smoothed_steps(values: Floats, half_width: int) -> Floats:
     """
     index = np.arange(len(values) - 1)
     reach = min(half_width, len(values))
-    entering = values.take(index + (reach + 1), mode="clip")
-    leaving = values.take(index - reach, mode="clip")
+    entering = values.take(index + (reach + 1), axis=0, mode="clip")
+    leaving = values.take(index - reach, axis=0, mode="clip")
     return (entering - leaving) / float(2 * half_width + 1)
 
 
