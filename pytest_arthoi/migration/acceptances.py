@@ -6,7 +6,7 @@ new run of the same row.
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ from pytest_arthoi.migration.hashes import hash_of_rollouts
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
+from pytest_arthoi.study.runner import Scores
 
-_REFUSED_BY_OLD = "invalid_on_old_side"
+_REFUSED_BY_OLD, _FEWER_GATES = "invalid_on_old_side", "skipped_gate"
 
 
 class Finding(NamedTuple):
@@ -36,11 +37,13 @@ class Finding(NamedTuple):
 
 
 def findings_of(project: Project) -> list[Finding]:
-    """Return each row that flips, or that one side of the audit cannot judge."""
+    """Return each row that flips, or that one side of the audit cannot judge in full."""
     audit, scores = audit_of(project), project.scores
+    found: dict[tuple[str, ...], tuple[str, str]]
     found = {flip.row.key: (f"{flip.direction}:{flip.cause}", "") for flip in audit.flips}
     flips = Counter(cause for cause, _ in found.values())
     found |= {row.key: (_REFUSED_BY_OLD, why) for row, side, why in audit.invalid if side == "old"}
+    found |= dict(_with_fewer_gates(scores))
     for index, state in enumerate(scores.states):
         if state != "scored":
             found[scores.rows[index].key] = state, scores.errors.get(index, "")
@@ -55,21 +58,35 @@ def findings_of(project: Project) -> list[Finding]:
     return findings
 
 
+def _with_fewer_gates(scores: Scores) -> Iterator[tuple[tuple[str, ...], tuple[str, str]]]:
+    """Yield each row that passes without a gate which other rollouts of its case must pass."""
+    scored = [index for index, state in enumerate(scores.states) if state == "scored"]
+    by_all: dict[str, set[str]] = {}
+    for index in scored:
+        case, skipped = scores.rows[index].case, {*scores.heads[index].skipped_gates}
+        by_all[case] = by_all.get(case, skipped) & skipped
+    for index in scored:
+        row = scores.rows[index]
+        gates = sorted({*scores.heads[index].skipped_gates} - by_all[row.case])
+        if gates and scores.failure_reasons[index] is None:
+            yield row.key, (_FEWER_GATES, f"it lacks the arrays for {', '.join(gates)}")
+
+
 def check(project: Project) -> str:
     """Say what the audit found, or raise `NotMet` if any of it is not accepted."""
     findings = findings_of(project)
     if waiting := [each for each in findings if not each.accepted]:
         words = f'gate accept {shlex.quote(waiting[0].cause)} --reason "Why this is right."'
         raise NotMet(
-            f"Nobody has accepted {counted(len(waiting), 'rollout')} that flipped, or that the "
-            f"audit could not judge:{described(waiting, 5)}",
+            f"Nobody has accepted {counted(len(waiting), 'rollout')} that flipped, or could not "
+            f"be judged in full:{described(waiting, 5)}",
             f"watch them with `{audit_command(project)}`. Correct what is wrong. Accept the rest "
             f"by cause, as in {project.command(words)}",
         )
     flips = sum(":" in each.cause for each in findings)
     line = f"{counted(flips, 'flip')} in {counted(len(project.scores.rows), 'row')}"
     if unjudged := len(findings) - flips:
-        line += f", and {unjudged:,} missing or invalid"
+        line += f", and {unjudged:,} not judged in full"
     return (
         f"the audit against {project.gate.audit.old} has {line}{', all accepted' * bool(findings)}"
     )

@@ -5,18 +5,23 @@ import math
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_arthoi.calling import Refused
+from pytest_arthoi.conformance.evaluators import npz_bytes
 from pytest_arthoi.engine.lock_file import flattened
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.migration.calling import running
 from pytest_arthoi.migration.gate_file import NO_BACKEND, NotMet
 from pytest_arthoi.migration.project import Project, listing
-from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.rollout.archive import load_arrays
+from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.study.notes import counted
 
 _MOST_CALLS, _MOST_STARTS = 500, 8
+_SIGNATURE = "protocol.signature"
 
 
 def check(project: Project) -> str:
@@ -37,7 +42,7 @@ def check(project: Project) -> str:
     with running(project, backend, "backend", "{rollout}") as call:
         for index in sample:
             row, expected = scores.rows[index], scores.record(index) or {}
-            records = list(_published(project, row, call))
+            records = list(_published(project, row.path, call))
             faults = [fault for each in records for fault in _faults(each, expected)]
             if faults or not records:
                 nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"
@@ -47,6 +52,8 @@ def check(project: Project) -> str:
                     f"make {project.lock_name} the backend's default protocol, as in "
                     f'`evaluate(rollout, "{project.lock_name}")`, and publish the whole record',
                 )
+        if not project.layout:
+            _require_no_fallback(project, call)
     return f"{backend.label} publishes it on {counted(len(sample), 'rollout')}"
 
 
@@ -60,10 +67,31 @@ def _sample(project: Project) -> list[int]:
     return list(dict.fromkeys([*kinds.values(), *cases.values(), *scored]))[:most]
 
 
-def _published(project: Project, row: Row, call: Callable[[Path], Any]) -> Iterator[Any]:
+def _require_no_fallback(project: Project, call: Callable[[Path], Any]) -> None:
+    """A backend must not turn to its old evaluator when the protocol refuses a rollout."""
+    scores, protocol = project.scores, project.protocol
+    passed = (row for row, x in zip(scores.rows, scores.column("success"), strict=True) if x == 1)
+    simulated = [name for name in protocol.required if rows_of(name) == "S"]
+    if not simulated or (row := next(passed, None)) is None:
+        return
+    arrays = dict(load_arrays(row.path))
+    absent = min(simulated, key=lambda name: ("contact" not in name, name))
+    del arrays[absent]
+    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder, suppress(Refused):
+        (file := Path(folder, row.path.name)).write_bytes(npz_bytes(arrays))
+        records = map(flattened, _published(project, file, call))  # It may supply the array itself.
+        if any(x.get("success") and x.get(_SIGNATURE) != protocol.signature for x in records):
+            raise NotMet(
+                f"The backend {project.gate.backend.label} publishes a success for a rollout that "
+                f"the protocol refuses: {row.rollout} without {absent}.",
+                "let the backend raise the error, or publish a failure",
+            )
+
+
+def _published(project: Project, rollout: Path, call: Callable[[Path], Any]) -> Iterator[Any]:
     """Yield what the backend returns and what it writes. It never sees the team's own files."""
     with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-        files = [file.absolute() for file in project.files_of([row.path]) if file.is_file()]
+        files = [file.absolute() for file in project.files_of([rollout]) if file.is_file()]
         copies = [Path(folder, *file.parts[1:]) for file in files]
         for file, copy in zip(files, copies, strict=True):
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -80,11 +108,11 @@ def _published(project: Project, row: Row, call: Callable[[Path], Any]) -> Itera
 def _faults(record: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[str]:
     """The signature shows the protocol, also where the visible rollouts pass under another."""
     found, wanted = flattened(dict(record)), flattened(dict(expected))
-    signature = wanted["protocol.signature"]
-    if "protocol.signature" not in found:
+    signature = wanted[_SIGNATURE]
+    if _SIGNATURE not in found:
         yield f"its record has no protocol.signature; expected {signature}"
-    elif found["protocol.signature"] != signature:
-        name = f"{found.get('protocol.name', 'protocol')} {found['protocol.signature']}"
+    elif found[_SIGNATURE] != signature:
+        name = f"{found.get('protocol.name', 'protocol')} {found[_SIGNATURE]}"
         yield f"it scores under {name}, and {signature} is locked"
     figures = (path for path in wanted if path.startswith("metrics.") and path in found)
     for path in ("success", "failure_reason", *figures):

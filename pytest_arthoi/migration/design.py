@@ -39,10 +39,11 @@ def check_rows(project: Project) -> str:
             "for files with your own key names, draft a layout with `arthoi inspect`, and run "
             f"{project.command('gate set --layout layout.yaml')}",
         )
+    skipped = sorted({gate for head in scores.heads for gate in head.skipped_gates})
     return (
         f"{counted(len(scores.rows), 'visible row')} in the denominator ({states['missing']} "
         f"missing, {states['invalid']} invalid), {counted(len(whole.excluded), 'case')} excluded"
-    )
+    ) + f"; gates that are skipped, as arrays are absent: {', '.join(skipped)}" * bool(skipped)
 
 
 def check_objects(project: Project) -> str:

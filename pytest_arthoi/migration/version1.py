@@ -28,7 +28,7 @@ _PARTS = {
 def approved_values(project: Project, signed: Signed, values: Mapping[str, Any]) -> dict[str, Any]:
     """Return those of today's values that an approval of version 1 stands for."""
     left = dict(values)
-    approved = {}
+    approved: dict[str, Any] = {}
     for name, place in _PARTS.items():
         part = {path: left.pop(path) for path in list(left) if f"{path}.".startswith(f"{place}.")}
         value = nested({"part" + path.removeprefix(place): each for path, each in part.items()})

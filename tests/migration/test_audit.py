@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from pytest_arthoi import evaluate
@@ -49,10 +50,20 @@ def test_absent_data_is_not_locked_until_it_is_accepted(locked, arthoi, fault, c
     assert team.summary()["protocol"]["status"] == "provisional"
     assert arthoi("gate", "accept", cause).status == 2
     assert arthoi("gate", "accept", cause, "--reason", "The node died.").status == 0
-    assert "and 1 missing or invalid, all accepted" in line("G4")
+    assert "and 1 not judged in full, all accepted" in line("G4")
     assert arthoi("lock").status == 0
     shutil.rmtree("precise/dresser")
     assert "missing (1)" in failure("G4")
+
+
+def test_a_rollout_that_passes_by_leaving_out_a_gates_array_waits(locked):
+    assert "skipped, as arrays are absent: motor" in line("G5")
+    file = rollout("clumsy", "desk")
+    np.savez(file, **np.load(file), object_actuation=np.zeros((team.FRAMES, 1)))
+    assert (
+        f"skipped_gate (1)\n    {rollout(case='desk')}: it lacks the arrays for motor"
+        in failure("G4")
+    )
 
 
 def test_a_method_without_files_fails(locked, arthoi):

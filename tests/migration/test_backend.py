@@ -37,6 +37,10 @@ def own_numbers(locked, arthoi):
         (["return evaluate(path, 'gate.lock') | {'success': True}"], "success is True"),
         (["return {'success': True}"], "has no protocol.signature"),
         ([write("{'success': True}"), "return evaluate(path, 'gate.lock')"], "has no protocol"),
+        (
+            ["try: return evaluate(path, 'gate.lock')", "except ValueError: return {'success': 1}"],
+            "a success for a rollout that the protocol refuses",
+        ),
         (["pass"], "returned no record, and wrote no evaluation.json"),
         (["raise KeyError('case')"], "raised KeyError"),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.migration import project
+from pytest_arthoi.migration import evaluator, project
 from tests.migration import team
 from tests.migration.team import STUDY, events, failure, failures, rollout
 
@@ -69,6 +69,17 @@ def test_a_release_with_another_record_is_refused(unsealed, arthoi, bug_fix, edi
     assert f"in 1 of 12 records:\n  {words}\n" in refused.err
     assert arthoi("lock", "--afresh").status == 2
     assert events() == ["lock", "unseal"]
+
+
+def test_a_later_suite_does_not_fail_an_evaluator_that_cannot_change(
+    locked, arthoi, upgrade, monkeypatch
+):
+    Path("own.py").write_text("from pytest_arthoi import evaluate")
+    team.edit_gate({"evaluator.function": "own:evaluate"})
+    monkeypatch.setattr(evaluator, "_suite", lambda trial: iter(()))
+    assert arthoi("lock").status == arthoi(*STUDY, "--unseal").status == 0
+    upgrade()
+    assert "passed the suite before the unsealing" in team.line("G4")
 
 
 def test_a_sealed_team_may_take_it_afresh(locked, arthoi, bug_fix):

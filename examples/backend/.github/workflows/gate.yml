@@ -13,4 +13,4 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install -r requirements.txt
-      - run: pytest --arthoi-gate gate.yaml --junitxml gate.xml
+      - run: pytest --junitxml gate.xml
