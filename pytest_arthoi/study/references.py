@@ -17,7 +17,8 @@ from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.validated import Rollout
 
 _JOINTS, _ACTIVE, _PHASES = "ref_object_joint_pos", "joint_active", "ref_phases"
-_TASK = (_ACTIVE, _PHASES, "object_joint_goal")
+_GOAL = "object_joint_goal"
+_TASK = (_ACTIVE, _PHASES, _GOAL)
 _NUMBERS_PER_ARRAY, _FEWEST_STRETCHES, _MOST_COLUMNS = 256, 4, 1024
 _ROUNDING, _HALF_PRECISION = 6e-4, 5e-4
 _FAR_M, _NEAR_M, _MOVES = 1.0, 0.5, 0.05
@@ -74,7 +75,7 @@ class Reference(NamedTuple):
     def difference(self, other: "Reference", arrays: Container[str] = ARRAYS) -> str | None:
         """Say in words how two references differ in `arrays`, or return None if they agree.
 
-        They are compared on the arrays and the named entries that both have, in any order. A whole
+        They are compared on the arrays that both have, with named entries in any order. A whole
         scene may stand a metre or more aside, as in the environments of a batched simulator.
         """
         timed = self.frames and other.frames
@@ -90,6 +91,10 @@ class Reference(NamedTuple):
         for name in (n for n in self.means if n in other.means and n in arrays):
             if self.up_axis != other.up_axis and isinstance(ARRAYS[name].sizes[-1], int):
                 continue  # Their coordinates have other axes.
+            if left_out := self._needed_only_here(other, name) or other._needed_only_here(
+                self, name
+            ):
+                return f"only one has {left_out!r} in {name}"
             ours, theirs, labels = self._aligned(other, name)
             if ours.shape != theirs.shape:
                 return f"{name} has another shape"
@@ -112,6 +117,23 @@ class Reference(NamedTuple):
             moves = np.ptp(self.means[_JOINTS], axis=0) > _MOVES
             return bool((moves & (self.means[name] == 0)).any())
         return name == _PHASES or not self.means[name].all()
+
+    def _needed_only_here(self, other: "Reference", name: str) -> str | None:
+        """Return an entry without which the other's task is easier, or its error another figure."""
+        means = self.means[name]
+        if name == "ref_contact":
+            needed = means > 0
+        elif name in (_JOINTS, _GOAL, _ACTIVE):
+            moves = np.ptp(means, axis=0) > _MOVES if name == _JOINTS else True
+            needed = np.broadcast_to(self.means.get(_ACTIVE, moves), means.shape) > 0
+        else:
+            needed = np.full(means.shape, name in ("ref_body_pos", "ref_dof_pos"))
+        for axis, listing in named_axes(name):
+            own, others = self.names.get(listing, []), set(other.names.get(listing, []))
+            for index, entry in enumerate(own if others.intersection(own) else ()):
+                if entry not in others and needed.take(index, axis).any():
+                    return entry
+        return None
 
     def _aligned(
         self, other: "Reference", name: str

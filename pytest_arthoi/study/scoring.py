@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.errors import ArthoiError, MemoryLackError, RolloutError
 from pytest_arthoi.metric import Record, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.hashes import digest
@@ -78,6 +78,8 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
             scored.append(Scored(bodies, {name: text for text, name in names.items()}))
         except RolloutError as error:
             scored.append(_cause(error, path))
+        except MemoryError:  # The machine failed, not the method.
+            raise MemoryLackError(path) from None
         except Exception as error:  # One bad rollout never stops the others.
             scored.append(f"could not be scored: {type(error).__name__}: {error}")
     return scored

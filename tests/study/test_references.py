@@ -20,6 +20,17 @@ def scene(body=BODIES, turn=TURN, names=("pelvis", "hand"), **changes):
     return both | {f"ref_{k}": v for k, v in both.items()} | {"body_names": names} | changes
 
 
+def second_joint(way):
+    both = dict.fromkeys(("object_joint_pos", "ref_object_joint_pos"), np.hstack([DOOR, way]))
+    names = {"joint_names": ["joint", "latch"], "joint_links": ["panel"] * 2}
+    return both | names | {"joint_types": ["revolute"] * 2}
+
+
+def second_part(touches):
+    contact = np.tile([[True], [touches]], (60, 1, 1))
+    return {"part_names": ["hand", "foot"], "ref_contact": contact, "contact_force": 5.0 * contact}
+
+
 def study(tmp_path, theirs):
     return save_study(tmp_path, [row("ours", "a", file=scene()), row("theirs", "a", file=theirs)])
 
@@ -34,8 +45,18 @@ def study(tmp_path, theirs):
         scene(BODIES[:, ::-1], names=("hand", "pelvis"), root_body="pelvis"),
         scene(BODIES + np.array([2.5, -5, 0])),
         scene(joint_active=[True]),
+        scene(**second_joint(0 * DOOR), **second_part(False)),
     ],
-    ids=["float32", "float16", "decimals", "sign", "order", "another environment", "said aloud"],
+    ids=[
+        "float32",
+        "float16",
+        "decimals",
+        "sign",
+        "order",
+        "another environment",
+        "said aloud",
+        "idle extras",
+    ],
 )
 def test_one_reference_saved_in_two_ways_is_one(tmp_path, theirs):
     estimates = run_study(study(tmp_path, theirs), FINAL).summary["estimates"]
@@ -55,6 +76,9 @@ def test_one_reference_saved_in_two_ways_is_one(tmp_path, theirs):
         (scene(ref_body_pos=BODIES + np.array([2.5, 0, 0])), "ref_body_pos"),
         (scene(turn=TURN[..., ::-1]), "ref_body_quat"),
         (scene(ref_contact=(TIME > 0)[..., None]), "ref_contact of 'hand' of 'panel' differs"),
+        (scene(BODIES[:, :1], TURN[:, :1], ["pelvis"]), "only one has 'hand' in ref_body_pos"),
+        (scene(**second_joint(DOOR)), "only one has 'latch' in ref_object_joint_pos"),
+        (scene(**second_part(True)), "only one has 'foot' in ref_contact"),
         (scene(fps=25.0), "fps is 30 in one and 25 in the other"),
         ({"frames": 120, "fps": 60.0}, "fps is 60 and 30"),
         (scene(ref_phases=[[0, 10, 20]]), "only one has ref_phases"),

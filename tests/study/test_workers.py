@@ -61,12 +61,16 @@ def test_a_fault_on_one_rollout_stops_no_other(manifest, monkeypatch):
 
     def read_rollout(path, *arguments, **options):
         if path.endswith("/0.npz"):
-            raise MemoryError("too large")
+            raise fault("too large")
         return real(path, *arguments, **options)
 
     monkeypatch.setattr(scoring, "read_rollout", read_rollout)
+    fault = OverflowError
     (invalid,) = run_study(manifest, FINAL, jobs=1).summary["invalid"]
-    assert invalid["cause"] == "could not be scored: MemoryError: too large"
+    assert invalid["cause"] == "could not be scored: OverflowError: too large"
+    fault = MemoryError  # This one is no failure of the method.
+    with pytest.raises(ArthoiError, match=r"0\.npz: .*memory"):
+        run_study(manifest, FINAL, jobs=1)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pytest_arthoi.engine import load_protocol
-from pytest_arthoi.errors import ArthoiError, RolloutError, unknown_name
+from pytest_arthoi.errors import ArthoiError, MemoryLackError, RolloutError, unknown_name
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.rollout.reader import read_rollout
@@ -109,6 +109,8 @@ def _called(side: Function, layout: "Layout | None", row: Row) -> tuple[object, 
         with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
             np.savez(file := Path(folder, "common_rollout.npz"), **arrays)
             return side.call(str(file), config), source
+    except MemoryLackError:
+        raise
     except (Exception, SystemExit) as error:  # One bad rollout never stops the others.
         named = f"{row.file}: " * isinstance(error, RolloutError)
         raise _Refused(str(error).removeprefix(named) or type(error).__name__) from None
