@@ -9,9 +9,10 @@ import numpy as np
 from benchmarks.study import write_manifest, write_rollout
 from benchmarks.timing import best_seconds, show
 from pytest_arthoi import run_study
-from pytest_arthoi.report.study_page import write_study_page
+from pytest_arthoi.report.study_page import write_sample, write_study_page
 from pytest_arthoi.report.tables import study_tables
 from pytest_arthoi.report.view import write_view
+from pytest_arthoi.study.run import open_study
 from tests.report.pages.chromium import launch
 
 PROTOCOL = "final_metrics_v1"
@@ -35,6 +36,23 @@ def small_report(root):
         lambda: run_study(manifest, PROTOCOL, jobs=1),
     )
     show("report.html, as a share of its study of 200 rollouts (%)", 100 * page_s / study_s)
+
+
+def replays(root):
+    """The sample of replays: drawn in a first run, and taken from the cache in the next."""
+    manifest = root / "small/manifest.csv"
+    with open_study(manifest, PROTOCOL, cache=root / "cache", jobs=1) as result:
+
+        def write():
+            return write_sample(result, root / "out", root / "out", manifest)
+
+        start = time.perf_counter()
+        count = len(write()["replays"])
+        first_s = time.perf_counter() - start
+        again_s, study_s = best_seconds(write, lambda: run_study(manifest, PROTOCOL, jobs=1))
+    show(f"its {count} replays, as a share of that study (%)", 100 * first_s / study_s)
+    show("  from the cache (%)", 100 * again_s / study_s)
+    show("  one replay, drawn (ms)", 1000 * first_s / count)
 
 
 def large_report(root, page):
@@ -77,6 +95,7 @@ def long_rollout(root, page):
 def main():
     with tempfile.TemporaryDirectory() as root:
         small_report(Path(root))
+        replays(Path(root))
         with launch() as browser:
             page = browser.new_page(offline=True)
             large_report(Path(root), page)

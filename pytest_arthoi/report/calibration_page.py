@@ -155,7 +155,7 @@ def describe_calibration(result: Mapping[str, Any]) -> str:
         f"At half the frame rate a verdict changes on {changed} of {result['rollouts']} rollouts",
     ]
     if best := result["best_change"]:
-        lines += ["", f"Best change: {_advice(result)}", "", *best["yaml"].splitlines(), ""]
+        lines += ["", "The best change:", _advice(result), "", *best["yaml"].splitlines(), ""]
     else:
         lines.append(_advice(result))
     return "\n".join(map(printable, lines))

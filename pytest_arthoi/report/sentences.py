@@ -43,7 +43,7 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "Contact is made on {} of the frames that require it",
     ),
     ("handling.stalled", _RUN): (
-        "longest contact gap that stalls the joint",
+        "longest contact gap, joint stalled",
         "Contact is missing and the joint does not follow for {} in a row",
     ),
     ("handling.coverage", None): (

@@ -19,6 +19,8 @@ const UNSCORED = { missing: "#7b8594", invalid: "#111827" };
 const percent = (share) => digits(100 * share);
 const tip = (node, words) => node.append(svg("title", {}, words));
 const painted = (node, paint) => (node.style.setProperty("--paint", paint), node);
+/** A name that may break after each `_`, `/` and `.`, and so seldom has to break inside a word. */
+const breakable = (name) => name.split(/(?<=[_/.])/).flatMap((part) => [part, html("wbr")]);
 /** A link to the list of rollouts, with these filters. */
 const listLink = (filters, attributes, ...children) => {
   const href = `#${new URLSearchParams({ ...filters, at: "rollouts" })}`;
@@ -36,7 +38,7 @@ function methodRows(rows, [low, high], label, marksOf) {
   const mark = (kind, ...ends) => placed(html("i", { class: kind }), ...ends);
   const values = ticks(low, high, 5);
   const lines = rows.flatMap((row) => [
-    html("div", { class: "name" }, row.name ?? row.method),
+    html("div", { class: "name" }, ...(row.name ? [row.name] : breakable(row.method))),
     painted(
       html("div", { class: "track" }, ...values.map((v) => mark("grid", v)), ...marksOf(row, mark, placed)),
       row.paint,
@@ -50,7 +52,7 @@ function methodRows(rows, [low, high], label, marksOf) {
 const FIGURES = {
   rates({ rows, split }, width, look) {
     const named = rows.map(({ method, ...row }) => {
-      return { ...row, name: listLink({ split, method }, {}, method), ...look(method) };
+      return { ...row, name: listLink({ split, method }, {}, ...breakable(method)), ...look(method) };
     });
     return [
       methodRows(named, [0, 1], percent, ({ value, low, high }, mark) => [
@@ -108,7 +110,7 @@ const FIGURES = {
         group.append(...(low === null ? [] : [svg("polyline", whisker)]), dot);
       }
       const sample = svg("svg", { width: 26, height: 8, class: "chart" }, line("0,4 26,4"));
-      const key = painted(html("span", { class: "line-key", tabindex: 0 }, sample, method), paint);
+      const key = painted(html("span", { class: "line-key", tabindex: 0 }, sample, ...breakable(method)), paint);
       key.onpointerenter = key.onfocus = () => group.classList.add("chosen");
       key.onpointerleave = key.onblur = () => group.classList.remove("chosen");
       return key;
@@ -147,7 +149,7 @@ const FIGURES = {
       return node;
     };
     const rows = lines.map(([method, entries]) =>
-      html("tr", {}, html("th", {}, method), ...entries.map(cell)),
+      html("tr", {}, html("th", {}, ...breakable(method)), ...entries.map(cell)),
     );
     const head = html("thead", {}, html("tr", {}, html("td"), ...titles));
     return [html("div", { class: "scroll" }, html("table", {}, head, html("tbody", {}, ...rows)))];

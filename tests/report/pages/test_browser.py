@@ -111,7 +111,7 @@ def test_an_audit_groups_flips_by_cause_and_each_opens_its_page(open_page, tmp_p
     assert texts(page, "#matrix tbody td") == ["2", "2", "1", "1"]
     assert texts(page, "#causes a") == ["human", "contact", "object_joint"]
     assert texts(page, "#cause-2 td")[0] == HOSTILE[0]
-    assert texts(page, "#cause-2 .fail")[0].endswith("the joint: 0.56 s (needs ≤ 0.5 s)")
+    assert texts(page, "#cause-2 .fail")[0].endswith("stalled: 0.56 s (needs ≤ 0.5 s)")
     assert_no_markup(page)
     page.click("#cause-2 a")
     page.wait_for_selector(".cursor", state="attached")
