@@ -64,7 +64,7 @@ def large_report(root, page):
         for row in range(SCORED, LARGE)
     )
     manifest.write_text(manifest.read_text() + "".join(absent))
-    result, file = run_study(manifest, PROTOCOL), root / "large.html"
+    result, file = run_study(manifest, PROTOCOL, seeds="listed"), root / "large.html"
     start = time.perf_counter()
     write_study_page(result, file)
     show(f"report of {LARGE:,} rows: written (s)", time.perf_counter() - start)

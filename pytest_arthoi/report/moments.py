@@ -24,10 +24,13 @@ _BEHIND = {
     "object_root": "object_root.error_m",
 }
 """For a gate that has no frame of its own: the signal to look at, by the gate's path or metric."""
-_AT_THE_END = (
-    *("endpoints.final_error", "endpoints.final_shortfall", "object_motion.endpoint_error"),
-    *("goal.held_seconds", "goal.progress", "progress.hold"),
-)
+_AT_AN_END = {
+    "endpoints.head_start": 0,
+    **dict.fromkeys(("endpoints.final_error", "endpoints.final_shortfall", "progress.hold"), -1),
+    **dict.fromkeys(("object_motion.endpoint_error", "object_tracking.final_position_mm"), -1),
+    **dict.fromkeys(("goal.held_seconds", "goal.progress"), -1),
+}
+"""The figures that the first or the last frame decides."""
 _WHILE_MOVING = ("contact.movement_coverage", "handling.coverage")
 _NEVER = (("ever", True), ("always", False))
 """The reducers and values of gates that fail because something never happens."""
@@ -36,30 +39,33 @@ _NEVER = (("ever", True), ("always", False))
 def frames_against(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Flags:
     """Return the frames of a gate's signal that count against the gate."""
     holds: Flags = (gate.frames or gate).holds(values, measurements.motion_type)
-    return holds if gate.frames and not _wants_more(gate) else ~holds
+    against = holds if gate.frames and not _wants_more(gate) else ~holds
+    return against & _judged(gate, values, measurements)
 
 
 def timed_run(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Span | None:
     """Return the run of frames whose length is the gate's value, if the gate times one."""
     if gate.frames is None or gate.reduce == "share":
         return None
-    marked = gate.frames.holds(values, measurements.motion_type)
+    judged = _judged(gate, values, measurements)
+    marked = gate.frames.holds(values, measurements.motion_type) & judged
     if gate.reduce == "final_run_seconds":
-        return runs(marked)[-1] if marked[-1:].any() else None
+        return runs(marked)[-1] if marked[judged][-1:].any() else None
     return _longest(marked)
 
 
 def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
     """Return the frames that explain a failed gate best, or None if no frame does."""
-    last = measurements.frames - 1
-    if last < 0 or (values := measurements.value(gate.signal)) is None:
+    if not measurements.frames or (values := measurements.value(gate.signal)) is None:
         return None
-    if gate.reduce == "last" or gate.signal in _AT_THE_END:
-        return last, last
-    if gate.signal == "endpoints.head_start":
-        return 0, 0
+    if gate.signal in _AT_AN_END:
+        return (_AT_AN_END[gate.signal] % measurements.frames,) * 2
     if gate.reduce is None or values.ndim != 1 or (gate.reduce, gate.equals) in _NEVER:
         return _behind(gate.signal, measurements)
+    if not len(judged := np.flatnonzero(_judged(gate, values, measurements))):
+        return None
+    if gate.reduce == "last":
+        return (int(judged[-1]),) * 2
     against = frames_against(gate, values, measurements)
     if gate.reduce == "final_run_seconds" and _wants_more(gate):
         return runs(against)[-1] if against.any() else None
@@ -68,8 +74,13 @@ def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
     if values.dtype == bool:
         return runs(against)[0] if against.any() else None
     least = gate.reduce == "smallest" or (gate.reduce == "mean" and _wants_more(gate))
-    frame = int(np.argmin(values) if least else np.argmax(values))
-    return frame, frame
+    return (int(judged[(np.argmin if least else np.argmax)(values[judged])]),) * 2
+
+
+def _judged(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Flags:
+    """The frames that the gate does not spare."""
+    frames, scheduled = np.arange(len(values)), measurements.rollout.scheduled_frames
+    return (frames >= gate.spare_first) & (frames < scheduled - gate.spare_last)
 
 
 def _wants_more(gate: Gate) -> bool:

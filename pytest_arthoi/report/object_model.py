@@ -61,8 +61,9 @@ class ObjectModel:
             return {}
         data, count = mujoco.MjData(self._model), len(self._geoms)
         positions, matrices = np.empty((len(frames), count, 3)), np.empty((len(frames), count, 9))
-        for row, joints in enumerate(self._rollout[f"{prefix}object_joint_pos"][frames]):
-            data.qpos[self._addresses] = joints.clip(-1e9, 1e9)  # A diverged joint stays a number.
+        stored = self._rollout[f"{prefix}object_joint_pos"][frames]
+        for row, joints in enumerate(stored.clip(-1e9, 1e9)):  # A diverged joint stays a number.
+            data.qpos[self._addresses] = joints
             mujoco.mj_kinematics(self._model, data)
             positions[row], matrices[row] = data.geom_xpos[self._geoms], data.geom_xmat[self._geoms]
         base = data.body(self._base)

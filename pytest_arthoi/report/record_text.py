@@ -14,6 +14,12 @@ _REDUCED = {
     "ever": "any frame of",
     "always": "every frame of",
 }
+_FLAG_WORDS = {
+    None: ("true", "false"),
+    "last": ("true at the end", "false at the end"),
+    "ever": ("true in some frame", "false in every frame"),
+    "always": ("true in every frame", "false in some frame"),
+}
 
 
 def amount(value: Any, unit: str = "") -> str:
@@ -38,6 +44,11 @@ def gate_subject(gate: Mapping[str, Any]) -> str:
 
 def describe_gate(gate: Mapping[str, Any]) -> str:
     """Return what one entry of a record's `gates` measured, against its limit."""
+    if gate["comparison"] == "equals" and gate["value"] is not None:
+        true, false = _FLAG_WORDS[gate["reduce"]]
+        found, needed = (true, false) if gate["value"] else (false, true)
+        missed = gate["value"] != gate["limit"]
+        return f"{gate['signal']} is {found}" + f"; it must be {needed}" * missed
     value, limit = amount(gate["value"], gate["unit"]), amount(gate["limit"], gate["unit"])
     if value == limit and gate["value"] != gate["limit"]:  # Rounding must not hide the difference.
         value = amount(repr(gate["value"]), gate["unit"])

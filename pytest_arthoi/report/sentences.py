@@ -91,13 +91,39 @@ _SIGNALS = {
     "object_root.error_m": "error of the object's base",
     "endpoints.shortfall": "shortfall at rest",
     "goal.at_goal": "at the goal",
+    "object_root.error_rad": "rotation error of the object's base",
+    "posture.root_height_m": "height of the root",
+    "link_error.worst_m": "position error of the worst link",
+    "link_error.worst_rad": "rotation error of the worst link",
+    "key_bodies.error_m": "error of the key bodies",
+    "object_points.error_m": "error of the object's points",
+    "hand_contact.lost_seconds": "time in a row without contact",
+    "hand_contact.total_lost_seconds": "total time without contact",
+    "closest.position_m": "position error at the closest frame",
+    "closest.rotation_rad": "rotation error at the closest frame",
+    "closest.hinge_rad": "hinge error at the closest frame",
+    "hinge.angle_rad": "hinge angle",
+    "lift.seconds": "time lifted",
 }
+_REDUCED = {None: "{}", "last": "{} at the end"}
+_REDUCED |= {name: f"{name} {{}}" for name in ("mean", "largest", "smallest")}
 _BOUNDS = {
     "at_most": "at most {} is allowed",
     "below": "it must be under {}",
     "at_least": "at least {} is needed",
     "above": "it must be over {}",
 }
+
+
+def _plain(gate: Mapping[str, Any]) -> tuple[str, str] | None:
+    """A gate's name in a table and its finding. A metric of another package keeps its own names."""
+    signal, reduce = key = gate["signal"], gate["reduce"]
+    if key in _PLAIN or key in _FLAGS:
+        return _PLAIN.get(key) or _FLAGS[key]
+    if signal in _SIGNALS and reduce in _REDUCED and gate["comparison"] != "equals":
+        subject = _REDUCED[reduce].format(_SIGNALS[signal])
+        return subject, f"The {subject} is {{}}"
+    return None
 
 
 def _amounts(gate: Mapping[str, Any]) -> tuple[str, str]:
@@ -120,8 +146,7 @@ def _amounts(gate: Mapping[str, Any]) -> tuple[str, str]:
 
 def gate_cells(gate: Mapping[str, Any]) -> tuple[str, str, str]:
     """Return what a gate measures, what it found, and what it needs."""
-    key = gate["signal"], gate["reduce"]
-    plain, (value, limit) = _PLAIN.get(key) or _FLAGS.get(key), _amounts(gate)
+    plain, (value, limit) = _plain(gate), _amounts(gate)
     bare = gate["comparison"] == "equals" or not limit
     needs = limit if bare else f"{SIGNS[gate['comparison']]} {limit}"
     return plain[0] if plain else gate_subject(gate), value, needs
@@ -161,7 +186,7 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
         return f"The {gate['name']} gate fails, because {gate_cells(gate)[0]} has no value"
     if key in _FLAGS and gate["limit"] is True:
         return _FLAGS[key][1]
-    plain = _PLAIN.get(key)
+    plain = _plain(gate)
     if not plain or gate["comparison"] not in _BOUNDS:
         return f"The {gate['name']} gate fails: {describe_gate(gate)}"
     value, limit = _amounts(gate)
@@ -170,7 +195,7 @@ def verdict_sentence(record: Mapping[str, Any]) -> str:
 
 def limit_words(limit: Mapping[str, Any]) -> str:
     """Return what one of a calibration's thresholds limits, as in `longest contact gap ≤`."""
-    plain, sign = _PLAIN.get((limit["signal"], limit["reduce"])), SIGNS[limit["comparison"]]
+    plain, sign = _plain(limit), SIGNS[limit["comparison"]]
     if limit["reduce"] == "each frame":
         return f"a frame is bad at {_SIGNALS.get(limit['signal'], limit['signal'])} {sign}"
     return f"{plain[0] if plain else gate_subject(limit)} {sign}"

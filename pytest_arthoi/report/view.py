@@ -29,8 +29,6 @@ from pytest_arthoi.storage.publishing import page_kind, publish_file
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
 
-__all__ = ["Judgement", "judgement_of", "rollout_page", "write_flip_view", "write_view"]
-
 _TOUCHES = ("missing", "met", "stray")
 """A part's states, in the order that the page's script knows. The first that holds is shown."""
 

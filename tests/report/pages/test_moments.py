@@ -26,6 +26,9 @@ def judged(arrays, protocol):
         ({"reduce": "largest", "at_most": 0.5}, (60, 60)),
         ({"reduce": "mean", "at_most": 0.01}, (60, 60)),
         ({"reduce": "last", "at_most": 0.5}, (100, 100)),
+        ({"reduce": "last", "at_most": 0.5, "spare_last": 2}, (98, 98)),
+        ({"reduce": "largest", "at_most": 0.5, "spare_first": 100}, (100, 100)),
+        ({"reduce": "share", "frames": OFF, "at_most": 0, "spare_first": 68}, (96, 100)),
         ({"signal": "human.mpjpe_global_mm", "at_most": 1}, (60, 60)),
     ],
 )

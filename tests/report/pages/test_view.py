@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pytest_arthoi.report.record_text import describe_gate
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.skeleton import infer_parents
 from pytest_arthoi.report.thinning import kept_frames, spans
@@ -152,6 +153,13 @@ def test_rounding_never_makes_a_miss_look_like_its_limit():
     gate = {"signal": "contact.coverage", "reduce": None, "comparison": "at_least", "unit": ""}
     assert gate_cells(gate | {"value": 0.25, "limit": 0.5})[1:] == ("25 %", "≥ 50 %")
     assert gate_cells(gate | {"value": 0.49999, "limit": 0.5})[1:] == ("0.49999", "≥ 0.5")
+
+
+def test_a_flag_that_never_holds_is_said_so():
+    gate = {"signal": "lab.open", "reduce": "ever", "comparison": "equals", "limit": True}
+    assert describe_gate(gate | {"value": True}) == "lab.open is true in some frame"
+    words = "lab.open is false in every frame; it must be true in some frame"
+    assert describe_gate(gate | {"value": False}) == words
 
 
 def test_a_page_replaces_nothing_but_a_page(arthoi, tmp_path):
