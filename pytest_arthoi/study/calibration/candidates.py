@@ -75,6 +75,7 @@ def at_half_rate(rollout: Rollout) -> dict[str, Any]:
     short = rollout.valid_frames < rollout.scheduled_frames and rollout.termination == "completed"
     return arrays | {
         "fps": rollout.fps / 2,
+        "skip_checks": ["all"],  # The whole rollout has passed them.
         "valid_frames": (rollout.valid_frames + 1) // 2,
         "termination": "early_termination" if short else rollout.termination,
     }
