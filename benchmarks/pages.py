@@ -12,7 +12,7 @@ from pytest_arthoi import run_study
 from pytest_arthoi.report.study_page import write_sample, write_study_page
 from pytest_arthoi.report.tables import study_tables
 from pytest_arthoi.report.view import write_view
-from pytest_arthoi.study.run import open_study
+from pytest_arthoi.study.pipeline import open_study
 from tests.report.pages.chromium import launch
 
 PROTOCOL = "final_metrics_v1"

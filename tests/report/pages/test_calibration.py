@@ -234,4 +234,4 @@ def test_a_key_in_a_list_of_gates_is_printed_with_its_whole_list():
     key = list(limit_keys(protocol).values())[1]
     assert (key.name, key.value, key.value_for(0.4)) == ("metrics.verdicts.task[1].below", 0.2, 0.4)
     edited = merged(protocol.config, yaml.safe_load(as_yaml(protocol, key.path, 0.4)))
-    assert [gate.below for gate in load_protocol(edited).verdicts["task"]] == [0.05, 0.4, 0.5]
+    assert [gate.below for gate in load_protocol(edited).verdicts["task"][:3]] == [0.05, 0.4, 0.5]

@@ -1,5 +1,9 @@
 """The page of one rollout: it opens where the verdict was decided, and shows why."""
 
+import json
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -175,3 +179,42 @@ def test_on_a_phone_the_replay_and_its_controls_share_the_screen(open_page, tmp_
     assert all(on_screen(page, part) for part in parts) and not scrolls_sideways(page)
     page.click("[data-frame]")
     assert frame(page) == 30 and all(on_screen(page, part) for part in parts)
+
+
+LAB = """
+from pytest_arthoi import Metric, figure, signal
+
+class Sway(Metric):
+    needs = ("body_pos",)
+
+    @signal("cm")
+    def aside(self) -> "Floats":
+        return 100 * abs(self.prefix("body_pos")[:, 0, 1])
+
+    @figure()
+    def score(self) -> float:
+        return 7.0
+"""
+
+
+def test_a_metric_of_another_package_is_plotted_and_shown(open_page, tmp_path):
+    (about := tmp_path / "lab-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: lab\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[arthoi.metrics]\nsway = lab:Sway\n")
+    (tmp_path / "lab.py").write_text(LAB)
+    gates = [{"name": "sways", "signal": "sway.aside", "reduce": "largest", "at_most": 20}]
+    gates += [{"name": "low", "signal": "sway.score", "at_least": 9}]
+    own = {"schema_version": 1, "protocol": "lab_v1", "status": "provisional", "report": ["sway"]}
+    own |= {"verdicts": {"steady": gates}, "primary": "steady"}
+    (tmp_path / "lab.yaml").write_text(json.dumps({"metrics": own}))
+    arrays = perfect()
+    arrays["body_pos"][:, 0, 1] = np.where(np.arange(101) == 33, 0.25, 0)
+    save(tmp_path / "run.npz", arrays)
+    command = [sys.executable, "-m", "pytest_arthoi", "view", "run.npz", "--protocol", "lab.yaml"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    page = open_page(tmp_path / "run.html")
+    assert gate_rows(page) == [
+        ["✗", "sways largest of sway.aside", "25 cm", "≤ 20 cm", "show"],
+        ["✗", "low sway.score", "7", "≥ 9", ""],
+    ]
+    assert frame(page) == 33 and "25 cm" in texts(page, ".reading")
