@@ -34,6 +34,7 @@ def resting(hand='<geom size=".1" mass="1"/>', flag="", more="", cone="pyramidal
 def test_sleeping_bodies_keep_their_weight():
     data, arrays = resting(flag='<flag sleep="enable"/>')
     assert (data.ntree_awake, data.nefc) == (0, 0)
+    assert arrays["skip_checks"].tolist() == ["padding"]
     assert arrays["contact_force"][20:, 0, 0] == pytest.approx(10, rel=0.01)
     assert arrays["environment_force"][20:, 0] == pytest.approx(30, rel=0.01)
 

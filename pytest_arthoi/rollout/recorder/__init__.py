@@ -175,6 +175,8 @@ class Recorder:
         if self._led_by_mocap or carried:  # Its actuators say nothing of the effort.
             for key in ("dof_torque", "dof_torque_limit", *["action"] * (self._action is None)):
                 arrays.pop(key, None)
+        if self._resolver.can_sleep:  # Bodies that fall asleep repeat their last row exactly.
+            arrays["skip_checks"] = np.array(["padding"])
         with np.errstate(over="ignore"):
             arrays = {k: v.astype(np.float32) if v.dtype == float else v for k, v in arrays.items()}
         return arrays | {
