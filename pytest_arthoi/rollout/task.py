@@ -141,7 +141,7 @@ def _as_urdf(content: bytes) -> ElementTree.Element | None:
 
 
 def _urdf_links(robot: ElementTree.Element) -> Iterator[_Link]:
-    children = {}
+    children: dict[str, _Link] = {}
     for joint in robot.findall("joint"):
         name, kind = joint.get("name", ""), joint.get("type", "").lower()
         parent, child = (joint.find(f"{end}[@link]") for end in ("parent", "child"))

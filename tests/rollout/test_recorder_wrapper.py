@@ -115,7 +115,7 @@ def test_a_reference_sets_the_length_and_a_short_run_fails(tmp_path):
     play(env)
     env.reset()
     env.step([0.5])
-    env.close()
+    env.end_episode()
     records = [evaluate(file, "final_metrics_v1") for file in env.files]
     assert [record["success"] for record in records] == [True, False]
     assert rows(env, "scheduled_frames") == [("26",), ("26",)]
@@ -140,6 +140,16 @@ def test_an_error_drops_the_episode_and_a_divergence_is_a_crash(tmp_path):
     env.reset(), env.step([1]), env.step([np.nan]), env.close()
     arrays = load_arrays(env.files[0])
     assert (arrays["termination"], arrays["valid_frames"]) == ("crash", 2)
+
+
+def test_closing_a_vector_environment_adds_no_half_episode(tmp_path):
+    envs = gym.vector.SyncVectorEnv([lambda s=s: record(Lid(), tmp_path, seed=s) for s in (0, 100)])
+    envs.reset(seed=0)
+    for _ in range(34):
+        envs.step([[0.5], [0.5]])
+    with pytest.warns(UserWarning, match="left out an unfinished episode"):
+        envs.close()
+    assert rows(envs.envs[0], "seed", "env_success") == [("0", "true"), ("100", "true")]
 
 
 def test_a_forgotten_close_is_told(tmp_path):

@@ -34,7 +34,7 @@ class Environment:
 
     def physics(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         """Return the model and data. A reset may build new ones, as robosuite's does."""
-        for owner in (getattr(self._core, "sim", None), getattr(self._core, "physics", self._core)):
+        for owner in (getattr(self._core, name, self._core) for name in ("sim", "physics")):
             if hasattr(owner, "model") and hasattr(owner, "data"):
                 model = native("model", owner.model, mujoco.MjModel)
                 return model, native("data", owner.data, mujoco.MjData)
@@ -45,13 +45,13 @@ class Environment:
 
     def action_range(self) -> tuple[Array, Array] | None:
         """Return the least and the largest action, if they are numbers."""
-        space = getattr(self._env, "action_space", None) or getattr(self._env, "action_spec", None)
+        space: Any = getattr(self._env, "action_space", getattr(self._env, "action_spec", None))
         space = space() if callable(space) else space
         if hasattr(space, "minimum"):  # dm_control
             space = np.broadcast_to(space.minimum, space.shape), space.maximum
         elif hasattr(space, "low"):  # Gymnasium
             space = space.low, space.high
-        if not isinstance(space, tuple):
+        if not (isinstance(space, tuple) and isinstance(space[0], np.ndarray)):
             return None
         low, high = (np.ravel(bound).astype(float) for bound in np.broadcast_arrays(*space))
         return (low, high) if np.isfinite([low, high]).all() and (low < high).all() else None

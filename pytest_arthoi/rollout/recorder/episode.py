@@ -37,6 +37,11 @@ class Episode(Recorder):
         return self._rows >= self._scheduled
 
     @property
+    def decided(self) -> bool:
+        """Whether it is whole, has crashed or has just succeeded."""
+        return self.whole or self._crashed or any(self.flags[-1:])
+
+    @property
     def clock(self) -> float:
         """The simulation's time after the last step."""
         return float(self._clock)

@@ -111,7 +111,7 @@ class RecordedEnv:
         self.files: list[Path] = []
         """The rollouts that were written so far."""
         self._environment, self._begin, self._flag, self._to = environment, begin, flag, to
-        self._numbered = numbered
+        self._numbered, self._own_endings = numbered, 0
         self._ended_at = np.inf  # The simulation's time when the last episode ended.
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
@@ -138,6 +138,7 @@ class RecordedEnv:
             self._episode, self._ended_at = None, episode.clock
             raise
         if said.ended:
+            self._own_endings += 1
             self.end_episode(self._termination(episode) if said.terminated else "completed")
         return result
 
@@ -156,7 +157,16 @@ class RecordedEnv:
         self._to = dataclasses.replace(self._to, seed=self._to.seed + 1, replace=False)
 
     def close(self) -> None:
-        """End the running episode, if any, and close the environment."""
+        """End the running episode, if any, and close the environment.
+
+        If the environment ended all earlier episodes itself, this one was only interrupted, as
+        when a vector environment is closed. It is left out, unless its task is done.
+        """
+        episode = self._episode
+        if episode and 0 < len(self.files) <= self._own_endings and not episode.decided:
+            self._episode = None
+            message = "close() left out an unfinished episode; call end_episode() to keep it"
+            warnings.warn(f"{self.manifest}: {message}", stacklevel=2)
         self.end_episode()
         self.env.close()
 
