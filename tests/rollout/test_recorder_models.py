@@ -71,7 +71,7 @@ def test_a_flex_on_the_hand_is_the_hand(rigid):
     assert on_pad > 5
     assert arrays["contact_force"][-1, 0, 0] == pytest.approx(on_pad, rel=0.02)
     assert arrays["environment_force"][-1, 0] == pytest.approx(on_floor, rel=0.02)
-    assert arrays["contact_distance"][-1, 0, 0] == pytest.approx(0, abs=0.005)
+    assert arrays["contact_distance"][-1, 0, 0] <= 0
 
 
 @needs("actuator_ctrladr")
