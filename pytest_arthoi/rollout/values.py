@@ -42,7 +42,7 @@ def _refuse_any(name: str, array: NDArray[Any], wrong: NDArray[np.bool_], expect
 
 def _as_text(name: str, array: NDArray[Any], *, unique: bool) -> NDArray[Any]:
     if array.dtype.kind == "S":
-        array = np.strings.decode(array, "utf-8", "backslashreplace")
+        array = np.char.decode(array, "utf-8", "backslashreplace")
     elif array.size and array.dtype.kind not in "UT":
         raise RolloutError(f"{name} holds {array.flat[0]} of type {array.dtype}, expected text")
     if unique and len(set(names := array.tolist())) < len(names):

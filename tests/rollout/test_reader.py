@@ -335,7 +335,10 @@ def test_r8_each_limit_is_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
 
 class OnlyDlpack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array, self.__dlpack_device__ = array, array.__dlpack_device__
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
 
 
 def test_lists_and_array_likes_are_read_and_left_unchanged(how):
