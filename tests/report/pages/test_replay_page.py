@@ -188,7 +188,7 @@ class Sway(Metric):
     needs = ("body_pos",)
 
     @signal("cm")
-    def aside(self) -> "Floats":
+    def aside(self):
         return 100 * abs(self.prefix("body_pos")[:, 0, 1])
 
     @figure()
