@@ -137,6 +137,6 @@ def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
             figures[Column(name, "", "higher", "sweeps", limit, only)] = each
         area = Column(name, "", "higher", "sweep_areas", None, only)
         area = area if only else Column("sweep_auc", "", "higher")
-        widths, heights = np.diff(grid), np.add(passed[1:], passed[:-1], dtype=float) / 2
-        figures[area] = np.clip(widths @ heights / (grid[-1] - grid[0]), 0, 1)
+        strips = np.diff(grid)[:, None] * (passed[1:] + passed[:-1]) / 2
+        figures[area] = np.clip(strips.sum(axis=0) / (grid[-1] - grid[0]), 0, 1)
     return figures

@@ -57,7 +57,7 @@ def reference_from(
             if (own := key.removeprefix("ref_")) in rollout:
                 arrays[key] = rollout[own][:frames]
         if "contact_force" in rollout:
-            arrays["ref_contact"] = rollout["contact_force"][:frames] >= np.float64(min_force_n)
+            arrays["ref_contact"] = rollout["contact_force"][:frames].astype(float) >= min_force_n
         if joints is not None:
             active = _marked("joints", joints, arrays)
             if (active > arrays.get("joint_active", True)).any():  # Some of them have no goal.
