@@ -32,11 +32,12 @@ def check_rows(project: Project) -> str:
     scores = project.scores
     states = Counter(scores.states)
     ran = {row.method for row, x in zip(scores.rows, scores.states, strict=True) if x == "scored"}
-    if idle := sorted({row.method for row in scores.rows} - ran):
+    if idle := sorted({row.method for row in whole.rows} - ran):
         raise NotMet(
             f"The protocol scores no visible rollout of {', '.join(idle)}:"
             f"{listing(dict.fromkeys(scores.errors.values()), 3)}",
-            "for files with your own key names, draft a layout with `arthoi inspect`, and run "
+            "list its visible rows in the manifest. For files with your own key names, draft a "
+            "layout with `arthoi inspect`, and run "
             f"{project.command('gate set --layout layout.yaml')}",
         )
     skipped = sorted({gate for head in scores.heads for gate in head.skipped_gates})

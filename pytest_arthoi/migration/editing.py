@@ -14,7 +14,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import GATE_VERSION, GateFile, read_gate_file
 from pytest_arthoi.migration.project import Project
-from pytest_arthoi.migration.state import state_of
+from pytest_arthoi.migration.state import evidence_of, state_of
 from pytest_arthoi.storage.config import parse_yaml, validate
 from pytest_arthoi.storage.files import write_text
 from pytest_arthoi.storage.folder_lock import alone_in
@@ -50,7 +50,9 @@ def editing(file: Path) -> Iterator[tuple[GateFile, dict[str, Any]]]:
     """Yield the gate as it is now, and a dictionary to fill with new values by dotted key."""
     with alone(file):
         values: dict[str, Any] = {}
-        yield read_gate_file(file), values
+        gate = read_gate_file(file)
+        _with_values(file, values)  # A file that cannot be edited stops the caller before it acts.
+        yield gate, values
         if values:
             _checked(file, text := _with_values(file, values))
             write_text(file, text)
@@ -58,6 +60,7 @@ def editing(file: Path) -> Iterator[tuple[GateFile, dict[str, Any]]]:
 
 def _write_usable(file: Path, text: str) -> Project:
     state_of(project := Project(file, _checked(file, text)))
+    evidence_of(project)
     write_text(file, text)
     return project
 
@@ -78,18 +81,31 @@ def _with_values(file: Path, values: Mapping[str, Any]) -> str:
         section, _, key = path.rpartition(".")
         if section and not content.get(section):
             content[section] = {}
-        (content[section] if section else content)[key] = _styled(value)
+        place = content[section] if section else content
+        place[key] = _merged(place.get(key), value)
     yaml.dump(content, stream)
     return stream.getvalue()
 
 
-def _styled(value: Any) -> Any:
-    """Quote all text, as YAML readers disagree on words such as `no`. Keep a list on one line."""
-    if isinstance(value, dict):
-        return {key: _styled(each) for key, each in value.items()}
-    if isinstance(value, list):
-        items = CommentedSeq(map(_styled, value))
-        if not any(isinstance(each, dict) for each in value):
-            items.fa.set_flow_style()
-        return items
-    return DoubleQuotedScalarString(value) if isinstance(value, str) else value
+def _merged(old: Any, new: Any) -> Any:
+    """Return `new`, made of the parts of `old` where it can be, as those hold the comments."""
+    if isinstance(new, dict):
+        merged: Any = old if isinstance(old, dict) else {}
+        for key in merged.keys() - new.keys():
+            del merged[key]
+        merged.update({key: _merged(merged.get(key), each) for key, each in new.items()})
+        return merged
+    if isinstance(new, list):
+        items = old if isinstance(old, list) else []
+        spare = [each for each in items if each not in new]
+        kept = [
+            items[items.index(x)] if x in items else _merged(spare.pop(0) if spare else None, x)
+            for x in new
+        ]
+        merged = CommentedSeq(kept)
+        if not any(isinstance(each, dict) for each in new):
+            merged.fa.set_flow_style()
+        return merged
+    if isinstance(new, str) and new != old:
+        return DoubleQuotedScalarString(new)  # YAML readers disagree on words such as `no`.
+    return old if isinstance(new, str) else new

@@ -13,7 +13,7 @@ from pytest_arthoi.migration.editing import change
 from pytest_arthoi.migration.history import now, record
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
-from pytest_arthoi.migration.references import new_references, scored_rows
+from pytest_arthoi.migration.references import new_references, scored_rows, task_of
 from pytest_arthoi.migration.state import additions, changes
 from pytest_arthoi.migration.upgrade import locked_records, new_records, require_same_records
 from pytest_arthoi.storage.files import write_text
@@ -50,6 +50,8 @@ def write_lock(
     held = {} if afresh or _layout_changed(lock) else lock.references
     references = new_references(project, [*scored_rows(project), *project.private], held)
     notes += [f"locked: {counted(len(references), 'reference')}"] * bool(references)
+    if unseen := sorted(set(map(task_of, project.private)) - {*held, *references}):
+        say(f"No file is here of these cases, so unsealing locks their reference:{listing(unseen)}")
     if not notes:
         record(project, None)
         say(f"{project.lock_name} already matches.")

@@ -74,6 +74,13 @@ def test_unequal_seeds_need_a_plan_and_its_gaps_need_acceptance(locked, arthoi):
     assert "missing (7)" in failure("G4")
 
 
+def test_a_method_cannot_have_only_private_rows(locked):
+    team.add_method("shy")
+    lines = Path("manifest.csv").read_text().splitlines(keepends=True)
+    Path("manifest.csv").write_text("".join(x for x in lines if "shy" not in x or "private" in x))
+    assert "scores no visible rollout of shy" in failure("G5")
+
+
 def keep_objects(*names):
     header, *lines = Path("manifest.csv").read_text().splitlines(keepends=True)
     Path("manifest.csv").write_text(header + "".join(x for x in lines if x.split(",")[3] in names))

@@ -73,6 +73,17 @@ def test_an_edit_keeps_comments_and_names(locked, name):
     assert f"{name!r} on {datetime.now(UTC).date()}" in line("G1")
 
 
+def test_a_comment_outlives_the_approval_or_acceptance_beside_it(locked, arthoi):
+    team.replace("gate.yaml", '"It lags."', '"It lags."  # see the meeting')
+    Path("gate.yaml").write_text(Path("gate.yaml").read_text() + "# The end.\n")
+    edit_protocol({"aggregation.confidence": 0.9})
+    approve("Your Name", ["G2"])
+    team.save("clumsy", "locker", 0.56)
+    arthoi("gate", "accept", team.FLIP, "--reason", "Again.")
+    assert not failures(["G1", "G2", "G4"])
+    assert all(x in Path("gate.yaml").read_text() for x in ("# see the meeting", "# The end."))
+
+
 def test_a_second_approval_is_added_and_each_must_stand(locked, arthoi):
     approve("Second")
     assert "'Your Name'" in line("G1") and "'Second'" in line("G1")

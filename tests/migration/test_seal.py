@@ -56,8 +56,9 @@ def test_a_private_rollout_may_arrive_late_if_its_reference_is_accepted(locked, 
 def test_a_machine_without_the_private_files_unseals_nothing(locked, arthoi):
     for folder in (*Path().glob("*/linen"), *Path().glob("*/cabinet")):
         shutil.rmtree(folder)
+    assert "reference:\n  cabinet\n  linen" in arthoi("lock", "--afresh").out
     assert "nothing was unsealed" in arthoi(*STUDY, "--unseal").err
-    assert events() == ["lock"]
+    assert events() == ["lock", "lock"]
 
 
 @pytest.mark.parametrize("protocol", ["lab.yaml", "legacy_contact_actuation_v1"])

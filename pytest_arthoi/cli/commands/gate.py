@@ -16,47 +16,7 @@ DEFAULT_GATE = Path("gate.yaml")
 say = partial(print, flush=True)
 
 _FUNCTION = "MODULE:FUNCTION"
-_Protocol = Annotated[
-    str | None, typer.Option(help="The new protocol: a shipped name, or a YAML file.")
-]
-_Layout = Annotated[str | None, typer.Option(metavar="FILE", help="A layout for foreign files.")]
-_Seeds = Annotated[str | None, typer.Option(help="The planned seeds, as 0,1,2, or `listed`.")]
-_Old = Annotated[
-    str | None, typer.Option(help="The old verdicts: module:function, `stored` or column:NAME.")
-]
-_Backend = Annotated[
-    str | None,
-    typer.Option(metavar=_FUNCTION, help="What production calls for each rollout, or `none`."),
-]
-_BackendCommand = Annotated[str | None, typer.Option(help="Or a program: 'prog {rollout}'.")]
-_Evaluator = Annotated[
-    str | None, typer.Option(metavar=_FUNCTION, help="Your own code for the protocol.")
-]
-_EvaluatorCommand = Annotated[
-    str | None, typer.Option(help="Or a program: 'prog {rollout} {protocol}'.")
-]
-_Sources = Annotated[
-    list[str] | None,
-    typer.Option(metavar="PATH", help="A file or folder of the evaluator. Repeatable."),
-]
-_Aggregator = Annotated[
-    str | None, typer.Option(metavar=_FUNCTION, help="Your own code that makes the tables.")
-]
-_AggregatorCommand = Annotated[str | None, typer.Option(help="Or a program: 'prog {manifest}'.")]
-_AggregatorSources = Annotated[
-    list[str] | None,
-    typer.Option(metavar="PATH", help="A file or folder of the aggregator. Repeatable."),
-]
-_Rule = Annotated[
-    str | None, typer.Option(help="In your own words: how you choose the evaluated checkpoint.")
-]
-_Replays = Annotated[
-    tuple[str, str] | None,
-    typer.Option(
-        metavar="WITH WITHOUT",
-        help="One reference, replayed with the hand's collisions and without.",
-    ),
-]
+_DEFAULTS_OF_INIT = {"protocol": "final_metrics_v1", "audit.old": "stored"}
 
 
 @contextmanager
@@ -90,60 +50,77 @@ def status(context: typer.Context, gate: GateOption = DEFAULT_GATE) -> None:
     print(f"\nAll eight conditions are met.\nNext: {next_step(project)}")
 
 
-def init(
+def write(
     context: typer.Context,
-    manifest: Annotated[str, typer.Argument(help="The study's manifest, private rows included.")],
-    protocol: _Protocol = "final_metrics_v1",
-    layout: _Layout = None,
-    seeds: _Seeds = None,
-    old: _Old = "stored",
-    backend: _Backend = None,
-    backend_cmd: _BackendCommand = None,
-    evaluator: _Evaluator = None,
-    evaluator_cmd: _EvaluatorCommand = None,
-    source: _Sources = None,
-    aggregator: _Aggregator = None,
-    aggregator_cmd: _AggregatorCommand = None,
-    aggregator_source: _AggregatorSources = None,
-    checkpoint_rule: _Rule = None,
-    replays: _Replays = None,
+    manifest: Annotated[
+        str | None, typer.Argument(help="The study's manifest, private rows included.")
+    ] = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option(help="The new protocol: a name or a YAML file. At first, final_metrics_v1."),
+    ] = None,
+    layout: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A layout for foreign files.")
+    ] = None,
+    seeds: Annotated[
+        str | None, typer.Option(help="The planned seeds, as 0,1,2, or `listed`.")
+    ] = None,
+    old: Annotated[
+        str | None,
+        typer.Option(help="The old verdicts: module:function or column:NAME. At first, `stored`."),
+    ] = None,
+    backend: Annotated[
+        str | None,
+        typer.Option(metavar=_FUNCTION, help="What production calls for each rollout, or `none`."),
+    ] = None,
+    backend_cmd: Annotated[str | None, typer.Option(help="Or a program: 'prog {rollout}'.")] = None,
+    evaluator: Annotated[
+        str | None, typer.Option(metavar=_FUNCTION, help="Your own code for the protocol.")
+    ] = None,
+    evaluator_cmd: Annotated[
+        str | None, typer.Option(help="Or a program: 'prog {rollout} {protocol}'.")
+    ] = None,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A file or folder of the evaluator. Repeatable."),
+    ] = None,
+    aggregator: Annotated[
+        str | None, typer.Option(metavar=_FUNCTION, help="Your own code that makes the tables.")
+    ] = None,
+    aggregator_cmd: Annotated[
+        str | None, typer.Option(help="Or a program: 'prog {manifest}'.")
+    ] = None,
+    aggregator_source: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A file or folder of the aggregator. Repeatable."),
+    ] = None,
+    checkpoint_rule: Annotated[
+        str | None, typer.Option(help="In your own words: how you choose the evaluated checkpoint.")
+    ] = None,
+    replays: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="WITH WITHOUT",
+            help="One reference, replayed with the hand's collisions and without.",
+        ),
+    ] = None,
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Write a new gate.yaml. `arthoi gate set` can add the options later."""
-    from pytest_arthoi.migration.editing import create
+    """`init` and `set`, which take the same options."""
+    from pytest_arthoi.errors import ArthoiError
+    from pytest_arthoi.migration.editing import change, create
 
-    project = create(gate, _values(context.params, gate))
+    values = _values(context.params, gate)
+    if context.info_name == "init":
+        if not manifest:
+            raise ArthoiError("name the manifest, as in `arthoi gate init manifest.csv`")
+        project = create(gate, _DEFAULTS_OF_INIT | values)
+    elif values:
+        project = change(gate, values)
+    else:
+        raise ArthoiError("give an option to set; `arthoi gate set --help` lists them")
     print(f"Wrote {gate}: {len(project.visible)} visible rows, {len(project.private)} private.")
     print(f"Next: run {project.command('gate')}")
-
-
-def set_(
-    context: typer.Context,
-    manifest: Annotated[str | None, typer.Option(metavar="FILE", help="The manifest.")] = None,
-    protocol: _Protocol = None,
-    layout: _Layout = None,
-    seeds: _Seeds = None,
-    old: _Old = None,
-    backend: _Backend = None,
-    backend_cmd: _BackendCommand = None,
-    evaluator: _Evaluator = None,
-    evaluator_cmd: _EvaluatorCommand = None,
-    source: _Sources = None,
-    aggregator: _Aggregator = None,
-    aggregator_cmd: _AggregatorCommand = None,
-    aggregator_source: _AggregatorSources = None,
-    checkpoint_rule: _Rule = None,
-    replays: _Replays = None,
-    gate: GateOption = DEFAULT_GATE,
-) -> None:
-    """Change keys of gate.yaml. An empty value, as in --layout "", removes a key."""
-    from pytest_arthoi.errors import ArthoiError
-    from pytest_arthoi.migration.editing import change
-
-    if not (values := _values(context.params, gate)):
-        raise ArthoiError("give an option to set; `arthoi gate set --help` lists them")
-    project = change(gate, values)
-    print(f"Changed {gate}.\nNext: run {project.command('gate')}")
 
 
 def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
@@ -188,7 +165,7 @@ def accept(
     ] = "*",
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Accept rollouts whose verdict flips, or that are missing or invalid.
+    """Accept flipped, missing or invalid rollouts.
 
     Without a cause, it lists those that wait.
     """
@@ -215,7 +192,7 @@ def approve(
     ] = None,
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Show the protocol's values and what they do, then record a person's approval.
+    """Show the protocol's values, then record a person's approval.
 
     G1 covers the verdicts and their thresholds. G2 covers the phases, the aggregation and the
     checkpoint rule.
@@ -243,8 +220,8 @@ def approve(
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(callback=status, invoke_without_command=True, rich_markup_mode=None)
-    group.command()(init)
-    group.command("set")(set_)
+    group.command("init", help="Write a new gate.yaml. `set` can add options later.")(write)
+    group.command("set", help='Change gate.yaml. An empty value, "", removes a key.')(write)
     group.command()(accept)
     group.command()(approve)
     group.command("sign", hidden=True)(approve)
