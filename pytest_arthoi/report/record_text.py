@@ -30,10 +30,14 @@ def amount(value: Any, unit: str = "") -> str:
     return f"{text} {unit}".rstrip()
 
 
+def source_of(protocol: Mapping[str, Any]) -> str:
+    """Return what is quoted beside a result: a protocol's name, signature and status."""
+    return f"{protocol['name']} {protocol['signature']} ({protocol['status']})"
+
+
 def describe_protocol(protocol: Mapping[str, Any]) -> str:
-    """Return a record's `protocol` as it is quoted: its name, signature, status and evidence."""
-    named = f"{protocol['name']} {protocol['signature']} ({protocol['status']})"
-    return f"{named}; {protocol['evidence']}" if protocol.get("evidence") else named
+    """Return `source_of` a protocol, and then its evidence if it states any."""
+    return "; ".join(filter(None, (source_of(protocol), protocol.get("evidence"))))
 
 
 def gate_subject(gate: Mapping[str, Any]) -> str:

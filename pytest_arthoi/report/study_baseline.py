@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pytest_arthoi.report.tables.table import text_of
-from pytest_arthoi.report.tables.wording import figure_of, heading
+from pytest_arthoi.report.tables.wording import figure_of, heading, sampling_unit_of
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 
@@ -23,7 +23,11 @@ def against_baseline(result: StudyResult | ProtocolComparison) -> tuple[str | No
     """Return the baseline's name, and a line for each other method of each split."""
     if isinstance(result, StudyResult):
         lines = [
-            Against(_name(row), row.get("verdict") or "", _difference(row))
+            Against(
+                _name(row),
+                row.get("verdict") or "",
+                _difference(row, sampling_unit_of(result.summary)),
+            )
             for row in _headline(result.summary)
         ]
         return result.summary["baseline"], lines
@@ -50,7 +54,9 @@ def _name(row: Mapping[str, Any]) -> str:
     return str(row["method"]) + ("" if row["split"] == "visible" else f", {row['split']} split")
 
 
-def _difference(row: Mapping[str, Any]) -> str:
+def _difference(row: Mapping[str, Any], sampling_unit: str) -> str:
     name, _, unit = heading(row).replace("%", "points").removesuffix(")").partition(" (")
     words = f"{name} {text_of(figure_of(row, signed=True))} {unit}".rstrip()
+    if more := row.get("more_units"):
+        words += f"; about {counted(more, f'more {sampling_unit}')} would give a verdict"
     return words if row["low"] is not None else f"{words}, no interval"

@@ -7,11 +7,11 @@ from typing import Any, Unpack
 
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.report import study_page
+from pytest_arthoi.report.record_text import source_of
 from pytest_arthoi.report.tables.formats import as_csv, as_markdown, markdown_text
 from pytest_arthoi.report.tables.latex import as_latex, latex_document
 from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
-from pytest_arthoi.report.tables.wording import source_of
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, publishing, save
 from pytest_arthoi.study.pipeline import StudyOptions, open_study

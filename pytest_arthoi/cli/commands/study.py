@@ -49,10 +49,11 @@ def study(
 ) -> None:
     """Turn a manifest of rollouts into a paper's tables, with confidence intervals."""
     from pytest_arthoi.cli.progress_bar import progress_bar
+    from pytest_arthoi.report.record_text import source_of
     from pytest_arthoi.report.tables import ranking_tables, study_tables, write_study
     from pytest_arthoi.report.tables.comparisons import inconclusive_sentences
     from pytest_arthoi.report.tables.formats import as_plain, printable
-    from pytest_arthoi.report.tables.wording import about_skipped_gates, sampling_unit_of, source_of
+    from pytest_arthoi.report.tables.wording import about_skipped_gates, sampling_unit_of
     from pytest_arthoi.study.result import StudyResult
 
     with progress_bar("Scoring") as progress:

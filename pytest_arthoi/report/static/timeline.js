@@ -53,7 +53,7 @@ function timePlot(plot, { scene, cuts }, width, isFirst, isLast) {
   const [left, right] = narrow ? [70, width - 8] : [92, width - 84];
   const box = { left, right, top, bottom: top + tall };
   const range = valueRange(plot);
-  const chart = new Chart(width, box.bottom + (isLast ? 24 : 6), box, [0, total - 1], range);
+  const chart = new Chart(width, box.bottom + (isFirst || isLast ? 24 : 6), box, [0, total - 1], range);
   const edge = (frame) => chart.x(clamp(frame, 0, total - 1));
   // A single frame keeps a visible width, however long the rollout is.
   const band = (kind, first, last, y = top, height = tall) => {
@@ -97,7 +97,7 @@ function timePlot(plot, { scene, cuts }, width, isFirst, isLast) {
     chart.add("path", { d: `M${from} ${y}v-4H${to}v4`, class: `bracket ${kind}` });
     chart.text(clamp((from + to) / 2, half, width - half), y - 7, `label ${kind}`, label, "middle");
   });
-  if (isLast) {
+  if (isFirst || isLast) {
     const seconds = ticks(0, (total - 1) / fps, (box.right - box.left) / 70);
     chart.xAxis(
       seconds.map((time) => time * fps),

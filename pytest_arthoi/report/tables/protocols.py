@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_arthoi.report.record_text import source_of
 from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
 from pytest_arthoi.report.tables.wording import (
     about_intervals,
     figure_of,
     heading,
     is_share,
-    source_of,
 )
 
 _COUNTS = ("n", "Rollouts", "Coverage (%)")

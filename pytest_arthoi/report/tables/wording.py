@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_arthoi.report.record_text import source_of
 from pytest_arthoi.report.tables.table import Figure
 from pytest_arthoi.study.extensions import trait_of
 
@@ -69,11 +70,6 @@ def heading(row: Mapping[str, Any]) -> str:
 def figure_of(row: Mapping[str, Any] | None, *, signed: bool = False) -> Figure | None:
     """Return the cell for a row of the summary."""
     return Figure(row["value"], row["low"], row["high"], is_share(row), signed) if row else None
-
-
-def source_of(protocol: Mapping[str, Any]) -> str:
-    """Return what is quoted beside a result: `final_metrics_v1 ac580a2ee34a (provisional)`."""
-    return f"{protocol['name']} {protocol['signature']} ({protocol['status']})"
 
 
 def sampling_unit_of(summary: Mapping[str, Any]) -> str:
