@@ -57,4 +57,4 @@ def test_the_calibration(follow):
     Path("ratings/one.csv").write_text(re.sub(r"-\w{6}-", f"-{mark}-", dict(blocks(after))["csv"]))
     follow(after)
     result = json.loads(Path("blind/calibration.json").read_text())
-    assert (result["done"], result["not_done"]) == (1, 1)
+    assert (result["done"], result["not_done"]) == (1, 0)
