@@ -90,8 +90,16 @@ PROTOCOLS = Registry("protocol", _protocol_folders)
 IMPORTERS = Registry("importer", lambda: _modules_in("pytest_arthoi.cli.importers"))
 """A source of `arthoi import`."""
 
-SCENES = Registry("scene", dict)
-"""A kind of scene for scenarios."""
+_CABINET = "pytest_arthoi.simulation.cabinet:Cabinet"
+SCENES = Registry(
+    "scene",
+    lambda: {
+        "door": _CABINET,
+        "drawer": _CABINET,
+        "bottle": "pytest_arthoi.simulation.bottle:Bottle",
+    },
+)
+"""A subclass of `simulation.stage.Scene`, named by a scenario's `scene.kind`."""
 
 GATE = "pytest_arthoi.migration.seal:is_final"
 """What a study asks whether it is `final`, and may score private rows. It loads only for a lock."""

@@ -62,7 +62,7 @@ class _Targets(NamedTuple):
 @lru_cache(maxsize=64)
 def _targets(moved: tuple[int, ...], parents: tuple[int, ...] | None) -> _Targets:
     below = subtrees(parents or [-1] * (max(moved) + 1))
-    columns = below[list(moved)].any(axis=0).nonzero()[0].tolist()
+    columns = np.flatnonzero(below[list(moved)].any(axis=0)).tolist()
     carried = below[np.ix_(columns, columns)]
     any_rides = np.count_nonzero(carried) > len(columns)
     return _Targets(columns, below[np.ix_(moved, columns)], carried if any_rides else None)
@@ -106,7 +106,7 @@ class Contact(Metric):
         names = self.rollout.names("link_names")
         targets = " or ".join(sorted(names[column] for column in self.targets))
         problem = f"{array} has no part on {targets} at any frame (F10)"
-        touched = ", ".join(names[k] for k in self.reference.any(axis=(0, 1)).nonzero()[0])
+        touched = ", ".join(names[k] for k in np.flatnonzero(self.reference.any(axis=(0, 1))))
         if not touched:
             return f"{problem}; mark the reference's contacts, or disable contact in the protocol"
         if not self.settings.riding_links:

@@ -1,8 +1,11 @@
 """A free bottle on a table, as MJCF: the rigid object that is lifted, carried and dropped."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from pytest_arthoi.simulation.humanoid import BAR_RADIUS_M, FINGER_RADIUS_M
-from pytest_arthoi.simulation.scenes import Bottle
-from pytest_arthoi.simulation.stage import Channel, Stage
+from pytest_arthoi.simulation.stage import Channel, Factor, Scene, Stage
 
 TABLE_HEIGHT_M = 0.8
 _PLACE = "0.48 -0.12"
@@ -10,7 +13,30 @@ _GRIP_HEIGHT_M = 0.2
 _LIP_RADIUS_M, _LIP_HALF_M = 0.026, 0.005
 
 
-def build_bottle(scene: Bottle) -> Stage:
+class Bottle(Scene):
+    """A free bottle on a table before the right hand: a rigid object."""
+
+    kind: Literal["bottle"]
+    slack_m: Annotated[float, Field(ge=0, le=0.4)] = 0
+    """How far the neck slips through the hook before its lip is caught."""
+    friction: Factor = 1
+    """A factor on the friction of neck and lip."""
+
+    @property
+    def links(self) -> dict[str, str]:
+        """The bottle is its only link."""
+        return {"bottle": "bottle"}
+
+    @property
+    def channels(self) -> dict[str, str]:
+        """The names under `motion`, along x, y and z. A value is the way from the start."""
+        return dict.fromkeys(("bottle_forward_m", "bottle_left_m", "bottle_up_m"), "bottle")
+
+    def build(self) -> Stage:
+        return _build(self)
+
+
+def _build(scene: Bottle) -> Stage:
     """The hook goes around the neck and carries the bottle by its lip. Its origin is below."""
     lip = _GRIP_HEIGHT_M + FINGER_RADIUS_M + scene.slack_m + _LIP_HALF_M + 0.001
     glass = 'rgba=".15 .55 .35 1"'

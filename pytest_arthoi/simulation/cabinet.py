@@ -1,10 +1,12 @@
 """A cabinet with passive doors and drawers, as MJCF. Its front is the plane x = `DISTANCE_M`."""
 
 import math
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from pytest_arthoi.simulation.humanoid import BAR_RADIUS_M
-from pytest_arthoi.simulation.scenes import Cabinet
-from pytest_arthoi.simulation.stage import Channel, Stage
+from pytest_arthoi.simulation.stage import Channel, Factor, Scene, Stage
 
 DISTANCE_M = 0.58
 DEPTH_M = 0.44
@@ -13,13 +15,67 @@ _HALF_HEIGHT_M = {"door": 0.22, "drawer": 0.11}
 _DAMPING = {"door": 0.5, "drawer": 5.0}
 _FRICTION = {"door": 0.3, "drawer": 2.0}
 _MASS_KG = {"door": 2.0, "drawer": 1.5}
+_UNITS = {"door": "deg", "drawer": "m"}
+_PIVOT_M = 0.12
+"""How far the lever's axis is above the middle of the handle."""
+_LATCH = 'contype="4" conaffinity="4"'
 _WOOD, _PAINT, _STEEL = ".42 .3 .22 1", ".95 .6 .2 1", ".2 .22 .25 1"
 
 
-def build_cabinet(scene: Cabinet) -> Stage:
+class Cabinet(Scene):
+    """A cabinet with a door or a drawer before the right hand, and maybe one before the left."""
+
+    kind: Literal["door", "drawer"]
+    second: Literal["door", "drawer"] | None = None
+    width_m: Annotated[float, Field(ge=0.25, le=0.6)] = 0.4
+    handle_height_m: Annotated[float, Field(ge=0.5, le=1.4)] = 1.08
+    damping: Factor = 1
+    friction: Factor = 1
+    mass: Annotated[float, Field(ge=0.1, le=100)] = 1
+    spring: NonNegativeFloat = 0
+    """Pulls the first link shut, in N·m/rad or N/m."""
+    direction: Literal[1, -1] = 1
+    """−1 makes the joints' readings fall as they open."""
+    continuous_from_deg: float | None = None
+    """Make the door's hinge continuous, with this reading when it is shut."""
+    loose: bool = False
+    """Stand the cabinet on a slippery floor, in place of fixing it."""
+    driven_by: Literal["motor", "ram", "damper"] | None = None
+    """A motor on the first joint, or a ram against its link, follows the performance's motion.
+    A damper is an actuator that only resists the first joint's speed."""
+    handle: Literal["fixed", "lever"] | None = None
+    """Make the first link's handle a link of its own, `handle`. A lever unlatches its door."""
+
+    @model_validator(mode="after")
+    def _lever_is_on_a_door(self) -> Self:
+        if self.handle == "lever" and self.kind != "door":
+            raise ValueError("only a door can have a lever")
+        return self
+
+    @property
+    def moving(self) -> dict[str, str]:
+        """The doors and drawers, each with its kind."""
+        second = {f"second_{self.second}": self.second} if self.second else {}
+        return {self.kind: self.kind, **second}
+
+    @property
+    def links(self) -> list[str]:
+        return ["handle"] * bool(self.handle) + list(self.moving)
+
+    @property
+    def channels(self) -> list[str]:
+        """A value is how far open the link is, or how far the lever is turned."""
+        opening = [f"{link}_{_UNITS[kind]}" for link, kind in self.moving.items()]
+        return opening + ["handle_deg"] * (self.handle == "lever")
+
+    def build(self) -> Stage:
+        return _build(self)
+
+
+def _build(scene: Cabinet) -> Stage:
     """Return the cabinet, whose origin is on the floor, under the front's edge by the humanoid."""
     width, height = scene.width_m, scene.handle_height_m
-    half = max(_HALF_HEIGHT_M[kind] for kind in scene.links.values()) + 0.005
+    half = max(_HALF_HEIGHT_M[kind] for kind in scene.moving.values()) + 0.005
     right, left = -width - 0.015, width + 0.015 if scene.second else 0.005
     # The carcass: a plinth, two sides, a back and a top. Only a loose one has its mass matter.
     bottom, top, back = height - half, height + half, DEPTH_M
@@ -30,9 +86,13 @@ def build_cabinet(scene: Cabinet) -> Stage:
         _box((back - 0.02, back), (right, left), (bottom, top), _WOOD, 0),
         _box((0.012, back), (right - 0.02, left + 0.02), (top, top + 0.02), _WOOD, 0),
     ]
+    if scene.handle == "lever":  # The strike, in front of the lever's bolt.
+        level = height + _PIVOT_M
+        strike = _box((-0.01, 0.019), (0, 0.03), (level - 0.01, level + 0.01), _STEEL, 0)
+        carcass.append(strike.replace("<geom ", f"<geom {_LATCH} "))
     links = [
         _link(scene, name, kind, side)
-        for (name, kind), side in zip(scene.links.items(), (-1, 1), strict=False)
+        for (name, kind), side in zip(scene.moving.items(), (-1, 1), strict=False)
     ]
     ram = """
     <body name="ram" mocap="true">
@@ -49,12 +109,17 @@ def build_cabinet(scene: Cabinet) -> Stage:
         bodies = bodies.replace("<geom ", '<geom priority="1" friction=".06" ', 1)
     scales = {"door": math.radians(scene.direction), "drawer": scene.direction}
     channels = {
-        channel: Channel(link, scales[scene.links[link]])
-        for channel, link in scene.channels.items()
+        f"{link}_{_UNITS[kind]}": Channel(link, scales[kind]) for link, kind in scene.moving.items()
     }
+    if scene.handle == "lever":
+        channels["handle_deg"] = Channel("handle", math.radians(1))
     kp = 200 if scene.kind == "door" else 2000
-    motor = f'<position name="motor" joint="{scene.kind}" kp="{kp}" kv="{kp / 40}"/>'
-    return Stage("cabinet", bodies, channels, motor if scene.driven_by == "motor" else "")
+    actuators = {
+        "motor": f'<position name="motor" joint="{scene.kind}" kp="{kp}" kv="{kp / 40}"/>',
+        "damper": f'<velocity joint="{scene.kind}" kv="{_DAMPING[scene.kind]}"/>',
+    }
+    recorded = ("cabinet", *scene.links) if scene.handle else None
+    return Stage("cabinet", bodies, channels, actuators.get(scene.driven_by or "", ""), recorded)
 
 
 def _box(
@@ -86,8 +151,7 @@ def _link(scene: Cabinet, name: str, kind: str, side: int) -> str:
         shut = math.radians(scene.continuous_from_deg)
     else:
         joint += f' range="{limits[0]} {limits[1]}"'
-    bar, first = -0.01 - BAR_OFFSET_M, side < 0
-    rod = f'type="capsule" size="{BAR_RADIUS_M}" rgba="{_STEEL}" mass="0"'
+    first = side < 0
     return f"""
     <body name="{name}" pos="0 {side * (width + 0.01)} {scene.handle_height_m}">
       <joint name="{name}" {joint} ref="{shut}" springref="{shut}" armature=".005"
@@ -95,9 +159,28 @@ def _link(scene: Cabinet, name: str, kind: str, side: int) -> str:
              frictionloss="{_FRICTION[kind] * scene.friction}" solreffriction=".01 1"
              solimpfriction=".99 .99 .001"/>
       {geoms}
-      <geom fromto="{bar} {handle} -.08 {bar} {handle} .08" {rod}/>
-      <geom fromto="{bar} {handle} -.08 -.01 {handle} -.08" {rod}/>
-      <geom fromto="{bar} {handle} .08 -.01 {handle} .08" {rod}/>
-      <site name="{name}_handle" pos="{bar} {handle} 0"/>
+      {_handle(name, handle, scene.handle if first else None)}
       {f'<site name="ram" pos="-.01 {handle + side * 0.1} .05"/>' if first else ""}
     </body>"""
+
+
+def _handle(link: str, y: float, own_link: str | None) -> str:
+    """A bar on two posts. If it is a link of its own, a hand on `link` goes to the front."""
+    bar = -0.01 - BAR_OFFSET_M
+    rod = f'type="capsule" size="{BAR_RADIUS_M}" rgba="{_STEEL}" mass="0"'
+    grip = f"""
+      <geom fromto="{bar} {y} -.08 {bar} {y} .08" {rod}/>
+      <geom fromto="{bar} {y} -.08 -.01 {y} -.08" {rod}/>
+      <geom fromto="{bar} {y} .08 -.01 {y} .08" {rod}/>
+      <site name="{"handle" if own_link else link}_handle" pos="{bar} {y} 0"/>"""
+    if own_link is None:
+        return grip
+    lever = f"""
+      <inertial pos="0 {y} {_PIVOT_M}" mass=".1" diaginertia=".001 .001 .001"/>
+      <joint name="handle" pos="0 {y} {_PIVOT_M}" axis="1 0 0" range="0 .8" armature=".005"
+             stiffness=".5" damping=".1"/>
+      <geom fromto="-.01 {y} .08 -.01 {y} {_PIVOT_M}" {rod}/>
+      <geom fromto=".03 {y} {_PIVOT_M} .03 {y + 0.09} {_PIVOT_M}" {rod} {_LATCH}/>"""
+    return f"""
+      <site name="{link}_handle" pos="{BAR_RADIUS_M - 0.01} {y - 0.12} 0"/>
+      <body name="handle">{lever * (own_link == "lever")}{grip}</body>"""

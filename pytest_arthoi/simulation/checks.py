@@ -1,4 +1,4 @@
-"""What a scenario asserts: of the simulator's state (P5), and of each protocol's record (P4)."""
+"""What a scenario asserts: of the simulator's state, and of each protocol's record."""
 
 import json
 from typing import Literal, Self

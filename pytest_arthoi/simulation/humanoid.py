@@ -3,9 +3,10 @@
 It faces +x, with +y to its left. A harness carries its weight and steadies its pelvis.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import mujoco
+if TYPE_CHECKING:
+    import mujoco
 
 SIDES = {"right": -1, "left": 1}
 PELVIS_HEIGHT_M = 0.92
@@ -150,7 +151,7 @@ def actuators(strength: float) -> str:
     return text
 
 
-def go_limp(model: mujoco.MjModel) -> None:
+def go_limp(model: "mujoco.MjModel") -> None:
     """Take the harness away and slacken every joint, so that the humanoid collapses."""
     model.body_gravcomp[:] = 0
     for parameters in model.actuator_gainprm, model.actuator_biasprm:

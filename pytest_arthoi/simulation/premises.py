@@ -1,4 +1,4 @@
-"""Check a scenario's premises against the simulator's own state (P5), apart from the recorder."""
+"""Check a scenario's premises against the simulator's own state, apart from the recorder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

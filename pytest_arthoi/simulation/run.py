@@ -1,10 +1,8 @@
-"""Simulate a scenario. Only the servos' targets are written: the object moves by contact (P5)."""
+"""Simulate a scenario. Only the servos' targets are written: the object moves by contact."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import mujoco
 import numpy as np
@@ -15,22 +13,14 @@ from pytest_arthoi.rollout.recorder import Recorder
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.simulation import humanoid
-from pytest_arthoi.simulation.bottle import build_bottle
-from pytest_arthoi.simulation.cabinet import build_cabinet
 from pytest_arthoi.simulation.edits import apply_edits, frozen_phases, round_for_size
 from pytest_arthoi.simulation.planner import Plan, curve, gripping, plan
 from pytest_arthoi.simulation.premises import Premise as Premise
 from pytest_arthoi.simulation.premises import Touches, Trace, check, first_frame
 from pytest_arthoi.simulation.scenario import Scenario
-from pytest_arthoi.simulation.stage import Stage, build_model, steps_per_frame
+from pytest_arthoi.simulation.world import build_model, steps_per_frame
 
 ROLLOUT_NAME, VIDEO_NAME = "common_rollout.npz", "video.mp4"
-BUILDERS: dict[str, Callable[[Any], Stage]] = {
-    "door": build_cabinet,
-    "drawer": build_cabinet,
-    "bottle": build_bottle,
-}
-"""By the scene's `kind`."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +48,7 @@ def simulate(scenario: Scenario) -> Simulation:
     """Pose the reference, play the performance through MuJoCo, and record it. Deterministic."""
     log_mujoco_warnings()
     performance = scenario.performance
-    stage = BUILDERS[scenario.scene.kind](scenario.scene)
+    stage = scenario.scene.build()
     model = build_model(
         stage,
         scenario.fps,
@@ -78,7 +68,13 @@ def simulate(scenario: Scenario) -> Simulation:
     data.qpos[upper_body] += performance.start_error_rad * random.normal(size=len(upper_body))
     parts = [f"{side}_hand" for side in humanoid.SIDES]
     recorder = Recorder(
-        model, data, fps=scenario.fps, human="pelvis", object=stage.root, parts=parts
+        model,
+        data,
+        fps=scenario.fps,
+        human="pelvis",
+        object=stage.root,
+        parts=parts,
+        links=stage.links,
     )
     trace = _play(scenario, model, data, recorder, played, reference)
 
@@ -91,6 +87,9 @@ def simulate(scenario: Scenario) -> Simulation:
         names = reference_arrays["joint_names"].tolist()
         joint_of = {name: names.index(channel.joint) for name, channel in stage.channels.items()}
         reference_arrays["ref_phases"] = frozen_phases(scenario, joint_of)
+    if scenario.reference.active is not None:
+        active = [stage.channels[name].joint for name in scenario.reference.active]
+        reference_arrays["joint_active"] = np.isin(reference_arrays["joint_names"], active)
     arrays = recorder.arrays(reference_arrays, scenario.edits.termination)
     if scenario.substeps:
         frames = [first_frame(claim, stage, trace) for claim in scenario.substeps]
@@ -123,6 +122,7 @@ def _controls(model: mujoco.MjModel, played: Plan, fps: float, times: Array) -> 
     on_joint = model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT.value
     angles = played.qpos[:, model.jnt_qposadr[model.actuator_trnid[on_joint, 0]]]
     controls[:, on_joint] = _resample(angles, fps, times + humanoid.LAG_S)
+    controls[:, model.actuator_biasprm[:, 1] == 0] = 0  # A damper has no target.
     shift = played.qpos[:, :3] - model.qpos0[:3]
     controls[:, humanoid.HARNESS][:, :3] = _resample(shift, fps, times + humanoid.HARNESS_LAG_S)
     return controls

@@ -1,15 +1,18 @@
-"""A scenario is one YAML file (P4). Reading it does not import MuJoCo."""
+"""A scenario is one YAML file. Reading it does not import MuJoCo."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.registry import SCENES
+from pytest_arthoi.simulation.bottle import Bottle
+from pytest_arthoi.simulation.cabinet import Cabinet
 from pytest_arthoi.simulation.checks import Claim
 from pytest_arthoi.simulation.checks import Expectation as Expectation
-from pytest_arthoi.simulation.scenes import Scene
 from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Reference, Script
+from pytest_arthoi.simulation.stage import Scene
 from pytest_arthoi.storage.config import Model, read_yaml, validate
 from pytest_arthoi.storage.files import StrPath, shipped
 
@@ -21,6 +24,17 @@ Gate = Literal[
 _GATES_OF_VERSION_1 = ("completion", "human", "object_joint", "contact")
 
 
+def _of_its_kind(stated: Any) -> Any:
+    if not isinstance(stated, dict) or not isinstance(kind := stated.get("kind"), str):
+        return stated  # `Scene` says what is wrong with it.
+    if kind not in SCENES:
+        raise ValueError(f"kind: found {kind!r}, expected one of {', '.join(SCENES)}")
+    scene = SCENES.load(kind)
+    if not (isinstance(scene, type) and issubclass(scene, Scene)):
+        raise ValueError(f"kind: {SCENES.place(kind)} is not a subclass of Scene")
+    return scene.model_validate(stated)
+
+
 class Scenario(Model):
     """The scene, the reference, how the performance departs from it, and what must follow."""
 
@@ -28,7 +42,10 @@ class Scenario(Model):
     description: str
     fps: Annotated[float, Field(ge=5, le=250)] = 25
     seconds: Annotated[float, Field(ge=0.5, le=120)] = 3
-    scene: Scene
+    scene: Annotated[
+        SerializeAsAny[Scene],
+        BeforeValidator(_of_its_kind, json_schema_input_type=Cabinet | Bottle),
+    ]
     reference: Reference
     performance: Performance = Performance()
     edits: Edits = Edits()
@@ -36,7 +53,7 @@ class Scenario(Model):
     substeps: list[Claim] = Field(default=[])
     """A plan. The first frame at which each claim holds is stored in `substep_frames`."""
     caught_by: list[Gate] = Field(default=[])
-    """All gates of Success B that catch it. Any entry marks a negative scenario (P3)."""
+    """All gates of Success B that catch it. Any entry marks a negative scenario."""
     caught_by_a: list[Gate] = Field(default=[])
     """The same for Success A; empty where A lets a negative scenario pass."""
     expect: dict[str, list[Expectation]] = Field(default={})
@@ -55,6 +72,10 @@ class Scenario(Model):
                 if hand.holds not in self.scene.links:
                     problem = unknown_name("link", hand.holds, self.scene.links)
                     raise ValueError(f"{key}.hands.{side}.holds: {problem}")
+        for channel in self.reference.active or ():
+            if channel not in self.scene.channels:
+                problem = unknown_name("channel", channel, self.scene.channels)
+                raise ValueError(f"reference.active: {problem}")
         late = {
             "performance.fall_s": self.performance.fall_s,
             "edits.stop_s": self.edits.stop_s,

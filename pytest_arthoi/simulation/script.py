@@ -56,6 +56,8 @@ class Reference(Script):
 
     frozen_phases: bool = False
     """Store each move between two keyframes in `ref_phases`."""
+    active: list[str] | None = None
+    """The channels whose joints are marked in `joint_active`. By default that is not stored."""
 
     @model_validator(mode="after")
     def _has_phases(self) -> Self:

@@ -1,12 +1,17 @@
-"""What a kind of scene hands to the simulation, and the world that it is put in."""
+"""What a kind of scene is, and what it hands to the simulation. This does not import MuJoCo."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
-import mujoco
+from pydantic import Field
 
-from pytest_arthoi.simulation import humanoid
+from pytest_arthoi.storage.config import Model
 
-STEPS_PER_SECOND = 250
+if TYPE_CHECKING:
+    import mujoco
+
+Factor: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Channel:
     column: int = 0
     """Which of the joint's numbers, for a free joint."""
 
-    def address(self, model: mujoco.MjModel) -> int:
+    def address(self, model: "mujoco.MjModel") -> int:
         """Return its index in `qpos`."""
         return int(model.joint(self.joint).qposadr[0]) + self.column
 
@@ -36,44 +41,25 @@ class Stage:
     bodies: str
     channels: dict[str, Channel]
     actuators: str = ""
+    links: tuple[str, ...] | None = None
+    """The bodies to record as links. By default, the root and each body that has a joint."""
 
 
-def steps_per_frame(fps: float) -> int:
-    """A whole number, so that each frame falls on a physics step."""
-    return round(STEPS_PER_SECOND / fps)
+class Scene(Model):
+    """The `scene` section of a scenario. Each kind of scene is a subclass with its own keys."""
 
+    kind: str
 
-def build_model(stage: Stage, fps: float, *, strength: float, collisions: bool) -> mujoco.MjModel:
-    """Put the humanoid and the object on a floor.
+    @property
+    def links(self) -> Collection[str]:
+        """The links that a hand can hold. The right hand holds the first by default."""
+        raise NotImplementedError
 
-    Collision bits: 1 floor, 2 object. The humanoid does not collide with itself, nor the object.
-    """
-    return mujoco.MjModel.from_xml_string(f"""
-    <mujoco>
-      <compiler angle="radian"/>
-      <option timestep="{1 / (fps * steps_per_frame(fps))}" integrator="implicitfast"/>
-      <size memory="4M"/>
-      <visual>
-        <global offwidth="1280" offheight="1280"/>
-        <headlight ambient=".45 .45 .45" diffuse=".35 .35 .35" specular="0 0 0"/>
-      </visual>
-      <default>
-        <geom solref=".01 1" friction=".5"/>
-        <site group="4"/>
-        <default class="object"><geom contype="2" conaffinity="1"/></default>
-        <default class="human">
-          <geom type="capsule" contype="0" conaffinity="{3 if collisions else 1}" density="800"
-                rgba=".93 .94 .96 1"/>
-          <joint armature=".02" damping=".2" actuatorgravcomp="true"/>
-        </default>
-      </default>
-      <worldbody>
-        <light directional="true" pos="-2 -1 4" dir=".45 .2 -1" diffuse=".4 .4 .4"/>
-        <body name="floor">
-          <geom type="plane" size="0 0 1" contype="1" conaffinity="0" rgba=".72 .76 .82 1"/>
-        </body>
-        {humanoid.bodies(strength)}
-        {stage.bodies}
-      </worldbody>
-      <actuator>{humanoid.actuators(strength)}{stage.actuators}</actuator>
-    </mujoco>""")
+    @property
+    def channels(self) -> Collection[str]:
+        """The names that may stand under `motion`."""
+        raise NotImplementedError
+
+    def build(self) -> Stage:
+        """Return the object."""
+        raise NotImplementedError

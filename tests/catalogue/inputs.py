@@ -27,10 +27,13 @@ CHOICES = {
     "enabled": [True, True, False],
     "primary": ["success_a"],
     "max_idle_ratio": [False, False, 0, 0.3, 1],
+    "max_share": [0, 0.1, 0.25, 0.5, 1],
+    "long_phase_seconds": [0, 0.1, 0.2],
     "min_force_n": [0, 0.5, 2, 2],
     "max_distance_m": [0, 0.02],
 }
 EXACT = ("schema_version", "min_force_n", "max_distance_m", "aggregation", "verdicts")
+SHARES = ("max_share", "max_missing_ratio", "min_hold", "min_coverage", "at_least")
 
 
 @cache
@@ -54,6 +57,7 @@ def vary(rng, section, share):
         if isinstance(section[key], float) and key not in EXACT and "smooth" not in key:
             hair = rng.choice([0, 0, 0, 0, 4e-10, -4e-10, 4e-7, -4e-7])
             section[key] += hair if key != "hold_seconds" else 0
+            section[key] = min(section[key], 1.0) if key in SHARES else section[key]
 
 
 def random_protocol(rng, name):
@@ -73,6 +77,9 @@ def random_protocol(rng, name):
         for gate in verdict:
             if rng.random() < (0.95 if ungated and gate == "contact" else share / 2):
                 verdict[gate] = False
+    for gate in ("final_position", "head_start"):
+        if rng.random() < share / 2:
+            success["outcome"][gate] = False
     return protocol
 
 
@@ -87,7 +94,7 @@ def random_input(seed, name, folder):
 def key_paths(section):
     for key, value in section.items():
         yield (key,)
-        if isinstance(value, dict) and key != "aggregation":
+        if isinstance(value, dict) and key not in ("aggregation", "evidence"):
             yield from ((key, *rest) for rest in key_paths(value))
 
 

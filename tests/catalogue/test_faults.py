@@ -22,7 +22,7 @@ def test_each_substitution_applies_exactly_once():
 
 def test_the_faults_are_distinct_and_cover_every_clause():
     assert len({f.name for f in FAULTS}) == len({(f.right, f.wrong) for f in FAULTS}) == len(FAULTS)
-    clauses = {"C1", "C2", "C5", "L1", "L2", "L3", *(f"F{i}" for i in range(1, 16))}
+    clauses = {"C1", "C2", "C5", "L1", "L2", "L3", *(f"F{i}" for i in range(1, 25))}
     assert {fault.clauses[0] for fault in FAULTS} == clauses
     assert {fault.protocol for fault in FAULTS} == {FINAL, LEGACY}
 

@@ -25,7 +25,7 @@ from tests.catalogue.inputs import (
 STORE = Path(__file__).with_name("witnesses.json")
 # The shipped protocol scores this seed's rollout, which is completed.
 USABLE_SEED = 1
-SEEDS = range(20_000)
+SEEDS = range(3000)
 edits = cache(edited_protocols)
 
 
@@ -57,12 +57,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for fault in FAULTS:
             known = [stored[fault.name]] if fault.name in stored else []
-            candidates = [*known, *(edits() if fault.clauses[0][0] == "C" else []), *SEEDS]
+            candidates = [*known, *(edits() if fault.clauses[0][0] == "C" else SEEDS)]
             witness = next((w for w in candidates if shows(fault, w, Path(folder))), None)
-            if witness is None:
-                sys.exit(f"no input shows {fault.name}")
-            found[fault.name] = witness
+            if witness is not None:
+                found[fault.name] = witness
     STORE.write_text(json.dumps(found, indent=0) + "\n", encoding="utf-8")
+    if hidden := [fault.name for fault in FAULTS if fault.name not in found]:
+        sys.exit(f"no input shows {', '.join(hidden)}")
 
 
 if __name__ == "__main__":

@@ -12,9 +12,15 @@ from pytest_arthoi import ProtocolError, load_protocol
 
 SHIPPED = load_protocol("final_metrics_v1")
 ABSENT = object()
-GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_joint", "contact")]
+GATES = [
+    f"success.success_{v}.{g}"
+    for v in "ab"
+    for g in SHIPPED.config["metrics"]["success"][f"success_{v}"]
+]
 SWITCHES = {
     *GATES,
+    "success.outcome.final_position",
+    "success.outcome.head_start",
     "success.success_a.object_joint.max_idle_ratio",
     "success.success_b.object_joint.max_idle_ratio",
     "success.success_b.contact.max_missing_ratio",
@@ -52,6 +58,8 @@ def refuses(key, value):
 
 def test_every_key_is_required_and_none_is_null():
     for key in SETTINGS:
+        if key in ("evidence", "aggregation.sweeps"):
+            continue
         refuses(key, None)
         if key not in ("status", "aggregation"):
             refuses(key, ABSENT)
@@ -87,7 +95,11 @@ def test_only_false_switches_off_and_only_the_switches():
         ("success.primary", "outcome"),
         ("contact.reference_source", "pairwise_force"),
         ("human.max_mean_m", 0.2),
-        ("schema_version", 2),
+        ("schema_version", 3),
+        ("success.success_b.contact.max_missing_ratio", 30),
+        ("success.success_a.final_position.max_share", 30),
+        ("success.outcome.min_hold", 70),
+        ("success.contact_qualified.min_coverage", 1.01),
         ("status", "final"),
         ("protocol", "legacy_contact_actuation_v1"),
         ("aggregation.sweeps.hold", [0.5, 0.4]),
@@ -115,7 +127,7 @@ def test_contact_gates_need_real_contact(change):
     ],
 )
 def test_old_wrappers_are_shown_the_new_form(config):
-    with pytest.raises(ProtocolError, match=r"old form.*metrics: \{schema_version: 1"):
+    with pytest.raises(ProtocolError, match=r"old form.*metrics: \{schema_version: 2"):
         load_protocol(config | SHIPPED.config)
 
 

@@ -36,7 +36,7 @@ def endpoints(rollout, active):
     found = dict.fromkeys(("head_start", "final_error", "final_shortfall"))
     if rollout.n:
         found["head_start"] = max(0.0, *(ahead(joint, 0, joint.phases[0]) for joint in active))
-    if rollout.n == rollout.T:
+    if len(active[0].q) == rollout.T:
         found["final_error"] = max(abs(ahead(joint, -1, joint.phases[-1])) for joint in active)
         found["final_shortfall"] = min(shortfalls(rollout, active)[-1], 1.0)
     return found

@@ -52,7 +52,7 @@ def test_bounds(bound, words, accepted, rejected):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("schema_version: 1", "schema_version: 2", "upgrade pytest-arthoi"),
+        ("schema_version: 2", "schema_version: 3", "upgrade pytest-arthoi"),
         ("{door_deg: {", "{door: {", "unknown channel 'door'; valid: door_deg"),
         ("reference:", "reference:\n  hands: {left: {holds: lid}}", "unknown link 'lid'"),
         ("reference:", "reference:\n  hands: {left: {holds: door, grips_s: [[2, 1]]}}", "rise"),
@@ -61,6 +61,9 @@ def test_bounds(bound, words, accepted, rejected):
         ("success, equals: true", "success", "give `equals`, `min` or `max`"),
         ("equals: 60,", "equals: 60, min: 3,", "not both"),
         ("against: door, ", "", "`against` goes with"),
+        ("kind: door", "kind: door, mass: 0", "scene.mass"),
+        ("kind: door", "kind: drawer, handle: lever", "only a door can have a lever"),
+        ("reference:", "reference:\n  active: [lid_deg]", "reference.active: unknown channel"),
         ("kind: door", "kind: gate", "found 'gate'"),
     ],
 )

@@ -7,8 +7,8 @@ C1 C2:
   unknown_keys_ignored: ['if unknown or absent:', 'if absent:']
 C2:
   absent_keys_unchecked: ['if unknown or absent:', 'if unknown:']
-  status_required: ['OPTIONAL = ("status", "aggregation")', 'OPTIONAL = ("aggregation",)']
-  aggregation_required: ['OPTIONAL = ("status", "aggregation")', 'OPTIONAL = ("status",)']
+  status_required: ['OPTIONAL = ("status", ', 'OPTIONAL = (']
+  aggregation_required: ['"aggregation", "evidence")', '"evidence")']
   negative_threshold_accepted: ['is_number(value) and value >= 0', 'is_number(value)']
   zero_threshold_refused: ['is_number(value) and value >= 0', 'is_number(value) and value > 0']
   infinite_threshold_accepted: ['and math.isfinite(value)', 'and not math.isnan(value)']
@@ -18,8 +18,8 @@ C2:
   even_window_accepted: [' and value % 2 == 1', '']
   negative_window_accepted: ['is int and value > 0 and', 'is int and']
   null_gate_accepted: ['isinstance(rule, Gate) and value is False', 'isinstance(rule, Gate) and (value is False or value is None)']
-  null_idle_ratio_accepted: ['return value is False or threshold(value)', 'return not value or threshold(value)']
-  a_missing_ratio_may_be_off: ['Gate(max_missing_ratio=threshold)', 'Gate(max_missing_ratio=threshold_or_off)']
+  null_missing_ratio_accepted: ['share(value) or value is False', 'share(value) or not value']
+  a_missing_ratio_may_be_off: ['Gate(max_missing_ratio=share)', 'Gate(max_missing_ratio=share_or_off)']
   reference_source_unchecked: ['one_of("annotation", "distance")', 'lambda value: isinstance(value, str)']
   contact_gates_allowed_when_disabled: ['if gated and not contact["enabled"]:', 'if False:']
 C2 C5:

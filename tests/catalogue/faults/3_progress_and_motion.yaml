@@ -66,7 +66,7 @@ F8:
   null_joint_averaged_as_zero: ['mean(value for value in values if value is not None)', 'mean(value or 0.0 for value in values) if set(values) != {None} else None']
   drift_from_reference: ['position - joint.q[0]', 'position - joint.r[0]']
   drift_at_the_end: ['for position in joint.q)', 'for position in joint.q[-1:])']
-  drift_of_nothing_is_zero: ['default=None', 'default=0.0']
+  drift_of_nothing_is_zero: ['in joint.q), default=None', 'in joint.q), default=0.0']
   inactive_unit_from_motion_type: ['UNITS[joint.kind]', 'UNITS[kind]']
   idle_ratio_averaged: ['max(ratios)', 'mean(ratios)']
   idle_ratio_capped: ['max(ratios)', 'min(max(ratios), 1.0)']

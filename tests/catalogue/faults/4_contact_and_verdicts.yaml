@@ -13,7 +13,7 @@ F10:
   force_by_any_part: ['rollout["contact_force"][t][part][link]', 'max(row[link] for row in rollout["contact_force"][t])']
   distance_strictly_below: ['[link] <= settings.max_distance_m', '[link] < settings.max_distance_m']
   penetration_is_no_contact: ['rollout["contact_distance"][t][part][link]', 'abs(rollout["contact_distance"][t][part][link])']
-  one_met_pair_suffices: ['not all(met)', 'bool(met) and not any(met)']
+  one_met_pair_suffices: ['bool(unmet[t])', 'bool(wanted[t]) and unmet[t] == wanted[t]']
   absent_array_missed_when_cut_early: ['if READS[settings.simulation_source] not in rollout:', 'if False:']
   untouched_reference_accepted: ['if not any(wanted):', 'if False:']
   refused_when_cut_before_contact: ['if not any(wanted):', 'if not any(wanted[: rollout.n]):']

@@ -11,7 +11,7 @@ from pytest_arthoi.protocols.final.cases.version2 import added, added_limit
 _SMALL = "0 0 .125 .25 .375 .5*5"
 _CLOSING = "1 1 .75 .5 .25 0*5"
 _TWO = {"door": DOOR, "lid": _SMALL}
-_IDLE_LID = {"door": DOOR, "lid": 0}
+_IDLE_LID: dict[str, Any] = {"door": DOOR, "lid": 0}
 
 
 def _outcomes(passed: bool) -> dict[str, Any]:
@@ -53,10 +53,10 @@ def _final() -> Iterator[Case]:
         expect = under("endpoints", final_error=error, final_shortfall=shortfall)
         yield added("F16", name, rollout, expect)
     for which in ("success_a", "success_b"):
-        gate, outcomes = f"{which}.final_position", (None, "final_position")
-        expected = verdict(which, outcomes[0]), verdict(which, outcomes[1])
-        for error in ("0*9 -.25", "0*9 .25"):
-            limit, rollout = (f"{gate}.max_share", 0.25), sketch(error=error)
+        gate = f"{which}.final_position"
+        expected = verdict(which, None), verdict(which, "final_position")
+        for off in ("0*9 -.25", "0*9 .25"):
+            limit, rollout = (f"{gate}.max_share", 0.25), sketch(error=off)
             yield from added_limit("F16", "the limit", rollout, limit, expected, {gate: {}})
     on, slammed = {"outcome.final_position": True}, sketch(error="0*9 -1")
     yield added("F16", "a late slam fails the outcomes", slammed, _outcomes(False), on)

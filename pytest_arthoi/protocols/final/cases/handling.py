@@ -53,7 +53,8 @@ def _stalls() -> Iterator[Case]:
     def lasts(seconds: float) -> dict[str, Any]:
         return {"handling.longest_stall_seconds": seconds}
 
-    stuck, one_phase = sketch(q=0, force=0), {"ref_phases": [[0, 1, 5]], "force": 0}
+    stuck = sketch(q=0, force=0)
+    one_phase: dict[str, Any] = {"ref_phases": [[0, 1, 5]], "force": 0}
     lid_loose = sketch(TWO_JOINTS, q={"door": 0}, required=_OWN_HANDS)
     for name, rollout, seconds in (
         ("a door that is let go stalls", stuck, 0.5),
@@ -65,7 +66,7 @@ def _stalls() -> Iterator[Case]:
         ("each phase has its direction", sketch(OPEN_CLOSE, force=0), 0),
         ("a door that has arrived need not follow", sketch(q=0.90625, force=0), 0),
         ("a door that has arrived need not follow", sketch(q=0.875, force=0), 0.5),
-        ("the reference must move", sketch("0 0 .5*3 1*5", q="0*3 0", **one_phase), 0.2),
+        ("the reference must move", sketch("0 0 .5*3 1*5", q=0, **one_phase), 0.2),
         ("the reference must move", sketch("0 0 .5*3 1*5", q="0*4 -.25", **one_phase), 0.2),
         ("a stall on its own link", lid_loose, 0),
         ("one frame has no speed", updated(stuck, valid_frames=1), 0),
@@ -87,9 +88,8 @@ def _on(wanted: str, touched: str, **others: Any) -> Arrays:
     """The grip is on the handle, and that on the door. Each argument names links, or is empty."""
     required = {f"right {link}": 1 for link in wanted.split()}
     force = {f"right {link}": 9 for link in touched.split()}
-    joints = {"door": DOOR, "handle": 0, "grip": 0}
-    stated = {"required": required, "force": force, "link_parents": [-1, 0, 1, 2]} | others
-    return sketch(joints, **stated)
+    stated: dict[str, Any] = {"required": required, "force": force, "link_parents": [-1, 0, 1, 2]}
+    return sketch({"door": DOOR, "handle": 0, "grip": 0}, **(stated | others))
 
 
 def _handles() -> Iterator[Case]:
