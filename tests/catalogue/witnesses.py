@@ -57,7 +57,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for fault in FAULTS:
             known = [stored[fault.name]] if fault.name in stored else []
-            candidates = [*known, *(edits() if fault.clauses[0][0] == "C" else SEEDS)]
+            candidates = [*known, *(edits() if fault.clauses[0][0] == "C" else []), *SEEDS]
             witness = next((w for w in candidates if shows(fault, w, Path(folder))), None)
             if witness is not None:
                 found[fault.name] = witness

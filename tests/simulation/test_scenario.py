@@ -1,12 +1,16 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from pytest_arthoi import ArthoiError
+from pytest_arthoi import ArthoiError, load_protocol
+from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.simulation.checks import Bound
 from pytest_arthoi.simulation.scenario import find_scenario, load_scenario, shipped_scenarios
 from pytest_arthoi.storage.files import shipped
+
+FINAL = "final_metrics_v1"
 
 
 def test_the_shipped_set_is_whole():
@@ -74,3 +78,17 @@ def test_a_bad_file_gets_one_message(old, new, message, tmp_path):
     with pytest.raises(ArthoiError, match=message) as error:
         load_scenario(path)
     assert str(error.value).startswith(str(path))
+
+
+def test_a_stored_file_of_version_2_opens():
+    scenario = load_scenario(Path(__file__).parents[1] / "stored" / "v2" / "scenario.yaml")
+    assert (scenario.scene.handle, scenario.reference.active) == ("lever", ["door_deg"])
+
+
+def test_caught_by_in_a_version_1_file_need_not_name_newer_gates():
+    scenario, protocol = load_scenario(find_scenario("door_hover")), load_protocol(FINAL)
+    rollout = shipped("golden") / "rollouts" / "door_hover.npz"
+    old = dict.fromkeys(("caught_by", "caught_by_a"), ("object_joint", "contact"))
+    for version, faults in ((1, 0), (2, 2)):
+        stated = scenario.model_copy(update={"schema_version": version, **old})
+        assert len(judge(stated, rollout, protocol, FINAL).broken) == faults

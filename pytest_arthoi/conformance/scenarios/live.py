@@ -1,7 +1,9 @@
 """Live rollouts, cached by everything that decides them (P7)."""
 
 import hashlib
+import inspect
 import json
+import sys
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -51,6 +53,7 @@ class LiveRollouts:
         if self._folder is None:
             return _simulate(entry)
         content = entry.scenario.model_dump_json(exclude={"description", "expect", "refused"})
+        content += inspect.getsource(sys.modules[type(entry.scenario.scene).__module__])
         key = hashlib.sha256(_simulator() + content.encode()).hexdigest()
         path = self._folder / f"{entry.name}.npz"
         with suppress(ArthoiError, KeyError):  # An absent or damaged entry is simulated again.

@@ -19,7 +19,7 @@ F16 F14:
 F17 F13:
   rest_position_gate_ignored: ['("rest_position", falls_back)', '("rest_position", False)']
   rest_starts_with_its_phase: ['resting = phase[1], ', 'resting = phase[0], ']
-  rest_reaches_into_the_next_phase: ['max(phase[1], next_start - 1)', 'next_start']
+  every_rest_lasts_to_the_end: ['max(phase[1], next_start - 1)', 'rollout.T - 1']
 F18:
   head_start_either_way: ['(ahead(joint, 0, joint.phases[0]) for', '(abs(ahead(joint, 0, joint.phases[0])) for']
   head_start_along_the_last_phase: ['ahead(joint, 0, joint.phases[0])', 'ahead(joint, 0, joint.phases[-1])']
