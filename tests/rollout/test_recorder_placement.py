@@ -79,7 +79,19 @@ def test_without_them_the_import_says_what_to_save(imported):
     assert "model_body_pos" in imported("post", "")[0].out
 
 
+def test_links_that_the_log_names_get_the_models_tree(arthoi, tmp_path):
+    door = DOORS["post"].replace("<geom", '<body name="knob"/><geom')
+    (tmp_path / "scene.xml").write_text(SCENE.format(door))
+    qpos, links = np.linspace(0, 1, 9)[:, None], ["knob", "post", "panel"]
+    np.savez(tmp_path / "log.npz", fps=50, qpos=qpos, ref_qpos=qpos, link_names=links)
+    names = ["--human", "pelvis", "--object", "post", "--method", "m", "--case", "c"]
+    paths = [tmp_path / "log.npz", "--model", tmp_path / "scene.xml", "--out", tmp_path]
+    arthoi("import", "mujoco", *paths, *names)
+    assert read_rollout(tmp_path / "rollouts/m/c/0.npz")["link_parents"].tolist() == [2, -1, 1]
+
+
 def test_placements_that_do_not_fit_are_refused(imported):
     assert "xpos has shape (20, 2, 3)" in imported("post", "", xpos=np.ones((20, 2, 3)))[0].err
+    assert "save data.xquat" in imported("post", "xpos")[0].err
     moving = np.linspace(0, 1, 20)[:, None, None] * np.ones((1, 3))
     assert "save its ref_mocap_pos too" in imported("stand", "", mocap_pos=moving)[0].err

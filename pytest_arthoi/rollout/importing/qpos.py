@@ -18,6 +18,7 @@ from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.resolving import keep_awake
+from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.rollout.task_model import compiled_model, is_saved_model
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
@@ -43,7 +44,7 @@ class Kinematics:
         parts: Sequence[str] = (),
         key: str = "qpos",
     ) -> None:
-        self._form, self._key, self._parts = layout.form, key, parts
+        self._path, self._form, self._key, self._parts = model, layout.form, key, parts
         with naming(model):
             self._model = _compile(model, shapes=bool(parts))
             person, thing = Tree(self._model, "human", human), Tree(self._model, "object", object)
@@ -68,6 +69,9 @@ class Kinematics:
         if "link_names" in stated:  # Its contact arrays have links of their own.
             skipped |= set(_OF_LINKS)
         fixed = {name: array for name, array in self._poses.fixed.items() if name not in skipped}
+        if "link_parents" not in stated and (links := self._own_links(log, reference)):
+            moved = fixed.get("joint_links", np.array([])).tolist()
+            fixed["link_parents"] = load_task(self._path).link_parents(links, moved)
         names = {name: array for name, array in fixed.items() if name in NAMED_BY.values()}
         saved = self._saved(log, "")
         if self._needs_mocap and not saved.keys() & {"mocap_pos", "xpos"}:
@@ -91,6 +95,15 @@ class Kinematics:
             )
         _add(log, computed, names, computed)
         log.add(self._ending(log))
+
+    def _own_links(self, log: File, reference: File) -> list[str]:
+        """Return the `link_names` that the log, its layout or its reference states."""
+        entry = self._form.arrays.get("link_names")
+        key = (entry and entry.key) or "link_names"
+        found = entry.value if entry else None
+        if found is None:
+            found = next((file.load(key) for file in (log, reference) if key in file.keys), [])
+        return list(normalise(key, np.ravel(found), "names")) if len(np.ravel(found)) else []
 
     def _saved(self, file: File, prefix: str) -> Arrays:
         """Return the arrays that say where the model's bodies stood."""

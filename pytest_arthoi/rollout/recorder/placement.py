@@ -47,13 +47,14 @@ class Placement:
         self._rows: dict[str, Array] = {}
         self._first: dict[str, Array] = {}
         self._stood = self._slack = self._motion = np.empty(0)
+        self._shifted: set[int] = set()
         self.changes = False
         """Whether a body was placed differently in a later row."""
 
     def follow(self, saved: Mapping[str, Array], qpos: Array, usable: Array) -> None:
         """Prepare `place` for the `usable` rows of a log, given its arrays of `SAVED`."""
         self._restore(self._as_compiled)
-        self._rows, self._first, self.changes = {}, {}, False
+        self._rows, self._first, self._shifted, self.changes = {}, {}, set(), False
         for key, array in saved.items():
             row = (getattr(self._model, SAVED[key][0]), SAVED[key][1])
             shape = (*qpos.shape[:-1], *row)
@@ -99,6 +100,16 @@ class Placement:
             self._first, self._stood = {k: live.copy() for k, live in self._live.items()}, stand
         self.changes |= bool(abs(stand - self._stood).max(initial=0) > 0.005)
 
+    def _refuse_a_turn(self, body: int) -> None:
+        """A body that is still off when one above it has been moved shows a turn."""
+        self._shifted.add(body)
+        while body := self._model.body_parentid[body]:
+            if body in self._shifted:
+                raise RolloutError(
+                    f"xpos shows that {self._model.body(body).name!r} is turned from where the "
+                    "model puts it; save data.xquat as xquat too"
+                )
+
     def _restore(self, values: Mapping[str, Array]) -> None:
         for key, value in values.items():
             self._live[key][:] = value
@@ -122,6 +133,8 @@ class Placement:
                 return bool(wrong.any())
             body = movable[0]
             saved = positions[body], rotations[body]
+            if "xquat" not in self._rows:
+                self._refuse_a_turn(body)
             if (mocap := model.body_mocapid[body]) >= 0:
                 data.mocap_pos[mocap], data.mocap_quat[mocap] = saved
                 continue
