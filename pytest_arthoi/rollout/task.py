@@ -77,11 +77,10 @@ class Task(NamedTuple):
         columns = {"joint_names": names, "joint_types": types, "joint_links": links}
         arrays = {name: np.array(column, dtype=str) for name, column in columns.items()}
         if listed and "link_parents" not in stated:
-            arrays["link_parents"] = self.link_parents(listed, links)
+            arrays["link_parents"] = self._link_parents(listed, links)
         return arrays
 
-    def link_parents(self, listed: list[str], joint_links: list[str]) -> NDArray[Any]:
-        """Return, for each `listed` link, the index of the one that it rides on, or −1."""
+    def _link_parents(self, listed: list[str], joint_links: list[str]) -> NDArray[Any]:
         moved = {}
         for joint in self.joints.values():
             if found := [

@@ -18,8 +18,8 @@ from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.resolving import keep_awake
-from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.rollout.task_model import compiled_model, is_saved_model
+from pytest_arthoi.rollout.task_tree import link_parents
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
 
@@ -44,7 +44,7 @@ class Kinematics:
         parts: Sequence[str] = (),
         key: str = "qpos",
     ) -> None:
-        self._path, self._form, self._key, self._parts = model, layout.form, key, parts
+        self._form, self._key, self._parts = layout.form, key, parts
         with naming(model):
             self._model = _compile(model, shapes=bool(parts))
             person, thing = Tree(self._model, "human", human), Tree(self._model, "object", object)
@@ -53,6 +53,9 @@ class Kinematics:
             self._poses = Poses(
                 person, thing, parts or [human], links, bodies, distances=bool(parts)
             )
+        name_of = {body: name for name, body in thing.bodies.items()}
+        above = {name: self._model.body_parentid[body] for body, name in name_of.items()}
+        self._parent_of = {name: name_of[body] for name, body in above.items() if body in name_of}
         self._placement = Placement(self._poses.data, person, thing)
         on_mocap = self._model.body_mocapid[self._model.body_rootid[person.root]] >= 0
         self._needs_mocap = on_mocap and not person.joints
@@ -70,8 +73,7 @@ class Kinematics:
             skipped |= set(_OF_LINKS)
         fixed = {name: array for name, array in self._poses.fixed.items() if name not in skipped}
         if "link_parents" not in stated and (links := self._own_links(log, reference)):
-            moved = fixed.get("joint_links", np.array([])).tolist()
-            fixed["link_parents"] = load_task(self._path).link_parents(links, moved)
+            fixed["link_parents"] = np.array(link_parents(links, self._parent_of, {}))
         names = {name: array for name, array in fixed.items() if name in NAMED_BY.values()}
         saved = self._saved(log, "")
         if self._needs_mocap and not saved.keys() & {"mocap_pos", "xpos"}:
@@ -99,6 +101,8 @@ class Kinematics:
     def _own_links(self, log: File, reference: File) -> list[str]:
         """Return the `link_names` that the log, its layout or its reference states."""
         entry = self._form.arrays.get("link_names")
+        if entry and (entry.file or entry.columns or entry.drop):
+            return []  # Only the layout's reader knows which are left.
         key = (entry and entry.key) or "link_names"
         found = entry.value if entry else None
         if found is None:
