@@ -11,7 +11,7 @@ fall, turn to NaN or stop short, and it shrinks towards a perfect replay of one 
 from hypothesis import strategies as st
 
 from pytest_arthoi.conformance.contract import suite_of
-from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
+from pytest_arthoi.conformance.generate.examples import Example, is_mended, rounding_could_decide
 from pytest_arthoi.conformance.generate.recipe import recipes
 from pytest_arthoi.conformance.search import example_of
 from pytest_arthoi.conformance.sketch import Arrays
@@ -25,7 +25,7 @@ __all__ = ["Example", "examples", "protocols", "rollouts"]
 
 def _is_fair(candidate: Example) -> bool:
     try:
-        return not rounding_could_decide(candidate)
+        return not (is_mended(candidate.rollout) or rounding_could_decide(candidate))
     except RolloutError:
         return False
 

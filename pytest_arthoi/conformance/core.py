@@ -29,6 +29,8 @@ SENTENCES = METRIC_SENTENCES | {
     "P11": "Given a valid rollout, an evaluator returns every core field and leaves the file be.",
     "P12": "A change that means nothing physically leaves the record as it is.",
     "P13": "An evaluator agrees with the built-in engine on generated rollouts and settings.",
+    "P17": "The rules are the same for rollouts of every size, with any names and magnitudes.",
+    "P18": "A record depends only on the rollout and the protocol of that call.",
 }
 
 METRICS = frozenset(

@@ -2,18 +2,19 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.calling import Refused
+from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance import profile as sources
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
 from pytest_arthoi.conformance.commands import protocol_text
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import close, differences
-from pytest_arthoi.conformance.evaluators import npz_bytes
+from pytest_arthoi.conformance.evaluators import Foreign, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
 from pytest_arthoi.engine import load_protocol
@@ -22,6 +23,9 @@ from pytest_arthoi.metric import Record, measure
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
 from pytest_arthoi.storage.files import whole_file, write_text
+
+STATE = "P18"
+_RETRIALS = 3
 
 
 def agree(
@@ -150,10 +154,42 @@ def _twins(arrays: Mapping[str, Any], config: Config) -> tuple[Arrays | None, ..
     return trimmed, plain if npz_bytes(plain) != npz_bytes(arrays) else None, in_metres
 
 
+def _depends_on_earlier_calls(trial: Trial, given: tuple[RolloutSource, Config]) -> bool:
+    """Return whether a new process answers otherwise. Only a run's first failures start one."""
+    foreign = trial.evaluator
+    if not isinstance(foreign, Foreign) or foreign.starts_anew:
+        return False
+    if foreign.hangs or foreign.found_alike >= _RETRIALS:
+        return False
+
+    def answer(evaluator: Foreign) -> Record | None:
+        try:
+            return evaluator(*given)
+        except Refused:
+            return None
+
+    try:
+        first = answer(foreign)
+        with closing(foreign.anew()) as alone:
+            second = answer(alone)
+    except (CallFailed, ArthoiError):
+        return False
+    if first is None or second is None:
+        differs = first is not second
+    else:
+        found = differences(second, first, trial.protocol)
+        differs = any(repr(each.expected) != repr(each.actual) for each in found)  # NaN is NaN.
+    foreign.found_alike += not differs
+    return differs
+
+
 def saved(
     trial: Trial, failure: CheckFailed, name: str, given: tuple[RolloutSource, Config], remark: str
 ) -> CheckFailed:
     """Save the input that failed, and return the failure with the command that scores it."""
+    if STATE not in failure.clauses and _depends_on_earlier_calls(trial, given):
+        detail = f"{failure.detail}\nin a new process, the evaluator answers this call otherwise"
+        failure = CheckFailed([STATE], detail, trial.protocol)
     folder = trial.failures_dir / trial.protocol.name / name
     rollout, protocol = folder / "common_rollout.npz", folder / "protocol.yaml"
     try:

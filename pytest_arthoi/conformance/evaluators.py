@@ -5,9 +5,11 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import tempfile
 import time
 import typing
+import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -80,22 +82,37 @@ class Foreign(Evaluator):
         self._code = code = load()
         self.starts_anew = isinstance(code, Command) and not code.long_lived
         self.file = code.file if isinstance(code, FunctionWorker) else None
-        self._hangs, self._slowest_s = 0, 0.0
+        self.hangs, self._slowest_s = 0, 0.0
+        self.found_alike = 0
+        """How often a failure was repeated in a new process, and came out the same."""
+        self._home, self._calls = tempfile.mkdtemp(prefix="arthoi-"), 0
+        weakref.finalize(self, shutil.rmtree, self._home, ignore_errors=True)
         self._answers: dict[bytes, str | Refused] = {}
 
     def __call__(self, rollout: RolloutSource, config: Config) -> Record:
         content = npz_bytes(rollout)
         key = hashlib.sha256(content + json.dumps(config).encode()).digest()
         if key not in self._answers:
-            with tempfile.TemporaryDirectory(prefix="arthoi-", ignore_cleanup_errors=True) as home:
-                try:
-                    self._answers[key] = json.dumps(self.ask(Path(home), content, config))
-                except Refused as refusal:
-                    self._answers[key] = refusal
+            try:
+                self._answers[key] = json.dumps(self.ask(self._new_folder(), content, config))
+            except Refused as refusal:
+                self._answers[key] = refusal
         if isinstance(answer := self._answers[key], Refused):
             raise answer.with_traceback(None)
         record: Record = json.loads(answer)
         return record
+
+    def _new_folder(self) -> Path:
+        """Empty the last folder and rename it, as removing a folder can take as long as a call."""
+        old, self._calls = Path(self._home, str(self._calls)), self._calls + 1
+        new = old.with_name(str(self._calls))
+        try:
+            for path in old.iterdir():
+                path.unlink()
+            return old.rename(new)
+        except OSError:
+            new.mkdir()
+            return new
 
     def ask(
         self, folder: Path, content: bytes, config: Config, modified_ns: int | None = None
@@ -123,15 +140,15 @@ class Foreign(Evaluator):
     def _timed(self, path: str, config: Config) -> object:
         """After one hang the limit follows the evaluator's own pace, so the run still ends soon."""
         limit_s = self._time_limit_s
-        if self._hangs >= _HANGS_BEFORE_GIVING_UP and not self._slowest_s:
-            raise Hung(limit_s, f" on each of its first {self._hangs} calls; not called again")
-        if self._hangs:
+        if self.hangs >= _HANGS_BEFORE_GIVING_UP and not self._slowest_s:
+            raise Hung(limit_s, f" on each of its first {self.hangs} calls; not called again")
+        if self.hangs:
             limit_s = min(limit_s, max(2.0, 5 * self._slowest_s))
         start = time.monotonic()
         try:
             answer = self._code(path, config, limit_s=limit_s)
         except Hung:
-            self._hangs += 1
+            self.hangs += 1
             raise
         self._slowest_s = max(self._slowest_s, time.monotonic() - start, 1e-9)
         return answer

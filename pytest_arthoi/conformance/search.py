@@ -16,7 +16,7 @@ from pytest_arthoi.conformance.fields import (
     reach,
     unit_of_field,
 )
-from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
+from pytest_arthoi.conformance.generate.examples import Example, is_mended, rounding_could_decide
 from pytest_arthoi.conformance.generate.recipe import Recipe, recipes
 from pytest_arthoi.conformance.laws import Law
 from pytest_arthoi.engine import Protocol
@@ -52,7 +52,8 @@ def search(trial: Trial) -> None:
     def test(recipe: Recipe) -> None:
         drawn = example_of(trial.protocol, recipe)
         try:
-            if rounding_could_decide(Example(*trial.given(*drawn))):  # type: ignore[arg-type]
+            given = Example(*trial.given(*drawn))  # type: ignore[arg-type]
+            if is_mended(drawn.rollout) or rounding_could_decide(given):
                 raise Unfit
         except RolloutError as error:
             _expect_refusal(trial, drawn, error)
@@ -92,6 +93,8 @@ def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
     def test(recipe: Recipe) -> None:
         before, after = _pair(law, trial, recipe)
         try:
+            if is_mended(before.rollout) or is_mended(after.rollout):
+                raise Unfit
             # A change that keeps every figure cannot bring one nearer to its limit.
             if any(map(rounding_could_decide, (before, after) if law.relation else (before,))):
                 raise Unfit

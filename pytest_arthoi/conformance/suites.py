@@ -12,6 +12,7 @@ from pytest_arthoi.conformance.evaluators import BUILT_IN
 from pytest_arthoi.conformance.explore import NothingTried
 from pytest_arthoi.conformance.fields import as_field, compared, overlap
 from pytest_arthoi.conformance.laws import Law
+from pytest_arthoi.conformance.realistic import agreement, state
 from pytest_arthoi.conformance.search import SEARCH, counterexample, obeys, search
 from pytest_arthoi.conformance.worked import EVERY_FIELD, agrees_on_every_field, checks_of
 from pytest_arthoi.engine import Protocol
@@ -51,6 +52,7 @@ def checks_for(protocol: Protocol) -> list[Check]:
         checks.append(Check(law.test_name, ("P12", *law.clauses.split()), test, "law"))
     if cases:
         checks.append(Check(EVERY_FIELD, ("P13",), partial(agrees_on_every_field, cases), "search"))
+    checks += [*agreement.checks(protocol), *state.checks()]
     return [*checks, Check(SEARCH, ("P13",), partial(_generated, search), "search")]
 
 

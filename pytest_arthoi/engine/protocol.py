@@ -192,7 +192,9 @@ class Protocol:
         )
 
     def _configure(self, metric: type[Metric]) -> None:
-        for each in filter(self._is_set_up, dependencies(metric, optional=True)):
+        for each in dependencies(metric, optional=True):
+            if each in self.metrics or not self._is_set_up(each):
+                continue
             inputs = filter(self._is_set_up, dependencies(each, optional=True))
             key = " ".join(f"{m!r}{self._settings_of(m).model_dump_json()}" for m in inputs)
             for path in self._named_signals(each):

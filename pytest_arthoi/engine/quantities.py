@@ -50,8 +50,9 @@ def check_number_signal(path: str) -> None:
         raise ValueError(f"{path} is in rad or m, which never share a limit; use hinge.error_rad")
 
 
-def dependencies(metric: type[Metric], *, optional: bool) -> list[type[Metric]]:
+@cache
+def dependencies(metric: type[Metric], *, optional: bool) -> tuple[type[Metric], ...]:
     """Return the metric and all that it uses, with or without those that it can do without."""
     direct = metric.uses + metric.may_use if optional else metric.uses
     found = (used for each in direct for used in dependencies(each, optional=optional))
-    return list(dict.fromkeys([*found, metric]))
+    return tuple(dict.fromkeys([*found, metric]))

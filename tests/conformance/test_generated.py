@@ -95,8 +95,8 @@ def test_the_search_shrinks_a_fault_of_two_conditions_and_repeats(tmp_path, monk
 def test_a_users_own_protocol_gets_the_laws(tmp_path):
     own = load_protocol(edited(load_protocol(LEGACY).config, {"protocol": "our_lab_v1"}))
     checks = checks_for(own)
-    assert Counter(check.stage for check in checks) == {"law": 12, "search": 1}
-    for check in checks[:-1]:
+    assert Counter(check.stage for check in checks) == {"law": 12, "search": 22}
+    for check in checks[:12]:
         check.run(Trial(own, examples=2))
     trial = Trial(own, from_function(OUTLAWS["padding"]), failures_dir=tmp_path)
     assert next(failures(checks[:1], trial))[1].clauses == ("F1", "P12")

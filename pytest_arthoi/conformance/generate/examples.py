@@ -27,6 +27,17 @@ class Example(NamedTuple):
         return measure(read_rollout(self.rollout), load_protocol(self.protocol))
 
 
+def is_mended(arrays: Arrays) -> bool:
+    """Return whether the engine mends the file, which no other evaluator has to do.
+
+    Raises `RolloutError` if it refuses the file.
+    """
+    read, stated = read_rollout(arrays), int(arrays.get("valid_frames", -1))
+    bodies = len(read["body_names"]) if "body_names" in read else 0
+    whole = read.valid_frames == (read.simulated_frames if stated < 0 else stated)
+    return not whole or bodies != len(arrays.get("body_names", ()))
+
+
 def rounding_could_decide(candidate: Example) -> bool:
     """Return whether float32 distances or a rounded figure could turn a verdict.
 
