@@ -91,6 +91,15 @@ def simulate(scenario: Scenario) -> Simulation:
         active = [stage.channels[name].joint for name in scenario.reference.active]
         reference_arrays["joint_active"] = np.isin(reference_arrays["joint_names"], active)
     arrays = recorder.arrays(reference_arrays, scenario.edits.termination)
+    if scenario.goal:
+        goals = {
+            stage.channels[c].joint: stage.channels[c].scale * v for c, v in scenario.goal.items()
+        }
+        if not goals.keys() <= set(joints := arrays.get("joint_names", ())):
+            raise ArthoiError(
+                "goal: only a hinge or a slide can have a goal, and this object is free"
+            )
+        arrays["object_joint_goal"] = np.array([goals.get(name, 0.0) for name in joints])
     if scenario.substeps:
         frames = [first_frame(claim, stage, trace) for claim in scenario.substeps]
         # Floats, like all that physics decides: the drift check compares whole numbers exactly.

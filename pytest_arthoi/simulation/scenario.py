@@ -52,6 +52,8 @@ class Scenario(Model):
     premises: list[Claim] = Field(min_length=1)
     substeps: list[Claim] = Field(default=[])
     """A plan. The first frame at which each claim holds is stored in `substep_frames`."""
+    goal: dict[str, float] = Field(default={})
+    """By channel, the value for `object_joint_goal`. Any other joint has the goal 0."""
     caught_by: list[Gate] = Field(default=[])
     """All gates of Success B that catch it. Any entry marks a negative scenario."""
     caught_by_a: list[Gate] = Field(default=[])
@@ -76,6 +78,9 @@ class Scenario(Model):
             if channel not in self.scene.channels:
                 problem = unknown_name("channel", channel, self.scene.channels)
                 raise ValueError(f"reference.active: {problem}")
+        for channel in self.goal:
+            if channel not in self.scene.channels:
+                raise ValueError(f"goal: {unknown_name('channel', channel, self.scene.channels)}")
         late = {
             "performance.fall_s": self.performance.fall_s,
             "edits.stop_s": self.edits.stop_s,

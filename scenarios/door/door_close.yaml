@@ -4,6 +4,7 @@ fps: 30
 scene: {kind: door}
 reference:
   motion: {door_deg: {0.8: 60, 2.2: 0}}
+goal: {door_deg: 5}
 premises:
   - {measure: peak, of: door_deg, equals: 60, within: 1}
   - {measure: final, of: door_deg, equals: 0, within: 1}
@@ -25,4 +26,7 @@ expect:
   dragmesh2_v1:
     - {clause: DM1, field: success, equals: true}
     - {clause: DM2, field: metrics.stroke.progress, min: 0.5, max: 0.55}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO1, field: metrics.goal.progress, equals: 1}
 refused: {vlm_rmd_v1: VR1}

@@ -6,6 +6,7 @@ scene: {kind: door}
 reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
 edits: {stop_s: 1.6, termination: crash}
+goal: {door_deg: 10}
 premises:
   - {measure: final, of: door_deg, equals: 60, within: 1}
 caught_by: [completion]
@@ -27,3 +28,5 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: crash}
+  goal_outcome_v1:
+    - {clause: GO8, field: metrics.success.reached.failure_reason, equals: crash}

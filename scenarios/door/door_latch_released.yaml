@@ -9,6 +9,7 @@ reference:
   active: [door_deg]
 performance:
   motion: {handle_deg: {0.8: 0, 1.4: 25, 2.7: 25, 3.2: 0}}
+goal: {door_deg: 35}
 premises:
   - {measure: peak, of: handle_deg, min: 20}
   - {measure: final, of: handle_deg, max: 6}
@@ -19,5 +20,8 @@ expect:
     - {clause: F8, field: metrics.inactive_joints.drift_rad, min: 0.35}
     - {clause: F22, field: metrics.handling.coverage, min: 0.9}
     - {clause: F22, field: success, equals: true}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO5, field: metrics.success.by_contact.passed, equals: true}
 refused:
   legacy_contact_actuation_v1: F10

@@ -9,6 +9,7 @@ reference:
   frozen_phases: true
 performance:
   motion: {door_deg: {1.6: 0, 3: 60}}
+goal: {door_deg: 50}
 premises:
   - {measure: peak, of: door_deg, until_s: 1.6, max: 1}
   - {measure: final, of: door_deg, equals: 60, within: 1}
@@ -27,3 +28,6 @@ expect:
     - {clause: L1, field: metrics.progress.value, equals: 0.368, within: 0.025}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: progress}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO7, field: metrics.goal.time_to_goal_seconds, equals: 2.6, within: 0.1}

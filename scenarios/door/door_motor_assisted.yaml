@@ -3,6 +3,7 @@ description: A motor opens the door while the hand rides along on the handle.
 scene: {kind: door, driven_by: motor}
 reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
+goal: {door_deg: 50}
 premises:
   - {measure: motor_force, of: door_deg, min: 0.3}
   - {measure: touch_s, of: right_hand, against: door, min: 2.1}
@@ -26,3 +27,7 @@ expect:
     - {clause: L1, field: metrics.progress.value, min: 0.97}
     - {clause: L3, field: success, equals: true}
     - {clause: L3, field: failure_reason, equals: null}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO5, field: metrics.success.by_contact.passed, equals: true}
+    - {clause: GO6, field: metrics.success.unassisted.failure_reason, equals: motor}

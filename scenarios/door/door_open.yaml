@@ -4,6 +4,7 @@ description: >-
 scene: {kind: door}
 reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
+goal: {door_deg: 50}
 premises:
   - {measure: final, of: door_deg, equals: 60, within: 1}
   - {measure: touch_s, of: right_hand, against: door, min: 2.1}
@@ -52,3 +53,9 @@ expect:
     - {clause: HD4, field: success, equals: true}
   intermimic_v1:
     - {clause: IM2, field: success, equals: true}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO4, field: metrics.success.held.passed, equals: true}
+    - {clause: GO5, field: metrics.success.by_contact.passed, equals: true}
+    - {clause: GO6, field: metrics.success.unassisted.passed, equals: true}
+    - {clause: GO7, field: metrics.goal.time_to_goal_seconds, equals: 1.8, within: 0.1}

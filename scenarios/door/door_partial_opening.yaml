@@ -5,6 +5,7 @@ reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
 performance:
   motion: {door_deg: {0.8: 0, 2.2: 24}}
+goal: {door_deg: 48}
 premises:
   - {measure: final, of: door_deg, equals: 24, within: 1}
   - {measure: touch_s, of: right_hand, against: door, min: 2.1}
@@ -32,3 +33,6 @@ expect:
     - {clause: DM2, field: metrics.stroke.progress, equals: 0.4, within: 0.04}
   hdmi_v1:
     - {clause: HD3, field: success, equals: true}
+  goal_outcome_v1:
+    - {clause: GO2, field: metrics.success.reached.failure_reason, equals: not_reached}
+    - {clause: GO7, field: metrics.goal.progress, equals: 0.5, within: 0.03}

@@ -5,6 +5,7 @@ reference:
   motion: {door_deg: {0.8: 40, 2.2: 0}}
 performance:
   hands: {}
+goal: {door_deg: 10}
 premises:
   - {measure: touch_s, of: ram, against: door, min: 0.3}
   - {measure: touch_s, of: human, against: door, equals: 0}
@@ -28,3 +29,7 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, equals: 0}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: contact}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO5, field: metrics.success.by_contact.failure_reason, equals: contact}
+    - {clause: GO6, field: metrics.success.unassisted.failure_reason, equals: environment}

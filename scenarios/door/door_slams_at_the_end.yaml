@@ -7,6 +7,7 @@ scene: {kind: door, spring: 6, friction: 0.1, damping: 0.3}
 reference:
   motion: {door_deg: {0.8: 0, 2.2: 60}}
   hands: {right: {holds: door, grips_s: [[0.7, 2.88]]}}
+goal: {door_deg: 50}
 premises:
   - {measure: final, of: door_deg, until_s: 2.8, equals: 60, within: 4}
   - {measure: final, of: door_deg, max: 30}
@@ -22,3 +23,6 @@ expect:
     - {clause: F16, field: failure_reason, equals: final_position}
   legacy_contact_actuation_v1:
     - {clause: L3, field: success, equals: true}
+  goal_outcome_v1:
+    - {clause: GO2, field: metrics.success.reached.passed, equals: true}
+    - {clause: GO3, field: metrics.success.at_end.failure_reason, equals: fell_back}

@@ -8,6 +8,7 @@ reference:
 performance:
   motion: {door_deg: {0.8: 50, 1.3: 39}}
   hands: {right: {holds: door, short_m: 0.002}}
+goal: {door_deg: 10}
 premises:
   - {measure: touch_s, of: right_hand, against: door, min: 0.05, max: 0.4}
   - {measure: final, of: door_deg, max: 5}
@@ -29,3 +30,7 @@ expect:
     - {clause: L2, field: metrics.contact.coverage, min: 0.02, max: 0.25}
     - {clause: L3, field: success, equals: false}
     - {clause: L3, field: failure_reason, equals: contact}
+  goal_outcome_v1:
+    - {clause: GO3, field: success, equals: true}
+    - {clause: GO5, field: metrics.success.by_contact.failure_reason, equals: contact}
+    - {clause: GO6, field: metrics.success.unassisted.passed, equals: true}
