@@ -33,6 +33,10 @@ class Resolver:
         self._on_joints, self._residual = data.qfrc_constraint, np.zeros(model.nv)
         self._before = np.empty(mujoco.mj_stateSize(model, _STATE))
         mujoco.mj_getState(model, data, self._before, _STATE)
+        self._has_before = True
+        self._positions = data.timer[mujoco.mjtTimer.mjTIMER_POSITION]
+        self._forwards = data.timer[mujoco.mjtTimer.mjTIMER_FORWARD]
+        self._calls = self._positions.number, self._forwards.number
 
     def after_step(self) -> mujoco.MjData:
         """Return data whose contacts and forces belong together. Call it after every step.
@@ -40,7 +44,15 @@ class Resolver:
         If a step ends with `mj_step1`, as dm_control's does, the contacts are those of the new
         state and have no forces yet. Then Jᵀ f is not the force that the joints received.
         """
+        positions, forwards = self._calls
+        calls = self._calls = self._positions.number, self._forwards.number
+        if calls[0] - positions == calls[1] - forwards > 0:  # Each pass went on to the forces.
+            self._has_before = False
+            return self._data
         model, data, residual = self._model, self._data, self._residual
+        if not self._has_before:  # The loop has changed its manner. This state is the nearest.
+            mujoco.mj_getState(model, data, self._before, _STATE)
+            self._has_before = True
         if data.nefc:
             mujoco.mj_mulJacTVec(model, data, residual, data.efc_force)
         else:
