@@ -82,6 +82,7 @@ def test_a_folder_of_the_first_release_can_be_written_again(run, tmp_path, comma
     if command == "study":
         put(out / ".arthoi-outputs", "\n".join(json.loads(listing.read_text())["files"]))
     listing.unlink()
+    (out / "flips/order.js").unlink(missing_ok=True)  # The first release wrote none.
     assert run(command, out).status == 0
     assert not (out / ".arthoi-outputs").exists()
 
