@@ -67,7 +67,7 @@ class GateForm(Spelling):
     primary: str | None = None
     """The verdict that becomes the record's `success`; absent in a protocol with no verdict."""
     paper: Paper | None = None
-    """How the protocol's own paper aggregates rollouts, for the survivorship ledger (D7)."""
+    """How the protocol's own paper aggregates rollouts, for the survivorship ledger."""
     clauses: dict[str, str] = Field(default_factory=dict)
     """A sentence for each clause that the gates cite. It is no part of the signature."""
 

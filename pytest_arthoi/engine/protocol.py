@@ -57,7 +57,7 @@ class Protocol:
         self.status = "final" if final else form.status
         self.verdicts, self.primary, self.clauses = form.verdicts, form.primary, form.clauses
         self.paper = form.paper
-        """How the protocol's own paper aggregates rollouts (D7), if the file says."""
+        """How the protocol's own paper aggregates rollouts, if the file says."""
         self.diagnostics = diagnostics
         """Whether the record also holds D1 to D6."""
         self._stated = stated

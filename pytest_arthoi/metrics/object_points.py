@@ -20,8 +20,9 @@ def largest_moves(a: Floats, b: Floats) -> Floats:
 def posed_points(rollout: Arrays, side: str, frame: int) -> Floats:
     """Return all `link_points` in the world, as (points, 3). `side` is `ref_` or empty."""
     rotations = matrices(rollout[f"{side}link_quat"][frame]).swapaxes(1, 2)
-    points: Floats = rollout["link_points"] @ rotations
-    return (points + rollout[f"{side}link_pos"][frame, :, np.newaxis]).reshape(-1, 3)
+    origins = rollout[f"{side}link_pos"][frame, :, np.newaxis]
+    points: Floats = rollout["link_points"] @ rotations + origins
+    return points.reshape(-1, 3)
 
 
 class ObjectPoints(Metric):

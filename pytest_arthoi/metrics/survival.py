@@ -49,12 +49,12 @@ class Survival(Metric):
 
     @figure("s")
     def seconds(self) -> float:
-        """The time before the first frame that is not good."""
+        """The time survived: that before the first frame at which a gate is violated."""
         return self._survived / self.rollout.fps
 
     @figure()
     def ratio(self) -> float:
-        """That time as a share of the scheduled time."""
+        """The time survived, as a share of the scheduled time."""
         return self._survived / self._scheduled
 
     @figure("s")
@@ -64,7 +64,7 @@ class Survival(Metric):
 
     @figure()
     def longest_share(self) -> float:
-        """That stretch as a share of the scheduled time."""
+        """The longest stretch of good frames, as a share of the scheduled time."""
         return self._longest / self.rollout.scheduled_frames
 
     @figure()
@@ -74,19 +74,19 @@ class Survival(Metric):
 
     @figure("mm")
     def human_error_mm(self) -> float | None:
-        """Global MPJPE before the first frame that is not good; of `key_bodies`, if stated."""
+        """Global MPJPE over the time survived; of `key_bodies`, if stated."""
         return self._mean_mm(
             "key_bodies.error_m" if self.context.get(KeyBodies) else "human.error_m"
         )
 
     @figure("mm")
     def base_error_mm(self) -> float | None:
-        """The mean position error of the object's base over the same frames."""
+        """The mean position error of the object's base over the time survived."""
         return self._mean_mm("object_root.error_m")
 
     @figure("mm")
     def point_error_mm(self) -> float | None:
-        """The mean error of the object's `link_points` over the same frames."""
+        """The mean error of the object's `link_points` over the time survived."""
         return self._mean_mm("link_tracking.add_m")
 
     @signal()
