@@ -7,10 +7,12 @@ from importlib import import_module
 from time import time_ns
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 IMPORTED_NS = time_ns()  # A study's cache distrusts source that was edited after this.
 
 if TYPE_CHECKING:
+    from pytest_arthoi.batch import evaluate_batch as evaluate_batch
+    from pytest_arthoi.batch.result import Batch as Batch
     from pytest_arthoi.conformance.cases import Case as Case
     from pytest_arthoi.conformance.contract import Suite as Suite
     from pytest_arthoi.conformance.laws import Law as Law
@@ -47,6 +49,8 @@ _MODULE_OF = {
     "Suite": "conformance.contract",
     "cluster_interval": "intervals",
     "evaluate": "metric",
+    "Batch": "batch.result",
+    "evaluate_batch": "batch",
     "evaluate_physics_rollout": "evaluation",
     "figure": "metric_base",
     "load_protocol": "engine",

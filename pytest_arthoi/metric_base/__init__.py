@@ -25,6 +25,8 @@ from pytest_arthoi.storage.config import Model
 T = TypeVar("T")
 M = TypeVar("M", bound="Metric")
 
+_OF_NUMPY = (np.generic, np.ndarray)
+
 
 class Arrays(Protocol):
     """What a metric may know of a validated rollout."""
@@ -93,12 +95,12 @@ class Quantity(Generic[T]):
         value: Any = None
         if not self.needs or metric.rollout.present.issuperset(self.needs):
             value = self.compute(metric)
-            if isinstance(value, float):
-                value = finite(value)
-            elif self.kind == "figure" and isinstance(value, np.generic | np.ndarray):
-                value = value if metric.stacked else value.tolist()
-                is_number = isinstance(value, float) or getattr(value, "dtype", None) == "float64"
-                value = finite(value) if is_number else value
+            if type(value) is float:
+                value = value if value - value == 0 else finite(value)
+            elif isinstance(value, _OF_NUMPY) and self.kind == "figure":
+                is_number = value.dtype.kind == "f"
+                value = np.asarray(finite(value)) if is_number else value
+                value = value if metric.stacked and value.ndim else value.tolist()
         setattr(metric, self.name, value)
         return value
 

@@ -10,8 +10,9 @@ from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.reduce import any_per_row, share
-from pytest_arthoi.metrics.utils.runs import longest_run
+from pytest_arthoi.metrics.utils.compare import at_least, at_most
+from pytest_arthoi.metrics.utils.reduce import any_per_row
+from pytest_arthoi.metrics.utils.stacks import longest_run, share
 from pytest_arthoi.metrics.utils.trees import subtrees
 from pytest_arthoi.storage.config import Model
 
@@ -31,11 +32,13 @@ class ContactSources(Model):
 
     def pressed(self, force_n: Floats) -> Flags:
         """force ≥ `min_force_n`, compared in float64."""
-        return force_n >= np.float64(self.min_force_n)
+        pressed: Flags = at_least(force_n, self.min_force_n, 0)
+        return pressed
 
     def near(self, distance_m: Floats) -> Flags:
         """distance ≤ `max_distance_m`, compared in float64."""
-        return distance_m <= np.float64(self.max_distance_m)
+        near: Flags = at_most(distance_m, self.max_distance_m, 0)
+        return near
 
 
 class ContactSettings(ContactSources):
@@ -72,6 +75,7 @@ class Contact(Metric):
     """A frame is *required* if any (part, target link) pair is, and *missing* if any is unmet."""
 
     clauses = ("F10", "L2")
+    stacks = True
     Settings = ContactSettings
     settings: ContactSettings
     uses = (Phases,)
@@ -125,7 +129,7 @@ class Contact(Metric):
         return flags if self.carried is None else flags @ self.carried.T
 
     def _near_pairs(self) -> Flags:
-        distance_m = self.prefix("contact_distance").take(self.targets, axis=2)
+        distance_m = self.prefix("contact_distance").take(self.targets, axis=-1)
         return self._on_targets(self.settings.near(distance_m))
 
     def met_pairs(self) -> Flags:
@@ -135,16 +139,16 @@ class Contact(Metric):
             return self._near_pairs()
         force_n = self.prefix(_SIMULATION_ARRAY[source])
         if source == "part_force":
-            return self.settings.pressed(force_n)[:, :, np.newaxis]
-        met = self._on_targets(self.settings.pressed(force_n.take(self.targets, axis=2)))
+            return self.settings.pressed(force_n)[..., np.newaxis]
+        met = self._on_targets(self.settings.pressed(force_n.take(self.targets, axis=-1)))
         return self._or_near(met) if self.settings.accepts_near else met
 
     def _or_near(self, pressed: Flags) -> Flags:
         """A hand that only ever hovers gets no credit for being near."""
-        count = np.count_nonzero(pressed & self.required_pairs)
-        if count and "contact_distance" in self.rollout:
-            return pressed | self._near_pairs()
-        if 0 < count < np.count_nonzero(self.required_pairs):
+        count = (pressed & self.required_pairs).sum(axis=(-3, -2, -1), keepdims=True)
+        if "contact_distance" in self.rollout:
+            return pressed | np.logical_and(self._near_pairs(), count)
+        if ((count > 0) & (count < np.count_nonzero(self.required_pairs))).any():
             raise RolloutError(
                 "contact_distance is missing. With reference_source: distance, the reference says "
                 "only which parts are near a link, and a force does not show that (F23); save "
@@ -190,4 +194,4 @@ class Contact(Metric):
     @signal()
     def missing(self) -> Flags:
         """Whether any required pair is unmet."""
-        return any_per_row(self.missing_pairs)
+        return any_per_row(self.missing_pairs, axes=2)

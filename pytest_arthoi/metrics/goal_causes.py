@@ -8,7 +8,7 @@ from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.goal import Goal, TaskJoint
 from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags
-from pytest_arthoi.metrics.utils.compare import above
+from pytest_arthoi.metrics.utils.compare import above, at_least
 from pytest_arthoi.metrics.utils.reduce import any_per_row
 from pytest_arthoi.metrics.utils.trees import subtrees
 
@@ -96,7 +96,7 @@ class GoalCauses(Metric):
         if self.contact_share is None:
             return None
         touch, touched = self.of(Touch), self._touched
-        pressed = self.prefix("environment_force") >= np.float64(touch.settings.min_force_n)
+        pressed = at_least(self.prefix("environment_force"), touch.settings.min_force_n, 0)
         return max(
             _share_of_way(joint, any_per_row(pressed, links), unless=any_per_row(touched, links))
             for joint, links in zip(self.of(Goal).joints, self._links, strict=True)

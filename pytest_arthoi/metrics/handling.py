@@ -62,7 +62,7 @@ class Handling(Metric):
     def _stalled(self, active: ActiveJoint) -> Flags:
         """The smoothed speed bridges noise inside a stall, and the plain one keeps its two ends."""
         q, stalled = active.joint.q, np.zeros(active.joint.q.shape, dtype=bool)
-        reference = self._phases.speed(active.joint.r)[: self.frames]
+        reference = self._phases.reference_speed(active.joint)[: self.frames]
         smoothed, plain = self._phases.speed(q), central_difference(q.T).T * self.rollout.fps
         for phase in active.phases:
             frames, direction = slice(phase.start, phase.end + 1), math.copysign(1, phase.travel)

@@ -69,6 +69,7 @@ class Phases(Metric):
 
     def prepare(self) -> None:
         joints = self.of(Joints).all
+        self._speeds: dict[int, Floats] = {}
         frozen = self._frozen(joints) if "ref_phases" in self.rollout else None
         marks = self.rollout["joint_active"].tolist() if "joint_active" in self.rollout else None
         self.active: list[ActiveJoint] = []
@@ -98,8 +99,14 @@ class Phases(Metric):
         half_width = min(self.settings.smooth_seconds * fps / 2 + TOLERANCE, LONGEST_WINDOW)
         return centred(smoothed_steps(positions.T, math.floor(half_width))).T * fps
 
+    def reference_speed(self, joint: Joint) -> Floats:
+        """Return the `speed` of a joint's reference."""
+        if joint.column not in self._speeds:
+            self._speeds[joint.column] = self.speed(joint.r)
+        return self._speeds[joint.column]
+
     def _detected(self, joint: Joint) -> list[tuple[int, int]]:
-        settings, fps, speed = self.settings, self.rollout.fps, self.speed(joint.r)
+        settings, fps, speed = self.settings, self.rollout.fps, self.reference_speed(joint)
         min_speed = settings.min_speed.of(joint.motion_type)
         forward = [(a, b, 1) for a, b in runs(at_least(speed, min_speed))]
         backward = [(a, b, -1) for a, b in runs(at_most(speed, -min_speed))]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils.compare import at_most
 from pytest_arthoi.metrics.utils.reduce import any_per_row
 from pytest_arthoi.storage.config import Model
 
@@ -31,8 +32,10 @@ class ReferenceContact(Metric):
 
     def prepare(self) -> None:
         stored = self.rollout[self.needed_arrays(self.settings)[0]]
-        near = np.float64(self.settings.max_distance_m)
-        self._scheduled: Flags = stored if self.settings.source == "annotation" else stored <= near
+        near = self.settings.max_distance_m
+        self._scheduled: Flags = (
+            stored if self.settings.source == "annotation" else at_most(stored, near, 0)
+        )
         self.pairs: Flags = self._scheduled[: self.frames]
         """(n, H, L)."""
 

@@ -9,10 +9,11 @@ from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.compare import at_most
 from pytest_arthoi.metrics.utils.reduce import any_per_entry, any_per_row
 from pytest_arthoi.metrics.utils.stacks import count, share
 
-_NO_ACTUATION = np.float64(1e-9)
+_NO_ACTUATION = 1e-9
 
 
 class _Watched(NamedTuple):
@@ -80,5 +81,5 @@ class Shortcuts(Metric):
     @figure("", "object_actuation")
     def active_drive(self) -> bool:
         """Whether an actuator acts on any of the object's joints."""
-        driven = np.abs(self.prefix("object_actuation")) > _NO_ACTUATION
+        driven = ~at_most(np.abs(self.prefix("object_actuation")), _NO_ACTUATION, 0)
         return count(any_per_row(driven, axes=1)) > 0

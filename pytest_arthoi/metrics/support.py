@@ -5,6 +5,7 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.compare import at_least
 from pytest_arthoi.metrics.utils.reduce import any_per_row, share
 
 _FIXED_WITHIN_M = 0.05
@@ -20,8 +21,8 @@ class Support(Metric):
 
     def prepare(self) -> None:
         self._touch = self.of(Touch)
-        least = np.float64(self._touch.settings.min_force_n)
-        self._rests = any_per_row(self.prefix("environment_force") >= least)
+        least = self._touch.settings.min_force_n
+        self._rests = any_per_row(at_least(self.prefix("environment_force"), least, 0))
 
     def _is_free(self) -> bool:
         """A cabinet that is bolted to the world has no force on it either, and does not float."""

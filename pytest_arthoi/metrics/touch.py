@@ -9,6 +9,7 @@ from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.utils import Flags
+from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import any_per_row, share
 from pytest_arthoi.storage.config import Model
@@ -43,9 +44,9 @@ class Touch(Metric):
     def prepare(self) -> None:
         settings = self.settings
         self.pairs: Flags = (
-            self.prefix("contact_distance") <= np.float64(settings.max_distance_m)
+            at_most(self.prefix("contact_distance"), settings.max_distance_m, 0)
             if settings.source == "distance"
-            else self.prefix("contact_force") >= np.float64(settings.min_force_n)
+            else at_least(self.prefix("contact_force"), settings.min_force_n, 0)
         )
         """(n, H, L)."""
 

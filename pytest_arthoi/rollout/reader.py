@@ -5,6 +5,8 @@ from collections.abc import Collection, Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import NDArray
+
 from pytest_arthoi.errors import MemoryLackError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
@@ -78,11 +80,16 @@ def read_reference(
         return checked(mapped.reference(), mapped.stated_units)
 
 
+def plain_arrays(source: Mapping[str, Any]) -> dict[str, NDArray[Any]] | None:
+    """Return the arrays of the format in a mapping, or None if it needs the layout code."""
+    arrays = {name: as_array(name, source[name]) for name in ARRAYS if name in source}
+    return arrays if len(arrays) == len(source) or _others_can_be_ignored(source, arrays) else None
+
+
 def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout | None:
     """Return None for a file that needs the layout code."""
     if isinstance(source, Mapping):
-        arrays = {name: as_array(name, source[name]) for name in ARRAYS if name in source}
-        if len(arrays) < len(source) and not _others_can_be_ignored(source, arrays):
+        if (arrays := plain_arrays(source)) is None:
             return None
         return Rollout({name: a.shape for name, a in arrays.items()}, arrays.__getitem__, keep)
     if not isinstance(source, str | os.PathLike):

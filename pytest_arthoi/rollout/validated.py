@@ -47,6 +47,7 @@ class Rollout:
 
     `stored` gives each array's stored shape, and `load` decodes it. Every array is searched for
     values that are not finite. With `keep`, per-frame arrays that it does not name may be dropped.
+    `passed` names arrays that come from another `Rollout`, and so are not searched again.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Rollout:
         stored: Mapping[str, Shape],
         load: Callable[[str], NDArray[Any]],
         keep: Container[str] | None = None,
+        passed: Container[str] = (),
     ) -> None:
         if "schema_version" in stored:
             self.check_version(load("schema_version"))
@@ -71,6 +73,9 @@ class Rollout:
         self._pickled: set[str] = set()
         self._arrays: dict[str, NDArray[Any]] = {}
         for name, reshape, kind, screened, simulated, per_frame in shapes.plan:
+            if name in passed:
+                self._arrays[name] = load(name)
+                continue
             try:
                 array = load(name) if name != "schema_version" else _VERSION
             except PickledError:

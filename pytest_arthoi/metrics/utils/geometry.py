@@ -18,9 +18,10 @@ _ONES, _FOUR_ONES = _ones(3), _ones(4)
 
 def _sums(values: Floats, ones: Floats, stacked: bool) -> Floats:
     """Sum the last axis. A stack is taken series by series, so that each rounds as alone."""
-    rows = values if stacked else values.reshape(-1, len(ones))
-    result: Floats = (rows @ ones).reshape(values.shape[:-1])
-    return result
+    if values.ndim == 2:
+        return values.dot(ones)  # type: ignore[no-any-return]
+    sums: Floats = values @ ones if stacked else values.reshape(-1, len(ones)).dot(ones)
+    return sums.reshape(values.shape[:-1])
 
 
 def lengths(vectors: Floats, *, stacked: bool = False) -> Floats:

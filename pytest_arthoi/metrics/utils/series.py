@@ -1,8 +1,10 @@
 """Time series along the first axis: unwrapping, smoothing and derivatives."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Floats
 
@@ -14,16 +16,20 @@ def unwrap(angles: Floats) -> Floats:
     return angles
 
 
+@lru_cache(maxsize=4)
+def _window_ends(size: int, reach: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    index = np.arange(size - 1)
+    return np.minimum(index + reach + 1, size - 1), np.maximum(index - reach, 0)
+
+
 def smoothed_steps(values: Floats, half_width: int) -> Floats:
     """Return s[t + 1] − s[t], s being the centred mean of 2h + 1 values with the ends repeated.
 
     The sums telescope to (x[t + h + 1] − x[t − h]) / (2h + 1), so neither the cost nor the
     rounding error grows with the window or with the length.
     """
-    index = np.arange(len(values) - 1)
-    reach = min(half_width, len(values))
-    entering = values.take(index + (reach + 1), axis=0, mode="clip")
-    leaving = values.take(index - reach, axis=0, mode="clip")
+    later, earlier = _window_ends(len(values), min(half_width, len(values)))
+    entering, leaving = values.take(later, axis=0), values.take(earlier, axis=0)
     return (entering - leaving) / float(2 * half_width + 1)
 
 

@@ -9,7 +9,6 @@ import math
 import statistics
 import sys
 from collections.abc import Iterable
-from functools import reduce as fold
 from typing import Any, TypeVar
 
 import numpy as np
@@ -92,6 +91,9 @@ def first_from(flags: Flags, start: int) -> int:
 
 def first_true(flags: Flags, offset: int = 0) -> int | None:
     """Return the first time that is true, plus `offset`; or None."""
+    if flags.ndim == 1:
+        first = runs.first_true(flags)
+        return None if first is None else first + offset
     first = first_from(flags, 0)
     return choose(first < flags.shape[-1], first + offset, None)
 
@@ -105,12 +107,18 @@ def choose(condition: bool, if_true: T, if_false: T) -> T:
 
 def greatest(values: Iterable[N]) -> N:
     """Return the greatest of one or more numbers."""
-    return fold(lambda a, b: choose(b > a, b, a), values)
+    best, *others = values
+    for other in others:
+        best = choose(other > best, other, best)
+    return best
 
 
 def least(values: Iterable[N]) -> N:
     """Return the least of one or more numbers."""
-    return fold(lambda a, b: choose(b < a, b, a), values)
+    best, *others = values
+    for other in others:
+        best = choose(other < best, other, best)
+    return best
 
 
 def clipped(value: float) -> float:
@@ -125,6 +133,6 @@ def root(value: float) -> float:
 
 def finite(value: float) -> float:
     """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
-    if isinstance(value, np.ndarray):
+    if type(value) is np.ndarray:  # type: ignore[comparison-overlap]
         return np.where(np.isfinite(value), value, _LARGEST)
     return float(value) if -_LARGEST <= value <= _LARGEST else _LARGEST

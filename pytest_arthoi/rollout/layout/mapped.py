@@ -111,9 +111,12 @@ class Mapped:
         if "joint_types" in fixed:
             types = normalise("joint_types", fixed["joint_types"].ravel(), "text").tolist()
             self._convert.prismatic = [t.strip().lower() in ("prismatic", "slide") for t in types]
-        if _GOAL in places and (goal := self._load(_GOAL, 0)) is not None:
-            fixed[_GOAL] = self._convert(_GOAL, goal)  # Its units depend on the joints' types.
-        return fixed
+        return fixed | self._goal(0)
+
+    def _goal(self, environment: int) -> Arrays:
+        """It is read after the joints' types, as its units depend on them."""
+        goal = self._load(_GOAL, environment) if _GOAL in self.places else None
+        return {} if goal is None else {_GOAL: self._convert(_GOAL, goal)}
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
         """An object array is an error only once something needs it."""
@@ -163,6 +166,7 @@ class Mapped:
             self._refuse_logged_reference(environment, episode.restart)
         return {
             **self._fixed,
+            **(self._goal(environment) if environment else {}),
             "termination": np.array(episode.termination),
             "valid_frames": np.array(rows.stop - rows.start),
             **self._side("T", environment, slice(None)),

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout.data_sets import Part
 from pytest_arthoi.rollout.layout.files import Files
-from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.rollout.layout.form import Environments, LayoutForm
 from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.places import Places
@@ -28,13 +28,17 @@ def open_mapped(
     limit_bytes: float = MAX_DECODED_BYTES,
     prepare: Callable[[Files], None] | None = None,
     part: Part | None = None,
+    batched: bool = False,
 ) -> Iterator[Mapped]:
     """Yield the file as a layout maps it. Without a layout, every array has its own name.
 
     `part` is one episode of the file, already open. `prepare` may add arrays to the files first.
+    With `batched`, environments are the first axis unless the layout says otherwise.
     Errors of the block get the file's name.
     """
     form = _NO_LAYOUT if layout is None else load_layout(layout).form
+    if batched and form.environments is None:
+        form = form.model_copy(update={"environments": Environments(axis=0)})
     task = None if urdf is None else load_task(urdf)
     with (
         naming(f"{label_of(source)}: {part.name}" if part and part.name else source),

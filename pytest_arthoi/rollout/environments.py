@@ -1,0 +1,94 @@
+"""The rollouts of a batch in memory, one for each environment. What they share is checked once."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.axes import ENDINGS, rows_of
+from pytest_arthoi.rollout.checks import Checks
+from pytest_arthoi.rollout.checks.doubt import Stated
+from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.reader import plain_arrays
+from pytest_arthoi.rollout.validated import Rollout
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import LayoutSource
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Environments:
+    """`environments[i]` is a checked rollout, or raises the `RolloutError` of that environment."""
+
+    def __init__(
+        self,
+        size: int,
+        arrays_of: Callable[[int], Arrays],
+        own: Collection[str],
+        stated: Stated | None = None,
+    ) -> None:
+        if not size:
+            raise RolloutError("the batch has no environment, or no simulated array")
+        self.own = own
+        """The names of the arrays that each environment has for itself."""
+        self._size, self._arrays_of, self._stated = size, arrays_of, stated
+        self._shared: Arrays = {}
+        self._checks: Checks | None = None
+        self._one_reference = all(name in ENDINGS or rows_of(name) == "S" for name in own)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: int) -> Rollout:
+        arrays = self._arrays_of(index) | self._shared
+        shapes = {name: array.shape for name, array in arrays.items()}
+        rollout = Rollout(shapes, arrays.__getitem__, passed=self._shared)
+        if not self._shared:
+            self._shared = {name: rollout[name] for name in arrays if name not in self.own}
+        if self._checks is None or not (self._one_reference and "ref_body_pos" in rollout):
+            self._checks = Checks(rollout, self._stated)
+        return self._checks.apply(rollout)
+
+
+@contextmanager
+def open_environments(
+    source: Mapping[str, Any], layout: "LayoutSource | None"
+) -> Iterator[Environments]:
+    """Yield the environments of a batch. They are the first axis, unless a layout says."""
+    if not isinstance(source, Mapping):
+        raise RolloutError(f"found {type(source).__name__}, expected a mapping of arrays")
+    if layout is None and (arrays := plain_arrays(source)) is not None:
+        yield _along_the_first_axis(arrays)
+        return
+    from pytest_arthoi.rollout.layout.reading import open_mapped
+
+    with open_mapped(source, layout, None, batched=True) as mapped:
+
+        def arrays_of(index: int) -> Arrays:
+            arrays = mapped.arrays(index, next(mapped.episodes(index)))
+            return {name: arrays[name] for name in ARRAYS if name in arrays}
+
+        places = mapped.places
+        own = [*ENDINGS, *(name for name in places if mapped.batch.has_axis(places[name], name))]
+        yield Environments(mapped.batch.size, arrays_of, own, mapped.stated_units)
+
+
+def _along_the_first_axis(arrays: Arrays) -> Environments:
+    """A simulated array has the axis. Any other has it if it has an axis to spare."""
+    own = {
+        name: array
+        for name, array in arrays.items()
+        if rows_of(name) == "S" or (array.ndim > len(ARRAYS[name].sizes) and array.shape != (1,))
+    }
+    first = next((name for name in own if rows_of(name) == "S" and own[name].ndim), None)
+    size = 0 if first is None else len(own[first])
+    for name, array in own.items():
+        if size and array.shape[:1] != (size,):
+            raise RolloutError(
+                f"{name} has shape {array.shape}, expected {size} environments on its first axis, "
+                f"as in {first}"
+            )
+    return Environments(size, lambda i: arrays | {n: a[i, ...] for n, a in own.items()}, own)
