@@ -1,13 +1,14 @@
 """Where the active joints start, rest and end, as shares of their references' ranges."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.stacks import at, greatest, least
+from pytest_arthoi.metrics.utils.stacks import at, greatest, least, smallest
 
 
 class Endpoints(Metric):
@@ -49,6 +50,19 @@ class Endpoints(Metric):
     def final_shortfall(self) -> float | None:
         """`shortfall` at the last frame, and at most 1; null if the rollout ends before it."""
         return least([1.0, at(self.shortfall, -1) + 0.0]) if self._whole else None
+
+    @figure()
+    def midway_shortfall(self) -> float | None:
+        """How far short the joint stays of a goal before the last one; null if cut short."""
+        if not self._whole:
+            return None
+        nearest = [0.0]
+        for (joint, phases, _), extent in self._joints:
+            for phase, following in pairwise(phases):
+                left = joint.r[phase.end] - joint.q[..., phase.start : following.end + 1]
+                least_left = smallest(left / math.copysign(extent, phase.travel))
+                nearest += [] if least_left is None else [least_left]
+        return greatest(nearest)
 
     @signal()
     def shortfall(self) -> Floats:

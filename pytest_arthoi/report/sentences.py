@@ -50,6 +50,10 @@ _PLAIN = {  # (signal, reducer): (its name in a table, its finding in a sentence
         "contact coverage while moving",
         "Contact is made on {} of the movement frames that require it",
     ),
+    ("endpoints.midway_shortfall", None): (
+        "shortfall at a goal on the way",
+        "The joint stays short of a goal on the way by {} of the reference's range",
+    ),
     ("endpoints.final_error", None): (
         "error at the last frame",
         "At the last frame the joint is off by {} of the reference's range",

@@ -11,8 +11,8 @@ performance:
 premises:
   - {measure: travel, of: drawer_m, max: 0.001}
   - {measure: touch_s, of: human, against: drawer, equals: 0}
-caught_by: [object_joint, contact, rest_position]
-caught_by_a: [object_joint, contact]
+caught_by: [object_joint, contact, final_position, rest_position]
+caught_by_a: [object_joint, contact, final_position]
 expect:
   final_metrics_v1:
     - {clause: F5, field: metrics.progress.value, equals: 0.5, within: 0.02}

@@ -98,6 +98,12 @@ def test_falling_back_between_two_phases_fails(task):
     assert reason(task.rollout({1: 0, 2.5: 1, 4.3: 1, 4.7: 0}, there_and_back)) is None
 
 
+def test_opening_only_half_way_before_closing_fails(task):
+    there_and_back = {1: 0, 2.5: 1, 4: 0}
+    assert reason(task.rollout({1: 0, 2.5: 0.6, 4: 0}, there_and_back)) == "final_position"
+    assert reason(task.rollout({1.2: 0, 2.7: 0.8, 4.2: 0}, there_and_back)) is None
+
+
 @pytest.mark.parametrize("q", [{0: 1}, {2: 0.8, 2.5: 1}])
 def test_a_joint_that_starts_near_its_goal_passes_nothing(task, q):
     assert passed(task.rollout(q)) == set()

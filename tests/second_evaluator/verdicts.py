@@ -25,6 +25,7 @@ def added_failure(metrics, gates, falls_back, dragged):
     ends, helped = metrics.get("endpoints", {}), metrics.get("motor") or {}
     failures = [
         ("final_position", past_share(gates, "final_position", ends.get("final_error"))),
+        ("final_position", past_share(gates, "final_position", ends.get("midway_shortfall"))),
         ("rest_position", falls_back),
         ("head_start", past_share(gates, "head_start", ends.get("head_start"))),
         ("motor", past_share(gates, "motor", helped.get("help_share"))),

@@ -1,5 +1,7 @@
 """Where the joints end, rest and start (F16 to F18), motors (F19), and arrival (F24)."""
 
+from itertools import pairwise
+
 from .conventions import at_least, exceeds, mean
 
 
@@ -32,13 +34,20 @@ def shortfalls(rollout, active):
     return short
 
 
+def short_on_the_way(joint):
+    for phase, (_, deadline) in pairwise(joint.phases):
+        seen = joint.q[phase[0] : deadline + 1]
+        yield min(direction(joint, phase) * (joint.r[phase[1]] - x) for x in seen) / joint.extent
+
+
 def endpoints(rollout, active):
-    found = dict.fromkeys(("head_start", "final_error", "final_shortfall"))
+    found = dict.fromkeys(("head_start", "final_error", "final_shortfall", "midway_shortfall"))
     if rollout.n:
         found["head_start"] = max(0.0, *(ahead(joint, 0, joint.phases[0]) for joint in active))
     if len(active[0].q) == rollout.T:
         found["final_error"] = max(abs(ahead(joint, -1, joint.phases[-1])) for joint in active)
         found["final_shortfall"] = min(shortfalls(rollout, active)[-1], 1.0)
+        found["midway_shortfall"] = max([0.0, *(x for j in active for x in short_on_the_way(j))])
     return found
 
 

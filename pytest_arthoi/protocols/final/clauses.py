@@ -15,7 +15,7 @@ SENTENCES = {
     "F15": "The record's own verdict is the one that `success.primary` names.",
 }
 ADDED = {
-    "F16": "At the last frame, each active joint must be near its reference.",
+    "F16": "Each active joint must get near each phase's goal, and end near its reference.",
     "F17": "While the reference rests after a phase, a joint must not stay far short of it.",
     "F18": "A joint must not start far ahead of its reference.",
     "F19": "A motor may push the way that a phase goes in only a few of the movement frames.",

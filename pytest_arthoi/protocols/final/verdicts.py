@@ -118,7 +118,8 @@ class FinalPosition(Model):
     max_share: Share
 
     def gates(self) -> list[Gate]:
-        return [_gate("final_position", "F16", "endpoints.final_error", at_most=self.max_share)]
+        figures = "endpoints.final_error", "endpoints.midway_shortfall"
+        return [_gate("final_position", "F16", each, at_most=self.max_share) for each in figures]
 
 
 class RestPosition(Model):

@@ -4,13 +4,15 @@ F8:
   inactive_drifts_mix_units: ['if u == unit and x is not None', 'if x is not None']
 F16 F17 F18:
   range_is_the_net_travel: ['extent=max(r) - min(r)', 'extent=abs(r[-1] - r[0]) or 1']
-  shares_in_radians: [' / joint.extent', '']
+  shares_in_radians: ['joint.r[t]) / joint.extent', 'joint.r[t])']
 F16:
   final_error_one_sided: ['abs(ahead(joint, -1, joint.phases[-1]))', 'max(0.0, -ahead(joint, -1, joint.phases[-1]))']
   final_error_of_the_best_joint: ['max(abs(ahead(joint, -1', 'min(abs(ahead(joint, -1']
   final_error_of_a_cut_run: ['if len(active[0].q) == rollout.T:', 'if rollout.n:']
   final_shortfall_unbounded: ['min(shortfalls(rollout, active)[-1], 1.0)', 'shortfalls(rollout, active)[-1]']
+  goals_on_the_way_at_any_time: ['phase[0] : deadline + 1', 'phase[0] :']
 F16 F12 F13:
+  goals_on_the_way_ignored: ['ends.get("midway_shortfall")', 'None']
   final_position_gate_ignored: ['ends.get("final_error")', 'None']
 F16 F14:
   outcome_ignores_the_last_frame: ['kept or not rules["final_position"]', 'True']

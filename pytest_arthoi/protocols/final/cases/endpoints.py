@@ -52,11 +52,21 @@ def _final() -> Iterator[Case]:
     ):
         expect = under("endpoints", final_error=error, final_shortfall=shortfall)
         yield added("F16", name, rollout, expect)
+    ajar = sketch(OPEN_CLOSE, q="0 0 .25 .5 .75*5 .5 0")
+    for name, rollout, shortfall in (
+        ("short of a goal on the way", ajar, 0.25),
+        ("a goal may be reached until the next phase ends", sketch(OPEN_CLOSE, q="0*10 1 0"), 0),
+        ("a goal may be reached until the next phase ends", sketch(OPEN_CLOSE, q="0*11 1 0"), 1),
+        ("a goal may be passed", sketch(OPEN_CLOSE, q="0*4 2 0"), 0),
+        ("the last goal is not on the way", sketch(q=0), 0),
+        ("null without the last frame", cut(ajar, 13), None),
+    ):
+        yield added("F16", name, rollout, {"endpoints.midway_shortfall": shortfall})
     for which in ("success_a", "success_b"):
         gate = f"{which}.final_position"
         expected = verdict(which, None), verdict(which, "final_position")
-        for off in ("0*9 -.25", "0*9 .25"):
-            limit, rollout = (f"{gate}.max_share", 0.25), sketch(error=off)
+        for rollout in (sketch(error="0*9 -.25"), sketch(error="0*9 .25"), ajar):
+            limit = f"{gate}.max_share", 0.25
             yield from added_limit("F16", "the limit", rollout, limit, expected, {gate: {}})
     on, slammed = {"outcome.final_position": True}, sketch(error="0*9 -1")
     yield added("F16", "a late slam fails the outcomes", slammed, _outcomes(False), on)
