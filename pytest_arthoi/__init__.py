@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from pytest_arthoi.metric_base import figure as figure
     from pytest_arthoi.metric_base import signal as signal
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
-    from pytest_arthoi.rollout.recorder.reference import reference_from as reference_from
+    from pytest_arthoi.rollout.recorder.from_run import reference_from as reference_from
     from pytest_arthoi.rollout.recorder.wrapper import RecordedEnv as RecordedEnv
     from pytest_arthoi.rollout.recorder.wrapper import record_episodes as record_episodes
     from pytest_arthoi.study import run_study as run_study
@@ -55,7 +55,7 @@ _MODULE_OF = {
     "figure": "metric_base",
     "load_protocol": "engine",
     "record_episodes": "rollout.recorder.wrapper",
-    "reference_from": "rollout.recorder.reference",
+    "reference_from": "rollout.recorder.from_run",
     "run_study": "study",
     "sketch": "conformance.sketch",
     "signal": "metric_base",

@@ -1,4 +1,4 @@
-"""References and goals: made from a recorded run, or matched to a recording by their names."""
+"""Put a reference or a goal in the order of a recording's names."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.rollout.axes import NAMED_BY
-from pytest_arthoi.rollout.reader import naming, read_rollout
 from pytest_arthoi.rollout.recorder.names import Array, find, unique
-from pytest_arthoi.rollout.sources import RolloutSource
 
 # After the axis of time: the array that names an axis, or the axis's length.
-_AXES: dict[str, tuple[str | int, ...]] = {
+AXES: dict[str, tuple[str | int, ...]] = {
     "ref_object_joint_pos": ("joint_names",),
     "ref_object_root_pos": (3,),
     "ref_object_root_quat": (4,),
@@ -31,41 +28,6 @@ _AXES: dict[str, tuple[str | int, ...]] = {
 _NEVER_MEET = {"ref_contact": False, "ref_contact_distance": np.inf}
 
 
-def reference_from(
-    run: RolloutSource, *, joints: Sequence[str] | None = None, min_force_n: float = 1.0
-) -> dict[str, Array]:
-    """Return a recorded run as the reference for other runs, contact included.
-
-    Args:
-        run: A rollout's file or arrays. Its simulated side becomes the reference.
-        joints: The object's joints that the task is about. The default is the run's own choice,
-            such as the joints of its goal, or else the joints that move.
-        min_force_n: From this force on, a part is in contact with a link. Keep it equal to the
-            protocol's, so that the run passes against itself.
-
-    Returns:
-        Arrays for the `reference` of `Recorder` and of `record_episodes`.
-    """
-    rollout = read_rollout(run)
-    frames = min(rollout.valid_frames, rollout.finite_frames)
-    with naming(run):
-        if rollout.termination == "crash" or frames < max(2, rollout.valid_frames):
-            raise RolloutError("has crashed or has fewer than 2 frames; choose another run")
-        kept = ("fps", "joint_active", "object_joint_goal", *NAMED_BY.values())
-        arrays = {key: rollout[key] for key in kept if key in rollout}
-        for key in _AXES:
-            if (own := key.removeprefix("ref_")) in rollout:
-                arrays[key] = rollout[own][:frames]
-        if "contact_force" in rollout:
-            arrays["ref_contact"] = rollout["contact_force"][:frames].astype(float) >= min_force_n
-        if joints is not None:
-            active = _marked("joints", joints, arrays)
-            if (active > arrays.get("joint_active", True)).any():  # Some of them have no goal.
-                arrays.pop("object_joint_goal", None)
-            arrays["joint_active"] = active
-    return arrays
-
-
 def match_goal(goal: Mapping[str, float], recorded: Mapping[str, Array]) -> dict[str, Array]:
     """Return `object_joint_goal` and `joint_active` for a goal position of each task joint."""
     if not isinstance(goal, Mapping) or not all(
@@ -74,12 +36,13 @@ def match_goal(goal: Mapping[str, float], recorded: Mapping[str, Array]) -> dict
         raise RolloutError(
             f"goal: found {goal!r}; expected a number for each joint: {{'hinge': 1.2}}"
         )
-    active = _marked("goal", list(goal), recorded)
+    active = marked_joints("goal", list(goal), recorded)
     values = [goal.get(name, 0) for name in recorded["joint_names"].tolist()]
     return {"object_joint_goal": np.array(values, float), "joint_active": active}
 
 
-def _marked(kind: str, joints: Sequence[str], arrays: Mapping[str, Array]) -> Array:
+def marked_joints(kind: str, joints: Sequence[str], arrays: Mapping[str, Array]) -> Array:
+    """Return `joint_active` for these joints. `kind` is the argument that named them."""
     known = {str(name): column for column, name in enumerate(arrays.get("joint_names", ()))}
     if not (columns := [find("object joint", name, known) for name in unique(kind, joints)]):
         raise RolloutError(f"{kind}: is empty; name a joint: {', '.join(known)}")
@@ -91,14 +54,14 @@ def match_reference(
 ) -> dict[str, Array]:
     """Return the reference's arrays, with their columns in the order of the recorded names."""
     for key in reference:
-        if key.startswith("ref_") and key not in (*_AXES, "ref_phases"):
-            raise RolloutError(unknown_name("reference array", key, [*_AXES, "ref_phases"]))
+        if key.startswith("ref_") and key not in (*AXES, "ref_phases"):
+            raise RolloutError(unknown_name("reference array", key, [*AXES, "ref_phases"]))
     if "fps" in reference and not np.allclose(reference["fps"], recorded["fps"]):
         raise RolloutError(
             f"reference: fps is {reference['fps']}, but the recording has {recorded['fps']}; "
             "record at the reference's rate"
         )
-    matched = {key: _reorder(key, reference, recorded) for key in _AXES if key in reference}
+    matched = {key: _reorder(key, reference, recorded) for key in AXES if key in reference}
     lengths = {key: len(array) for key, array in matched.items()}
     if not matched:
         raise RolloutError(
@@ -106,7 +69,7 @@ def match_reference(
         )
     if len(set(lengths.values())) != 1:
         raise RolloutError(
-            f"reference: expected arrays of one length, among {', '.join(_AXES)}; found {lengths}"
+            f"reference: expected arrays of one length, among {', '.join(AXES)}; found {lengths}"
         )
     for key, dtype in (("joint_active", bool), ("object_joint_goal", float)):
         if key in reference:
@@ -140,7 +103,7 @@ def _columns(axis: str, reference: Mapping[str, Any], recorded: Mapping[str, Arr
 
 def _reorder(key: str, reference: Mapping[str, Any], recorded: Mapping[str, Array]) -> Array:
     columns, shape = [], []
-    for axis in _AXES[key]:
+    for axis in AXES[key]:
         if isinstance(axis, int):
             columns.append(list(range(axis)))
             shape.append(axis)
