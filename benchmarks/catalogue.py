@@ -54,7 +54,7 @@ def main():
         elif options.what == "function":
             run, argument = right, load_function("tests.second_evaluator:evaluate")
         else:
-            run, argument = right, load_command(trials.SECOND_COMMAND)
+            run, argument = right, load_command(trials.LONG_LIVED_COMMAND)
         return min(1, sum(run(seed, Path(folder), argument) for seed in range(options.seeds)))
 
 

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import show
-from tests.conformance.trials import FINAL, SECOND_COMMAND
+from tests.conformance.trials import FINAL, LONG_LIVED_COMMAND, SECOND_COMMAND
 
 CHECKOUT = Path(__file__).parents[1]
 FAULTS = ("start_offset_removed", "environment_summed_over_links", "a_missing_ratio_may_be_off")
@@ -31,7 +31,11 @@ def seconds(*options, status=0):
 def main():
     show("built-in engine, s", seconds())
     second = "--arthoi-evaluator=tests.second_evaluator:evaluate"
-    show("a function that loops over frames, s", seconds(second), at_most=45)
+    show("a function that loops over frames, s", function := seconds(second), at_most=36)
+    long_lived = seconds(f"--arthoi-evaluator-cmd={LONG_LIVED_COMMAND}")
+    show(
+        "the same as a long-lived command, times the function's", long_lived / function, at_most=1.3
+    )
     for fault in FAULTS:
         waited = seconds("-x", f"--arthoi-evaluator=tests.catalogue:{fault}", status=1)
         show(f"first failure of {fault}, s", waited, at_most=10)

@@ -8,6 +8,7 @@ and every general law applies. To give one up, a folder has to name it.
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from types import ModuleType
 from typing import NamedTuple
 
 from pytest_arthoi.conformance import core
@@ -94,9 +95,17 @@ def original_of(protocol: Protocol) -> Protocol | None:
     return load_protocol(suite_of(protocol).original or protocol.name)
 
 
+def lenders() -> list[ModuleType]:
+    """Return the `lending.py` of each built-in folder: `cases_for(protocol)`, and `SENTENCES`."""
+    found = (module_of(name, "lending") for name in PROTOCOLS.built_in)
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def sentence(clause: str, protocol: Protocol) -> str:
     """Return what a clause says."""
     worded = {**protocol.clauses, **core.SENTENCES, **suite_of(protocol).clauses}
+    for lender in lenders() if clause not in worded and suite_of(protocol).core_cases else ():
+        worded |= lender.SENTENCES
     return worded.get(clause, f"A rule of {protocol.name}.")
 
 

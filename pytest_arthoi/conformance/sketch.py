@@ -1,4 +1,4 @@
-"""Build a small rollout from a few series, for cases that are worked by hand.
+"""Build small rollouts for cases that are worked by hand, and change them.
 
 A series is a sequence of numbers, or text in which `1*4` stands for four ones. Any but the
 reference may stop early, and then keeps its last value. Lengths are multiples of a power of two,
@@ -66,6 +66,26 @@ def updated(arrays: Mapping[str, Any], **changes: Any) -> Arrays:
     return {name: np.asarray(value) for name, value in merged.items() if value is not None}
 
 
+def quaternion(axis: int, angle_rad: float) -> NDArray[np.float64]:
+    """Return the turn about the x, y or z axis, which is given as 0, 1 or 2."""
+    return np.array([np.cos(angle_rad / 2), *np.sin(angle_rad / 2) * np.eye(3)[axis]])
+
+
+def replay(frames: int, **arrays: Any) -> Arrays:
+    """Return a perfect replay: each `ref_` array is the simulated one too, unless that is stated.
+
+    An array that has a row for each frame may be given as one row. None leaves an array out.
+    """
+    twins = {name.removeprefix("ref_"): array for name, array in arrays.items()}
+    twins = {name: twins[name] for name in simulated(twins)}
+    result = {name: np.array(a) for name, a in (twins | arrays).items() if a is not None}
+    for name in result.keys() & ARRAYS.keys():
+        sizes = ARRAYS[name].sizes
+        if sizes[:1] in (("S",), ("T",)) and result[name].ndim < len(sizes):
+            result[name] = result[name][np.newaxis].repeat(frames, axis=0)
+    return result
+
+
 def _by_joint(values: PerJoint | None) -> Mapping[str, Series]:
     if values is None:
         return {}
@@ -113,8 +133,7 @@ def sketch(
 
     walk = np.arange(frames)[:, None, None] * np.array([0.125, 0, 0])
     bodies = np.array(list(BODIES.values())) + walk
-    unturned = np.tile([1.0, 0, 0, 0], (frames, len(BODIES), 1))
-    base = np.tile([1.0, 0.5, 0], (frames, 1))
+    unturned = quaternion(2, 0)
     contact_force = pairs(10 if force is None else force, 0)
     whole = {
         "schema_version": 1,
@@ -128,17 +147,14 @@ def sketch(
         "object_joint_pos": position,
         "ref_object_joint_pos": reference,
         "object_actuation": np.zeros_like(reference),
-        "object_root_pos": base,
-        "ref_object_root_pos": base,
-        "object_root_quat": unturned[:, 0],
-        "ref_object_root_quat": unturned[:, 0],
+        "ref_object_root_pos": [1.0, 0.5, 0],
+        "ref_object_root_quat": unturned,
         "link_names": [f"{name}_link" for name in links],
         "body_names": list(BODIES),
         "root_body": "pelvis",
         "body_pos": bodies + series(human, frames)[:, None, None] * np.array([0, 1, 0]),
         "ref_body_pos": bodies,
-        "body_quat": unturned,
-        "ref_body_quat": unturned,
+        "ref_body_quat": [unturned] * len(BODIES),
         "part_names": [f"{part}_hand" for part in PARTS],
         "contact_force": contact_force,
         "ref_contact": pairs(1 if required is None else required, 0) > 0,
@@ -147,4 +163,4 @@ def sketch(
         "part_force": contact_force.sum(axis=2),
         "environment_force": np.zeros((frames, len(links))),
     }
-    return updated(whole, **arrays)
+    return updated(replay(frames, **whole), **arrays)

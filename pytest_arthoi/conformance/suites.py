@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pytest_arthoi.conformance import core, laws
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.contract import clauses_of, original_of, suite_of
+from pytest_arthoi.conformance.contract import clauses_of, lenders, original_of, suite_of
 from pytest_arthoi.conformance.evaluators import BUILT_IN
 from pytest_arthoi.conformance.explore import NothingTried
 from pytest_arthoi.conformance.fields import as_field, compared, overlap
@@ -18,7 +18,6 @@ from pytest_arthoi.conformance.worked import EVERY_FIELD, agrees_on_every_field,
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.folders import module_of
 from pytest_arthoi.errors import ProtocolError, unknown_name
-from pytest_arthoi.registry import PROTOCOLS
 
 _PROBES = 30
 
@@ -26,10 +25,12 @@ _PROBES = 30
 @lru_cache(maxsize=32)
 def cases_for(protocol: Protocol) -> list[Case]:
     """Return the protocol's own worked cases, after those of the core metrics that it reports."""
-    suite, lent = suite_of(protocol), []
-    if suite.core_cases:
-        modules = dict.fromkeys(module_of(name, "lending") for name in PROTOCOLS.built_in)
-        lent = [case for module in filter(None, modules) for case in module.cases_for(protocol)]
+    suite = suite_of(protocol)
+    lent = (
+        (case for each in lenders() for case in each.cases_for(protocol))
+        if suite.core_cases
+        else ()
+    )
     return [*lent, *suite.cases()]
 
 

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -23,6 +24,7 @@ from pytest_arthoi.conformance.evaluators import (
     npz_bytes,
 )
 from pytest_arthoi.conformance.sketch import sketch
+from tests.conformance.trials import failures, named
 
 PROTOCOL = load_protocol("final_metrics_v1")
 
@@ -224,3 +226,13 @@ def test_a_broken_command_is_told_what_it_did(code, limit_s, words):
 def test_a_commands_protocol_reads_alike_as_json_and_as_yaml():
     config = {"metrics": {"small": 1e-7, "large": [2e30, -1e-5], "text": "1e-07", "off": False}}
     assert json.loads(protocol_text(config)) == yaml.safe_load(protocol_text(config)) == config
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="it needs a C++ compiler")
+def test_the_compiled_example_computes_its_section(tmp_path):
+    source, built = Path(__file__).parents[2] / "examples/evaluator.cpp", tmp_path / "evaluator"
+    subprocess.run(["c++", "-std=c++17", source, "-o", built], check=True)
+    evaluator = load_command(shlex.quote(str(built)))
+    trial = Trial(PROTOCOL, evaluator, frozenset({"completion"}), failures_dir=tmp_path)
+    checks = named("F1-", "C1-", "C2-", "P12-padding", "P17-many-bodies", "P17-names-in", "P18-one")
+    assert [str(failure) for _, failure in failures(checks, trial)] == []

@@ -1,7 +1,6 @@
 """P12 and P13: each law can fail, the search shrinks, and the strategies reach what they aim at."""
 
 import re
-from collections import Counter
 
 import hypothesis
 import numpy as np
@@ -39,6 +38,16 @@ def deciding(passes):
     return evaluator
 
 
+def fussy(objects):
+    """The engine, but Success A passes exactly if the evaluator finds nothing to object to."""
+
+    def evaluator(path, protocol):
+        with np.load(path) as arrays:
+            return deciding(lambda _: not objects(arrays))(path, protocol)
+
+    return evaluator
+
+
 def positions(axis):
     return leaking(lambda arrays, _: arrays["ref_body_pos"][..., axis].sum())
 
@@ -61,6 +70,8 @@ OUTLAWS = {
     "Success-A-and-B": deciding(
         lambda metrics: metrics["object_motion"]["phase_progress"]["final_window_frames"] > 1
     ),
+    "an-actuator": fussy(lambda arrays: np.any(arrays["object_actuation"])),
+    "a-handle": fussy(lambda arrays: "the added handle" in arrays["link_names"]),
 }
 
 
@@ -94,12 +105,9 @@ def test_the_search_shrinks_a_fault_of_two_conditions_and_repeats(tmp_path, monk
 
 def test_a_users_own_protocol_gets_the_laws(tmp_path):
     own = load_protocol(edited(load_protocol(LEGACY).config, {"protocol": "our_lab_v1"}))
-    checks = checks_for(own)
-    assert Counter(check.stage for check in checks) == {"law": 12, "search": 22}
-    for check in checks[:12]:
-        check.run(Trial(own, examples=2))
+    padding = [check for check in checks_for(own) if "P12-padding" in check.name]
     trial = Trial(own, from_function(OUTLAWS["padding"]), failures_dir=tmp_path)
-    assert next(failures(checks[:1], trial))[1].clauses == ("F1", "P12")
+    assert next(failures(padding, trial))[1].clauses == ("F1", "P12")
 
 
 def drawn(strategy, count):

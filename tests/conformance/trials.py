@@ -10,7 +10,8 @@ from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.suites import checks_for
 
 FINAL, LEGACY = "final_metrics_v1", "legacy_contact_actuation_v1"
-SECOND_COMMAND = f"{shlex.quote(sys.executable)} -m tests.second_evaluator {{rollout}} {{protocol}}"
+LONG_LIVED_COMMAND = f"{shlex.quote(sys.executable)} -m tests.second_evaluator"
+SECOND_COMMAND = f"{LONG_LIVED_COMMAND} {{rollout}} {{protocol}}"
 
 NOT_OWED = {
     "unknown_keys_ignored": "of C1, a foreign evaluator owes only the refusal of the wrappers",

@@ -1,20 +1,29 @@
-"""Print a rollout's record as JSON, or exit with status 1 to refuse."""
+"""Print a rollout's record as JSON, or exit with status 1 to refuse.
 
-import argparse
+python -m tests.second_evaluator [ROLLOUT PROTOCOL.json]
+
+Without arguments, it answers each line of its input with one line.
+"""
+
 import json
 import sys
 from pathlib import Path
 
-import yaml
-
 from . import evaluate
 
-parser = argparse.ArgumentParser(prog="python -m tests.second_evaluator", description=__doc__)
-parser.add_argument("rollout", type=Path)
-parser.add_argument("protocol", type=Path)
-arguments = parser.parse_args()
-try:
-    record = evaluate(arguments.rollout, yaml.safe_load(arguments.protocol.read_bytes()))
-except (OSError, ValueError, yaml.YAMLError) as error:
-    sys.exit(f"refused: {error}")
-print(json.dumps(record, allow_nan=False))
+
+def scored(rollout, protocol):
+    try:
+        return evaluate(Path(rollout), json.loads(Path(protocol).read_bytes()))
+    except (OSError, ValueError) as error:
+        return {"error": str(error)}
+
+
+if sys.argv[1:]:
+    record = scored(*sys.argv[1:])
+    if "error" in record:
+        sys.exit(f"refused: {record['error']}")
+    print(json.dumps(record, allow_nan=False))
+else:
+    for line in sys.stdin:
+        print(json.dumps(scored(**json.loads(line)), allow_nan=False), flush=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_arthoi.conformance.cases import Case, edited
 from pytest_arthoi.conformance.evaluators import Config
-from pytest_arthoi.conformance.sketch import Arrays, cut
+from pytest_arthoi.conformance.sketch import Arrays, cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     ANKLE,
     KNEE,
@@ -20,7 +20,6 @@ from pytest_arthoi.protocols.humantracker.replay import (
     Y,
     Z,
     outcome,
-    quaternion,
     replay,
     spoiled,
     turn,

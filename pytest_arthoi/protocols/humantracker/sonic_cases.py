@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.evaluators import Config
-from pytest_arthoi.conformance.sketch import cut
+from pytest_arthoi.conformance.sketch import cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     PELVIS,
     TORSO,
@@ -17,7 +17,6 @@ from pytest_arthoi.protocols.humantracker.replay import (
     Y,
     Z,
     outcome,
-    quaternion,
     replay,
     spoiled,
 )

@@ -7,6 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_arthoi.conformance.sketch import Arrays, poked, quaternion, replay, updated
+from pytest_arthoi.metrics.utils.rotations import matrices
+
 FRAMES = 100
 BODIES = {
     "pelvis": (0.0, 0.0, 0.9),
@@ -26,11 +29,6 @@ CUBE_FACES = np.array([(q[0], q[i], q[i + 1]) for q in _QUADS for i in (1, 2)])
 def cube(side_m: float) -> NDArray[np.float64]:
     """Return the eight corners of a cube around the origin."""
     return np.asarray(_CORNERS * side_m / 2)
-
-
-def about_z(angle_rad: float) -> NDArray[np.float64]:
-    """Return the quaternion of a turn about the z axis."""
-    return np.array([np.cos(angle_rad / 2), 0, 0, np.sin(angle_rad / 2)])
 
 
 class Replay(Mapping[str, Any]):
@@ -54,7 +52,7 @@ class Replay(Mapping[str, Any]):
 
     def having(self, **arrays: Any) -> Self:
         """With these arrays added or replaced."""
-        return type(self)(self._arrays | {name: np.asarray(a) for name, a in arrays.items()})
+        return type(self)(updated(self, **arrays))
 
     def without(self, *words: str) -> Self:
         """Without the arrays whose names hold any of these words."""
@@ -62,9 +60,7 @@ class Replay(Mapping[str, Any]):
 
     def set(self, name: str, value: Any, where: Any = ALL) -> Self:
         """With another value in a part of one array."""
-        array = self[name].copy()
-        array[where] = value
-        return self.having(**{name: array})
+        return type(self)(poked(self, name, where, value))
 
     def moved(self, name: str, metres: Any, where: Any = ALL, axis: int = X) -> Self:
         """With a part of a position array moved along one axis."""
@@ -74,12 +70,11 @@ class Replay(Mapping[str, Any]):
 
     def turned(self, name: str, angle_rad: float, where: Any = ALL) -> Self:
         """With a part of a quaternion array turned about z."""
-        return self.set(name, about_z(angle_rad), where)
+        return self.set(name, quaternion(Z, angle_rad), where)
 
     def facing(self, angle_rad: float, frames: slice) -> Self:
         """With the whole human turned about its root."""
-        cos, sin = np.cos(angle_rad), np.sin(angle_rad)
-        posed = self["body_pos"][frames] @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        posed = self["body_pos"][frames] @ matrices(quaternion(Z, angle_rad)).T
         return self.set("body_pos", posed, frames).turned("body_quat", angle_rad, frames)
 
     def opening(self, share: float) -> Self:
@@ -112,39 +107,31 @@ class Replay(Mapping[str, Any]):
         return self.without("joint")
 
 
-def _each_frame(value: Any) -> NDArray[Any]:
-    return np.repeat(np.array([value]), FRAMES, axis=0)
-
-
-def _perfect() -> dict[str, NDArray[Any]]:
-    upright = about_z(0)
-    tracked = {
-        "body_pos": _each_frame(list(BODIES.values())),
-        "body_quat": _each_frame([upright] * len(BODIES)),
-        "object_root_pos": _each_frame([0.5, 0.0, 0.8]),
-        "object_root_quat": _each_frame(upright),
-        "link_pos": _each_frame([[0.5, 0.0, 0.8], [0.5, 0.0, 0.9]]),
-        "link_quat": _each_frame([upright] * 2),
-        "object_joint_pos": np.minimum(np.arange(FRAMES) / 50, 1)[:, np.newaxis],
-    }
-    arrays = {
-        "fps": 50.0,
-        "body_names": list(BODIES),
-        "part_names": ["right_hand", "left_hand"],
-        "link_names": ["base", "lid"],
-        "link_points": [[[0.1, 0, 0], [-0.1, 0, 0]]] * 2,
-        "joint_names": ["hinge"],
-        "joint_types": ["revolute"],
-        "joint_links": ["lid"],
-        "ref_contact": _each_frame([[False, True], [False, False]]),
-        "contact_force": _each_frame([[0.0, 5.0], [0.0, 0.0]]),
-        "contact_distance": _each_frame([[0.3, 0.0], [0.3, 0.3]]),
-        "environment_force": _each_frame([10.0, 0.0]),
-        "substep_frames": [10, 50, 90, 99],
-        **tracked,
-        **{f"ref_{name}": array for name, array in tracked.items()},
-    }
-    return {name: np.array(array) for name, array in arrays.items()}
+def _perfect() -> Arrays:
+    upright = quaternion(Z, 0)
+    return replay(
+        FRAMES,
+        fps=50.0,
+        body_names=list(BODIES),
+        part_names=["right_hand", "left_hand"],
+        link_names=["base", "lid"],
+        link_points=[[[0.1, 0, 0], [-0.1, 0, 0]]] * 2,
+        joint_names=["hinge"],
+        joint_types=["revolute"],
+        joint_links=["lid"],
+        ref_body_pos=list(BODIES.values()),
+        ref_body_quat=[upright] * len(BODIES),
+        ref_object_root_pos=[0.5, 0.0, 0.8],
+        ref_object_root_quat=upright,
+        ref_link_pos=[[0.5, 0.0, 0.8], [0.5, 0.0, 0.9]],
+        ref_link_quat=[upright] * 2,
+        ref_object_joint_pos=np.minimum(np.arange(FRAMES) / 50, 1)[:, np.newaxis],
+        ref_contact=[[False, True], [False, False]],
+        contact_force=[[0.0, 5.0], [0.0, 0.0]],
+        contact_distance=[[0.3, 0.0], [0.3, 0.3]],
+        environment_force=[10.0, 0.0],
+        substep_frames=[10, 50, 90, 99],
+    )
 
 
 REPLAY = Replay()
