@@ -11,7 +11,10 @@ from benchmarks.timing import best_seconds, show
 from pytest_arthoi import evaluate, evaluate_batch
 from pytest_arthoi.rollout.axes import rows_of
 
-LAYOUT = {"schema_version": 1, "arrays": {"termination": "termination", "valid_frames": "steps"}}
+LAYOUT = {
+    "schema_version": 1,
+    "arrays": {"termination": "termination", "valid_frames": "valid_frames"},
+}
 
 
 def batch(size: int, frames: int = 300, bodies: int = 52, short: float = 0) -> dict[str, Any]:
@@ -35,14 +38,13 @@ def all_mpjpes(a: Any, b: Any) -> None:
 def compare(label: str, arrays: dict[str, Any], target: float | None = None, **how: Any) -> None:
     bodies, reference = arrays["body_pos"], arrays["ref_body_pos"]
     own = [name for name in arrays if rows_of(name) == "S" or name in LAYOUT["arrays"]]
-    given = arrays | {"steps": arrays["valid_frames"]} if how else arrays
 
     def loop() -> None:
         for index in range(len(bodies)):
             evaluate(arrays | {name: arrays[name][index] for name in own}, PROTOCOL)
 
     ours, at_once, in_turn, looped = best_seconds(
-        lambda: evaluate_batch(given, PROTOCOL, **how).summary(),
+        lambda: evaluate_batch(arrays, PROTOCOL, **how).summary(),
         partial(all_mpjpes, bodies, reference),
         lambda: [two_mpjpes(each, reference) for each in bodies],
         loop,

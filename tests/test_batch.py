@@ -106,9 +106,7 @@ def test_references_of_their_own_and_a_protocol_that_does_not_stack():
     assert evaluate_batch(arrays, FINAL).summary()["success"] == 0.5
 
 
-@pytest.mark.parametrize(
-    "through", [None, layout({"object_joint_goal": {"per_environment": True}})]
-)
+@pytest.mark.parametrize("through", [None, layout({})])
 def test_goals_of_their_own(through):
     arrays = {
         "fps": 10,
