@@ -29,6 +29,7 @@ _SCRIPTS = {
     "audit": (*_LISTS, "audit"),
     "rating": ("address", *_PLAYER, "marks", "rating"),
     "calibration": (),
+    "control_table": (),
 }
 _LARGEST = 1e30
 """Where a diverged simulation's values are cut off, so that they fit a float32."""

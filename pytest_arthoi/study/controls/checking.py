@@ -1,0 +1,122 @@
+"""Run the controls on the visible cases of a manifest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError, unknown_name
+from pytest_arthoi.parallel import in_batches
+from pytest_arthoi.rollout.reader import read_reference, read_rollout
+from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.study.audit.sides import Function
+from pytest_arthoi.study.controls.judging import Judge
+from pytest_arthoi.study.controls.result import CaseResult, Controls
+from pytest_arthoi.study.controls.task import Task
+from pytest_arthoi.study.manifest import Row, read_manifest
+from pytest_arthoi.study.references import Reference
+from pytest_arthoi.study.runner import Progress, layout_of
+from pytest_arthoi.study.sealed import Sealed
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout, LayoutSource
+
+
+def run_controls(
+    manifest: StrPath,
+    protocol: ProtocolSource | Function,
+    *,
+    layout: "LayoutSource | None" = None,
+    cases: Collection[str] = (),
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Controls:
+    """Test a protocol, or a user's evaluator, on rollouts whose right verdicts are known.
+
+    They are derived from the reference of each visible case of `manifest`, or only of `cases`.
+    No private row is opened, and nothing is written. `layout` maps files of another format.
+    `jobs` is the number of workers; by default they start when there is enough work.
+
+    Raises `ArthoiError` if the protocol has no verdict, or if no case can be tested.
+    """
+    evaluator = protocol if isinstance(protocol, Function) else None
+    loaded = load_protocol(protocol.protocol if isinstance(protocol, Function) else protocol)
+    if loaded.primary is None:
+        raise ProtocolError(f"{loaded.name} gives no verdict, so there is nothing to test")
+    rows, mapping = read_manifest(manifest), layout_of(layout)
+    by_case: dict[str, list[Row]] = {}
+    for row in rows:
+        if row.split == "visible" and not row.exclude:
+            by_case.setdefault(row.case, []).append(row)
+    for name in (name for name in cases if name not in by_case):
+        raise ArthoiError(f"{manifest}: {unknown_name('visible case', name, by_case)}")
+    chosen = [own for name, own in by_case.items() if not cases or name in cases]
+    if not chosen:
+        raise ArthoiError(f"{manifest}: has no visible case that is not excluded")
+    Sealed(rows).refuse_rows(row for own in chosen for row in own)
+
+    work, found = partial(_of_batch, loaded, evaluator, mapping), {}
+    for batch in in_batches(work, chosen, 1 if evaluator else jobs):
+        found |= batch
+        if progress:
+            progress(len(found), len(chosen))
+    results = [result for own in chosen for result in found[own[0].case]]
+    if all(result.problem for result in results):
+        first = results[0]
+        raise ArthoiError(f"no case can be tested. {first.row.rollout}: {first.problem}")
+    excluded = {row.case for row in rows if row.exclude}
+    private = {row.case for row in rows} - by_case.keys() - excluded
+    return Controls(loaded, evaluator and evaluator.label, results, len(private), len(excluded))
+
+
+def read_case(row: Row, layout: "Layout | None", keep: Collection[str] | None) -> Rollout:
+    """Return a row's rollout, or its reference alone if only the simulated side is refused."""
+    try:
+        return read_rollout(row.file, keep=keep, layout=layout)
+    except RolloutError:
+        return read_reference(row.file, layout)
+
+
+def _of_batch(
+    protocol: Protocol,
+    evaluator: Function | None,
+    layout: "Layout | None",
+    cases: Sequence[Sequence[Row]],
+) -> dict[str, list[CaseResult]]:
+    return {rows[0].case: list(_of_case(rows, protocol, evaluator, layout)) for rows in cases}
+
+
+def _of_case(
+    rows: Sequence[Row], protocol: Protocol, evaluator: Function | None, layout: "Layout | None"
+) -> Iterator[CaseResult]:
+    """Use the first usable file of each condition, unless another has the same reference."""
+    done: set[str] = set()
+    seen: list[Rollout] = []
+    problems: list[CaseResult] = []
+    for row in rows:
+        if row.condition in done:
+            continue
+        try:
+            rollout = read_case(row, layout, None if evaluator else protocol.arrays)
+            if not any(_same_reference(rollout, other) for other in seen):
+                judge = Judge(Task(rollout, protocol), protocol, evaluator)
+                yield _result(f"{row.case} ({row.condition})" if seen else row.case, row, judge)
+                seen.append(rollout)
+            done.add(row.condition)
+        except RolloutError as error:
+            problem = str(error).removeprefix(f"{row.file}: ")
+            problems.append(CaseResult(row.case, row, {}, problem=problem))
+    if not seen:  # A file that is there says more than one that is absent.
+        yield max(problems, key=lambda each: each.row.path.is_file())
+
+
+def _same_reference(one: Rollout, other: Rollout) -> bool:
+    return Reference.of(one).difference(Reference.of(other)) is None
+
+
+def _result(name: str, row: Row, judge: Judge) -> CaseResult:
+    cells = judge.cells()
+    if not next(iter(cells.values())).passed:
+        return CaseResult(name, row, cells)
+    return CaseResult(name, row, cells, judge.least_share(), judge.most_delay_seconds())

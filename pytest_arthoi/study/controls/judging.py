@@ -1,0 +1,134 @@
+"""Put one task's controls to the engine or to a user's evaluator, and find its margins."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pytest_arthoi.calling.process import CallFailed, Refused
+from pytest_arthoi.engine import Protocol
+from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.metric import Record, records_of
+from pytest_arthoi.study.audit.sides import Function
+from pytest_arthoi.study.controls.causes import causes_of
+from pytest_arthoi.study.controls.kinds import CONTROLS, Control, Impossible, late_by, share_of_way
+from pytest_arthoi.study.controls.result import Cell
+from pytest_arthoi.study.controls.task import Arrays, Task, as_rollout
+
+
+class Verdict(NamedTuple):
+    passed: bool | None
+    failure_reason: str | None
+
+
+def _first(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """Return the first number in (low, high] for which something holds. It holds for `high`."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
+
+
+class Judge:
+    """One task under one protocol. With an `evaluator`, the engine only explains its verdicts."""
+
+    def __init__(self, task: Task, protocol: Protocol, evaluator: Function | None) -> None:
+        self._task, self._protocol, self._evaluator = task, protocol, evaluator
+        self._perfect = self._record(task.stated | task.perfect)
+        self._honest: list[Arrays] = []
+        """The controls that must pass, and do."""
+
+    def _record(self, arrays: Arrays) -> Record:
+        (record,) = records_of(as_rollout(arrays), [self._protocol])
+        if isinstance(record, RolloutError):
+            raise record
+        return record
+
+    def verdict(self, arrays: Arrays) -> Verdict:
+        """Return the verdict. A refusal is a failure, as it is in a study."""
+        if self._evaluator is not None:
+            return _called(self._evaluator, arrays, self._protocol.config)
+        try:
+            record = self._record(arrays)
+        except RolloutError as error:
+            return Verdict(False, f"refused: {error}")
+        return Verdict(record["success"], record["failure_reason"])
+
+    def cells(self) -> dict[str, Cell]:
+        """Return each control's result. If the exact replay fails, no other failure is a proof."""
+        replay, *others = CONTROLS
+        cells = {replay.name: self._cell(replay)}
+        for control in others:
+            idle = Cell("impossible", cause="it proves nothing while the exact replay fails")
+            cells[control.name] = self._cell(control) if cells[replay.name].passed else idle
+        return cells
+
+    def _cell(self, control: Control) -> Cell:
+        try:
+            arrays = control.arrays(self._task, self._protocol)
+        except Impossible as reason:
+            return Cell("impossible", cause=str(reason))
+        verdict = self.verdict(arrays)
+        if bool(verdict.passed) == control.must_pass:
+            self._honest += [arrays] * control.must_pass
+            return Cell("right", *verdict)
+        try:
+            record = self._record(arrays)
+        except RolloutError as error:
+            return Cell("wrong", *verdict, f"the engine refuses it: {error}")
+        if bool(record["success"]) == control.must_pass:
+            engine = "passes it" if control.must_pass else f"fails it on {record['failure_reason']}"
+            said = f"gives {verdict.failure_reason}" if control.must_pass else "passes it"
+            return Cell("wrong", *verdict, f"the evaluator {said}, but the engine {engine}")
+        causes, rollout = causes_of(self._protocol), as_rollout(arrays)
+        if control.must_pass:
+            return Cell("wrong", *verdict, causes.stops(record))
+        if switch := causes.switched_off(rollout, record, self._perfect):
+            return Cell("off", *verdict, switch)
+        return Cell(
+            "wrong", *verdict, causes.lets_through(rollout, [*map(as_rollout, self._honest)])
+        )
+
+    def _passes(self, changes: Arrays) -> bool:
+        return bool(self.verdict(self._task.stated | self._task.perfect | changes).passed)
+
+    def least_share(self) -> float | None:
+        """Return the least share of the travel that passes; None if the object does not move."""
+        with suppress(Impossible):
+            return _first(lambda k: self._passes(share_of_way(self._task, k / 100)), -1, 100) / 100
+        return None
+
+    def most_delay_seconds(self) -> float:
+        """Return the longest delay that passes. Delays double until one fails."""
+        task, passing, tried = self._task, 0, 4
+
+        def fails(frames: int) -> bool:
+            return not self._passes(late_by(task, frames))
+
+        while tried < task.frames and not fails(tried):
+            passing, tried = tried, 2 * tried
+        return (_first(fails, passing, min(tried, task.frames)) - 1) / task.fps
+
+
+def _called(evaluator: Function, arrays: Arrays, config: dict[str, Any]) -> Verdict:
+    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
+        stored: dict[str, Any] = arrays
+        np.savez(file := Path(folder, "common_rollout.npz"), **stored)
+        try:
+            record = evaluator.call(str(file), config)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, CallFailed) and not isinstance(error, Refused):
+                raise ArthoiError(f"the evaluator {evaluator.label} {error}") from None
+            cause = str(error).replace(str(file), file.name).partition("\n")[0]
+            return Verdict(False, f"a refusal ({cause or type(error).__name__})")
+    success = record.get("success", "") if isinstance(record, Mapping) else ""
+    if not isinstance(record, Mapping) or success not in (True, False, None):
+        raise ArthoiError(
+            f"{evaluator.label}: found {record!r:.80}, expected a record whose `success` is true "
+            "or false"
+        )
+    reason = None if success else str(record.get("failure_reason") or "a failure")
+    return Verdict(None if success is None else bool(success), reason)
