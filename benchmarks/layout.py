@@ -1,4 +1,4 @@
-"""Layouts, the batched import and `arthoi inspect`: `python -m benchmarks.layout`."""
+"""Checks, layouts, the batched import and `arthoi inspect`: `python -m benchmarks.layout`."""
 
 import subprocess
 import sys
@@ -13,10 +13,11 @@ import numpy as np
 
 from benchmarks.engine import PROTOCOL, rollout
 from benchmarks.timing import best_seconds, show
-from pytest_arthoi import evaluate
+from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.rollout.axes import rows_of
+from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.importing.folder import Destination
-from pytest_arthoi.rollout.importing.logs import import_logs
+from pytest_arthoi.rollout.importing.logs import Reading, import_logs
 from pytest_arthoi.rollout.layout import load_layout
 from pytest_arthoi.rollout.reader import read_rollout
 
@@ -60,6 +61,15 @@ def reading(folder: Path) -> None:
                 show(f"{label}: the same, to a record", mapped_record / plain_record, at_most=1.2)
 
 
+def checking(folder: Path) -> None:
+    arrays_read = load_protocol(PROTOCOL).arrays
+    for frames in (300, 3_000, 30_000):
+        arrays = rollout(frames)
+        read = read_rollout(arrays, keep=arrays_read)
+        checks, record = best_seconds(partial(checked, read), partial(evaluate, arrays, PROTOCOL))
+        show(f"{frames:,} frames: all checks / a record from memory", checks / record, at_most=0.1)
+
+
 def batched_log(path: Path, environments: int) -> None:
     """Write 500 steps of 15 bodies, in which each environment runs two episodes and a part."""
     arrays = rollout(EPISODE_FRAMES, bodies=15)
@@ -76,7 +86,7 @@ def importing(folder: Path) -> None:
 
     def run() -> None:
         with tempfile.TemporaryDirectory(dir=folder) as out:
-            import_logs([log], Destination(out, "m", "c", "o"), lambda _: layout)
+            import_logs([log], Destination(out, "m", "c", "o"), Reading(lambda _: layout))
 
     for environments in (256, 4096):
         batched_log(log, environments)
@@ -105,7 +115,7 @@ def inspecting(folder: Path) -> None:
 
 
 def main() -> None:
-    for part in (reading, inspecting, importing):
+    for part in (checking, reading, inspecting, importing):
         with tempfile.TemporaryDirectory() as folder:
             part(Path(folder))
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from pytest_arthoi.metric_base import Settings as Settings
     from pytest_arthoi.metric_base import figure as figure
     from pytest_arthoi.metric_base import signal as signal
+    from pytest_arthoi.rollout.importing.logs import save_rollouts as save_rollouts
     from pytest_arthoi.rollout.recorder import Recorder as Recorder
     from pytest_arthoi.rollout.recorder.from_run import reference_from as reference_from
     from pytest_arthoi.rollout.recorder.wrapper import RecordedEnv as RecordedEnv
@@ -57,6 +58,7 @@ _MODULE_OF = {
     "record_episodes": "rollout.recorder.wrapper",
     "reference_from": "rollout.recorder.from_run",
     "run_study": "study",
+    "save_rollouts": "rollout.importing.logs",
     "sketch": "conformance.sketch",
     "signal": "metric_base",
 }

@@ -1,11 +1,14 @@
 """`arthoi import pair | batched | hdmi | mujoco`"""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import yaml
 
+from pytest_arthoi import ArthoiError, evaluate, save_rollouts
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.manifest import read_manifest
 from tests.rollout.samples import (
@@ -237,3 +240,67 @@ def test_the_hdmi_reference_with_a_perturbed_copy(arthoi, shared_data, tmp_path)
     meta = json.loads((folder / "push_door/meta.json").read_text())
     (tmp_path / "meta.json").write_text(json.dumps(meta | {"fps": 60}))
     assert "reference: {fps: 50}" in arthoi(*command, "run.npz", "--method", "other").err
+
+
+def test_replace_keeps_the_row_of_another_method_that_names_the_same_absent_file(pair, tmp_path):
+    pair("run.npz")
+    manifest = tmp_path / "out/manifest.csv"
+    lost = "m,007,1,NA,,missing.npz,,101,\nother,007,1,NA,,missing.npz,,101,\n"
+    manifest.write_text(
+        manifest.read_text() + lost + "other,007,2,NA,,rollouts/m/007/2.npz,,101,\n"
+    )
+    assert pair("run.npz", "--replace").status == 0
+    assert [(row.method, row.seed) for row in read_manifest(manifest)] == [
+        ("other", "1"), ("other", "2"), ("m", "0")
+    ]  # fmt: skip
+    assert "would get its result" in pair("run.npz", "--seed", 2).err
+
+
+def test_a_name_is_never_a_live_formula_in_the_manifest(pair, tmp_path):
+    pair("run.npz", "--method", "=1+1")
+    assert (tmp_path / "out/manifest.csv").read_text().splitlines()[1].startswith("'=1+1,")
+    assert "already there" in pair("run.npz", "--method", "=1+1").err
+    assert [row.method for row in read_manifest("out/manifest.csv")] == ["=1+1"]
+
+
+def test_a_log_of_qpos_that_restarts_with_no_clock_is_refused(mujoco):
+    frames = np.arange(50)
+    walk = np.c_[0.02 * frames, np.tile([0, 1, 1, 0, 0, 0], (50, 1)), 0.004 * frames]
+    assert "first pose at row 45" in mujoco(qpos=walk[frames % 45], ref_qpos=walk).err
+
+
+LAB = '''
+from pathlib import Path
+import numpy as np
+from pytest_arthoi import save_rollouts
+
+def angles(log: Path, out: Path, method: str = "ours"):
+    """Import a table of hinge angles."""
+    task = dict(fps=50, joint_names=["hinge"], joint_types=["revolute"], object_joint_goal=[1.0])
+    rollouts = (task | {"object_joint_pos": row} for row in np.loadtxt(log))
+    save_rollouts(rollouts, out, method=method, case="c", object="o", columns={"category": "door"})
+'''
+
+
+def test_another_package_adds_an_importer(tmp_path):
+    (tmp_path / "lab.py").write_text(LAB)
+    (info := tmp_path / "lab-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: lab\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[arthoi.importers]\nangles = lab:angles\n")
+    (tmp_path / "log.txt").write_text("0 0.5 1\n0 0.25 0.5\n")
+    command = [sys.executable, "-m", "pytest_arthoi", "import"]
+    assert "Import a table" in subprocess.check_output([*command, "--help"], text=True)
+    subprocess.check_call([*command, "angles", "log.txt", "out", "--method", "theirs"])
+    found = read_manifest("out/manifest.csv")
+    assert [(row.method, row.category) for row in found] == [("theirs", "door")] * 2
+    assert [evaluate(row.path, "goal_outcome_v1")["success"] for row in found] == [True, False]
+
+
+def test_saving_no_rollout_or_a_refused_one_changes_nothing(tmp_path):
+    names = {"method": "m", "case": "c", "object": "o", "replace": True}
+    save_rollouts([door()], "out", **names)
+    before = listing(tmp_path)
+    for rollouts, words in ([], "no rollout"), ([door(), door() | {"fps": 0}], "fps is"):
+        with pytest.raises(ArthoiError, match=words):
+            save_rollouts(rollouts, "out", **names)
+    assert listing(tmp_path) == before

@@ -1,1 +1,1 @@
-"""One module per source of `arthoi import`, each with a `register(app)`."""
+"""One module for each source of `arthoi import`, with a function of the same name."""

@@ -9,10 +9,6 @@ import typer
 _NAMED_ABSENT = 20
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(humantracker)
-
-
 def humantracker(
     exports: Annotated[
         list[Path], typer.Argument(metavar="EXPORT...", help="Folders with a rollouts.jsonl.")

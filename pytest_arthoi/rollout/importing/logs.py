@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,22 +45,30 @@ def combined(
     return Layout(validate(LayoutForm, config, "layout", RolloutError))
 
 
+class Reading(NamedTuple):
+    """How an import reads its logs."""
+
+    layout_of: Callable[[StrPath], Layout]
+    urdf: StrPath | None = None
+    episodes: int | None = None
+    """How many episodes of each environment to take, at most."""
+    limit_bytes: float = MAX_DECODED_BYTES
+    prepare: Callable[[Files], None] | None = None
+    """Adds arrays to a log's files before the layout maps them."""
+
+
 def import_logs(
     logs: Sequence[StrPath],
     to: Destination,
-    layout_of: Callable[[StrPath], Layout],
-    *,
-    urdf: StrPath | None = None,
-    episodes: int | None = None,
-    limit_bytes: float = MAX_DECODED_BYTES,
-    prepare: Callable[[Files], None] | None = None,
+    reading: Reading,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Imported:
-    """Write one rollout for each episode of each log, at most `episodes` per environment.
+    """Write one rollout for each episode of each log.
 
     A later episode counts only if it begins early enough for the log to hold its last frame.
     That rule does not look at how it went: among later ones only the failures could be seen to end.
     """
+    layout_of, urdf, episodes, limit_bytes, prepare = reading
     layouts, late = [(log, layout_of(log)) for log in logs], 0
     inputs = [path for log, layout in layouts for path in (log, *layout.files_read(log))]
     if len({os.path.realpath(log) for log in logs}) < len(logs):

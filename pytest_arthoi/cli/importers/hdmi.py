@@ -1,0 +1,60 @@
+"""`arthoi import hdmi`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pytest_arthoi.cli.importing import (
+    Condition,
+    Method,
+    Replace,
+    Seed,
+    run_import,
+)
+from pytest_arthoi.cli.reading_options import LayoutOption
+from pytest_arthoi.errors import ArthoiError
+
+
+def hdmi(
+    motion: Annotated[Path, typer.Argument(help="The folder of motion.npz and meta.json.")],
+    urdf: Annotated[Path, typer.Option(help="The object's MJCF or URDF file.")],
+    out: Annotated[Path, typer.Option(help="The folder for the rollouts and manifest.csv.")],
+    logs: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[ROLLOUT]...",
+            help="Files with the keys of motion.npz. With none, OUT/CASE.npz gets the reference.",
+        ),
+    ] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(help="The part behind each column of object_contact.")
+    ] = None,
+    method: Method = "",
+    case: Annotated[str, typer.Option(help="Default: the name of MOTION.")] = "",
+    object: Annotated[str, typer.Option(help="Default: the name of the --urdf file.")] = "",
+    layout: LayoutOption = None,
+    condition: Condition = "",
+    seed: Seed = 0,
+    replace: Replace = False,
+) -> None:
+    """Import a reference as HDMI ships it, alone or with rollouts that are saved like it."""
+    folder = motion.resolve().parent if motion.is_file() else motion.resolve()
+    case, object = case or folder.name, object or urdf.stem
+    from pytest_arthoi.rollout.importing.folder import Destination
+    from pytest_arthoi.rollout.importing.hdmi import hdmi_layout
+    from pytest_arthoi.rollout.importing.logs import Reading, combined, import_reference
+    from pytest_arthoi.rollout.layout import Layout
+    from pytest_arthoi.storage.files import StrPath
+
+    def layout_of(log: StrPath | None) -> Layout:
+        return combined(layout, None, hdmi_layout(folder, urdf, part or (), log))
+
+    if logs and not method:
+        raise ArthoiError("--method is missing; give the controller's name for the manifest")
+    if logs:
+        to = Destination(out, method, case, object, condition, seed, replace)
+        run_import(logs, to, Reading(layout_of, urdf))
+    else:
+        import_reference(layout_of(None), urdf, out / f"{case}.npz", replace=replace)
+        print(f"Imported the reference, for use as --reference: {out / case}.npz")
