@@ -1,4 +1,4 @@
-"""Read an `.npz` one array at a time: headers before data, and never a pickle (R7, R8)."""
+"""Read an `.npz` one array at a time: headers before data, and never a pickle."""
 
 import io
 import math
@@ -21,7 +21,7 @@ from pytest_arthoi.storage.files import StrPath
 
 _CHUNK_BYTES = 1 << 18
 _MAX_HEADER_BYTES = 1 << 16
-_NO_PICKLE = "and nothing is ever unpickled (R7)"
+_NO_PICKLE = "and nothing is ever unpickled"
 _HOW_TO_SAVE = "write it with `np.savez(path, **arrays)`"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError, SyntaxError,

@@ -1,5 +1,6 @@
 """What the format says of an array's axes and unit, for the code that converts other layouts."""
 
+from functools import cache
 from typing import Literal, TypeAlias
 
 from pytest_arthoi.rollout.format import ARRAYS
@@ -15,7 +16,7 @@ NAMED_BY = {
 }
 """For each size, the array that names the entries of such an axis."""
 OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
-"""Keys by which a reference states its own rate and order, if they are not the rollout's (R3)."""
+"""Keys by which a reference states its own rate and order, if they are not the rollout's."""
 ENDINGS = ("termination", "valid_frames")
 POSITIONS = ("body_pos", "object_root_pos", "link_pos", "skin_points")
 """World positions. Each has a reference twin."""
@@ -33,12 +34,14 @@ UNITS: dict[str, tuple[Dimension, float]] = {
 """Each unit's dimension, and how many of it make a metre or a radian."""
 
 
+@cache
 def rows_of(name: str) -> Literal["S", "T"] | None:
     """Return S for a simulated array, T for a reference array, and None without an axis of time."""
     first = ARRAYS[name].sizes[:1]
     return "S" if first == ("S",) else "T" if first == ("T",) else None
 
 
+@cache
 def named_axes(name: str) -> list[tuple[int, str]]:
     """Return each axis whose entries have names, with the array that holds those names."""
     sizes = enumerate(ARRAYS[name].sizes)

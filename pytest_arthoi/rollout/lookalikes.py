@@ -1,15 +1,16 @@
 """Unknown keys whose *names* say that ignoring them could change a result."""
 
+import math
 import re
-from contextlib import suppress
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.sources import Source
+from pytest_arthoi.rollout.values import normalise
 
 _MEANINGS = {
     "termination": (
@@ -32,14 +33,19 @@ _MEANINGS = {
 _NOTHING_WRONG = ("", "none", "ok", "completed", "success")
 _MOST_BYTES = 1 << 24
 
-_ALARMS = {
+Alarm: TypeAlias = Literal["failure", "error", "health", "ending", "report", "length"]
+_ALARMS: dict[Alarm, str] = {
     "failure": (
-        r"f[ae]ll(s|en|ing)?|crash(es|ed)?|fail(s|ed|ures?)?|diverg\w*|nans?|isnan|inf|nonfinite"
-        r"|explo(ded|sion)|blew|blown|blowup|unstable|instability|abort(ed)?|collapsed?|toppled"
-        r"|tipped|killed|dead|died|invalid|unhealthy|incomplete|interrupted|err|errors?|errored"
+        r"f[ae]ll(s|en|ing)?|crash(es|ed)?|fail(s|ed|ures?)?|diverg\w*|nans?|(is|has)(nan|inf)"
+        r"|nonfinite|explo(ded|sion)|blew|blown|blowup|unstable|instability|abort(ed)?|collapsed?"
+        r"|toppled|tipped|killed|isdead|died|invalid|unhealthy|incomplete|interrupted|errored"
         r"|exception|badq(pos|vel|acc)|terminat(ed?|ion)"
     ),
-    "health": r"ok|alive|survived|healthy|stable|upright|finite|isfinite|valid|completed",
+    "error": r"err|errors?",  # A flag or a code, unlike an error that is measured.
+    "health": (
+        r"ok|alive|survived|healthy|stable|upright|(is)?finite|completed"
+        r"|(is|sim|episode|run|rollout|state)valid"
+    ),
     "ending": r"dones?|resets?|truncated|timeouts?",
     "report": r"status|state|reason|result|outcome",
 }
@@ -47,13 +53,11 @@ _ALARMS = {
 _SETTINGS = re.compile(
     r"thresh\w*|tol\w*|limit|max|min|mean|enabled?|disabled?|allow\w*|checks?|on|upon|use|cfg"
     r"|config|penalty|rew|rewards?|cost|weight|scale|prob\w*|rate|height|ref|reference|detection"
-    r"|contacts?|grasp\w*|grip\w*|count(down|er)"
+    r"|contacts?|grasp\w*|grip\w*|task|goal|object|door|drawer"
 )
-"""Words of a key that holds a setting or a measurement, and no event of the run."""
+"""Words of a key that holds a setting, a measurement or the outcome, and no event of the run."""
 _WHEN = {"frame", "step", "index", "idx", "row", "time", "at"}
 _NEGATIONS = {"no", "not", "non", "never", "without"}
-
-Alarm = Literal["failure", "health", "ending", "report"]
 
 
 def _word(key: str) -> str:
@@ -72,13 +76,12 @@ def alarm_of(key: str) -> Alarm | None:
     words = words_of(key)
     if any(map(_SETTINGS.fullmatch, words)):
         return None
-    alarm: Any
     for alarm, pattern in _ALARMS.items():
         if any(re.fullmatch(pattern, word) for word in (*words, _word(key))):
-            flipped = {"failure": "health", "health": "failure"}.get(alarm, alarm)
-            found: Alarm = flipped if _NEGATIONS.intersection(words) else alarm
-            return found
-    return None
+            if alarm in ("ending", "report") or _NEGATIONS.isdisjoint(words):
+                return alarm
+            return "failure" if alarm == "health" else "health"
+    return "length" if meaning_of(key) == "valid_frames" else None
 
 
 @lru_cache(maxsize=1024)
@@ -99,7 +102,8 @@ def _values(source: Source, key: str) -> NDArray[Any] | None:
 
 
 def _texts(values: NDArray[Any]) -> set[str]:
-    return {each.strip().lower() for each in np.unique(values).astype("U").tolist()}
+    texts = normalise("text", np.unique(values), "text").tolist()
+    return {each.strip().lower() for each in texts}
 
 
 def tells_of_failure(source: Source, key: str, rows: int | None, ran: int | None) -> bool:
@@ -113,28 +117,26 @@ def tells_of_failure(source: Source, key: str, rows: int | None, ran: int | None
     per_row = values.shape[:1] == (rows,)
     values = values[:ran] if per_row else values
     if values.dtype.kind in "SU":
-        with suppress(UnicodeError):
-            if alarm == "failure" and "terminat" not in key.lower():
-                return bool(_texts(values) - {*_NOTHING_WRONG, "false", "no", "0"})
-            return any(alarm_of(text) == "failure" for text in _texts(values))
+        texts = _texts(values)
+        if alarm in ("failure", "error") and "terminat" not in _word(key):
+            return bool(texts - {*_NOTHING_WRONG, "false", "no", "0"})
+        return any(alarm_of(text) in ("failure", "error") for text in texts)
     if values.dtype.kind not in "biuf":
         return False
-    words, is_flag = words_of(key), bool(((values == 0) | (values == 1)).all())
+    is_flag, is_whole = bool(((values == 0) | (values == 1)).all()), values.dtype.kind != "f"
+    last_step = math.inf if ran is None else ran - 1
     if alarm == "ending":
         return per_row and is_flag and not values[1:2].any() and bool(values[2:-1].any())
-    if alarm == "health":
-        return (
-            is_flag
-            and not values.all()
-            and (per_row or values.dtype.kind == "b" or words[-1] not in ("frames", "steps"))
-        )
-    if values.size == 1 and _WHEN.intersection(words):  # The frame or time of a fall, if any.
-        return bool(0 < values.item() < (ran or np.inf))
-    if re.search("terminat.*(code|reason|type|cause)", _word(key)):
-        return False  # What a code means is the backend's own choice.
-    is_error = bool({"err", "error", "errors"}.intersection(words))
-    counts = values.dtype.kind != "f" or (is_flag and not (is_error and values.size > 1))
-    return counts and bool((values > 0).any())
+    if alarm == "length" and not is_flag:
+        return values.size == 1 and ran is not None and bool(values.item() < last_step)
+    if alarm in ("health", "length"):
+        return is_flag and not values.all() and not _word(key).startswith("pad")
+    if alarm == "error":
+        return is_whole and bool(values.any())
+    if values.size == 1 and _WHEN.intersection(words_of(key)):  # When it fell, if it did.
+        return bool(0 < values.item() < last_step)
+    is_code = re.search("terminat.*(code|reason|type|cause)", _word(key))  # 1 may mean anything.
+    return (is_whole or is_flag) and not is_code and bool((values > 0).any())
 
 
 def says_nothing(source: Source, key: str, rows: int | None) -> bool:
@@ -145,8 +147,7 @@ def says_nothing(source: Source, key: str, rows: int | None) -> bool:
     if (values := _values(source, key)) is None:
         return False
     if values.dtype.kind in "SU":
-        with suppress(UnicodeError):
-            return meaning == "termination" and _texts(values) <= {*_NOTHING_WRONG}
+        return meaning == "termination" and _texts(values) <= {*_NOTHING_WRONG}
     if values.dtype.kind not in "biuf":
         return False
     if meaning != "valid_frames":  # What a code of 0 means is the backend's own choice.
@@ -165,7 +166,7 @@ def refusal_of(key: str, *, own_termination: bool = False) -> RolloutError:
         line = f"environments: {{axis: 0, origins: {key}}}"
     elif meaning not in (None, "termination"):
         line = f"arrays: {{{meaning}: {key}}}"
-    elif alarm == "failure" and not re.search("code|reason|type|cause", _word(key)):
+    elif alarm in ("failure", "error") and not re.search("code|reason|type|cause", _word(key)):
         ending = "fall" if re.search("f[ae]ll", _word(key)) else "crash"
         entry = "key: termination, " * own_termination + f"flags: {{{key}: {ending}}}"
         line = f"arrays: {{termination: {{{entry}}}}}"

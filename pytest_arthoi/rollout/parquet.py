@@ -1,7 +1,8 @@
 """Read a Parquet file with a row for each frame, or each of the episodes in it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -63,20 +64,22 @@ class DataSet:
 
     def guess(self) -> dict[str, str] | None:
         """Return the `episodes` of a layout, if a column is named as in LeRobot."""
-        found = (name for name in ("episode_index", "episode") if name in self.names)
-        return next(({"column": name} for name in found), None)
+        found = [name for name in self.names if name in ("episode_index", "episode")]
+        return {"column": found[0]} if found else None
 
     def first_row(self, name: str) -> Header:
         """Return the shape and type of one row. Pictures and other records are never decoded."""
         if name not in self._first_rows:
             kind = self._file.schema_arrow.field(name).type
+            while isinstance(kind := getattr(kind, "storage_type", kind), _LISTS):
+                kind = kind.value_type
             header = Header((), False, np.dtype(object))
-            if not (pa.types.is_struct(kind) or pa.types.is_binary(kind)):
-                with _reading(f"{name} "):
-                    for batch in self._file.iter_batches(1, columns=[name]):
+            if not (pa.types.is_nested(kind) or "binary" in str(kind)):
+                header = Header((), False, np.dtype(float))  # if the first cell is empty
+                with _reading(f"{name} "), suppress(RolloutError):
+                    for batch in islice(self._file.iter_batches(1, columns=[name]), 1):
                         row = _as_numpy(name, batch.column(name))
                         header = Header(row.shape[1:], False, row.dtype)
-                        break
             self._first_rows[name] = header
         return self._first_rows[name]
 

@@ -1,4 +1,4 @@
-"""Check that the arrays' shapes agree (R4), before any of them is decoded."""
+"""Check that the arrays' shapes agree, before any of them is decoded."""
 
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -34,7 +34,7 @@ class Shapes(NamedTuple):
 
 
 def _as_meant(shape: Shape, sizes: tuple[str | int, ...]) -> Shape:
-    """R6: a scalar saved as (1,), and an axis of one joint, name or phase left out."""
+    """Accept a scalar saved as (1,), and an axis of one joint, name or phase left out."""
     if not sizes and shape == (1,):
         return ()
     if len(shape) == len(sizes) - 1:
@@ -76,7 +76,9 @@ def check_shapes(stored: tuple[tuple[str, Shape], ...]) -> Shapes:
     if simulated > scheduled:
         raise RolloutError(
             f"{simulated_in} has {simulated} frames, more than the {scheduled} of {scheduled_in}; "
-            "both sides need the same frame rate, and no simulated frame past the reference's end"
+            "both sides need the same frame rate, and no simulated frame past the reference's end. "
+            "In a layout, state the reference's rate (`reference: {fps: N}`), what marks a new "
+            "episode (`done`), or how many rows to drop (`overrun_frames`)"
         )
     plan = [_planned(name, found, arrays[name]) for name, found in stored]
     return Shapes(simulated, scheduled, arrays, frozenset(arrays), plan)

@@ -62,7 +62,7 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
 
 
 def check_size(headers: Mapping[str, Header], limit_bytes: float) -> None:
-    """R8: refuse arrays whose headers promise more than the limit, before any is decoded."""
+    """Refuse arrays whose headers promise more than the limit, before any is decoded."""
     if (size := sum(header.nbytes for header in headers.values())) > limit_bytes:
         largest = max(headers, key=lambda name: headers[name].nbytes)
         raise RolloutError(

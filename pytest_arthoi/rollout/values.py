@@ -1,4 +1,4 @@
-"""Bring an array as people save it to the format's types (R6), and find its non-finite rows."""
+"""Bring an array as people save it to the format's types, and find its non-finite rows."""
 
 import math
 from collections import Counter

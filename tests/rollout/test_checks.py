@@ -152,12 +152,18 @@ def test_a_false_failure_of_timing_is_a_success_with_its_line(arrays, frames):
 
 def test_faults_that_no_layout_mends_are_named():
     assert "different worlds" in refusal(y_up(walker(), ["body_pos"]))
+    assert "`reference: {fps: 25}`" in refusal(rows(walker(), T // 2))
     assert "random start times" in refusal(rows(walker(), T[60:]))
     logged = {k: v[T % 85] if np.ndim(v) > 1 else v for k, v in walker().items()}
     assert "as is the reference" in refusal(logged)
     away = changed(lambda bodies: bodies + np.array([5, 0, 0]), "body_pos")
     bases = {"object_root_pos": [[6, 0, 0]] * 101, "ref_object_root_pos": [[1, 0, 0]] * 101}
     assert "Subtract its origin" in refusal(away | bases)
+
+
+def test_padding_on_both_sides_leaves_open_whether_the_run_was_whole():
+    arrays = {k: v[T.clip(max=89)] if np.ndim(v) > 1 else v for k, v in walker().items()}
+    assert ending(score(arrays, layout=line_of(refusal(arrays)))) == (None, 90)
 
 
 def zero_padded(arrays, frames):
@@ -270,7 +276,8 @@ HONEST = {
     "late by 1": rows(walker(), (T - 1).clip(0)),
     "late by 30": rows(walker(), (T - 30).clip(0)),
     "late and short": rows(walker(), (T[:50] - 10).clip(0)),
-    "slow": rows(walker(), T // 2),
+    "slow arm": changed(lambda a: a[T // 2], "body_pos", base=with_first(walker(), "base", "hub")),
+    "slow by a fifth": rows(walker(), T * 4 // 5),
     "still": rows(walker(), 0 * T),
     "still and short": rows(walker(), 0 * T[:50]),
     "comes to rest": settling() | {"object_joint_pos": 0 * T,
@@ -362,10 +369,17 @@ def test_a_flag_is_read_beside_the_files_own_termination():
     )
 
 
+def test_a_second_length_must_agree_with_valid_frames():
+    arrays = door() | {"valid_frames": 101}
+    assert score(arrays | {"episode_length": 100}) == score(door())
+    assert "'episode_length' looks like" in refusal(arrays | {"episode_length": 60})
+
+
 def test_settings_and_measurements_are_no_flags():
     others = {
         "fall_threshold": 1, "terminate_on_fall": True, "tracking_error": np.linspace(0, 1, 101),
         "success": False, "fall_height": 0.3, "joint_state": np.ones((101, 2)), "n_valid": 101,
         "termination": "completed", "truncated": T == 100, "check_nan": True,
+        "task_completed": False, "pos_error_at_end": 0.03, "inf_time": 0.002, "depth_valid": T > 3,
     }  # fmt: skip
     assert score(door() | others) == score(door())

@@ -39,6 +39,14 @@ def test_a_goal_is_converted_by_the_type_of_each_joint():
         read_rollout(GOALS | {"object_joint_goal": [np.nan, 0.1]})
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+def test_each_environment_may_have_its_own_goal(axis):
+    arrays = GOALS | {"object_joint_goal": [[1, 0.1], [2, 0.2], [3, 0.3]]}
+    arrays["object_joint_pos"] = np.stack([GOALS["object_joint_pos"]] * 3, axis)
+    rollout = read_rollout(arrays, layout=layout(environments={"axis": axis, "index": 1}))
+    assert rollout["object_joint_goal"].tolist() == [2, 0.2]
+
+
 def test_success_does_not_complete_a_short_tracking_rollout():
     assert score(door() | {"termination": "success"}) == score(door())
     short = rows(door(), np.s_[:90]) | {"termination": "success"}

@@ -7,9 +7,11 @@ import pytest
 import yaml
 
 from pytest_arthoi.inspection import inspect_rollout
+from pytest_arthoi.rollout.archive import Archive
 from tests.rollout.samples import (
     FINAL,
     SIMULATED,
+    add_header,
     assert_same,
     door,
     layout,
@@ -149,3 +151,13 @@ def test_the_draft_of_a_batched_log_asks_what_the_done_row_shows(tmp_path):
     draft = yaml.safe_load(inspect_rollout(save(tmp_path / "r.npz", arrays)).draft)
     assert draft["environments"] == {"axis": 1, "index": 0, "origins": "env_origins"}
     assert draft["done"] == {"key": ["dones"], "shows_next_episode": "TODO"}
+
+
+def test_nothing_large_is_decoded_of_a_file_past_the_limit(tmp_path, monkeypatch):
+    path = save(tmp_path / "r.npz", {"fps": 50})
+    for name in ("body_pos", "ref_body_pos"):
+        add_header(path, name, (10**6, 50, 3))
+    decoded, load = [], Archive.load
+    monkeypatch.setattr(Archive, "load", lambda file, key: decoded.append(key) or load(file, key))
+    assert "past the limit of 2 GiB" in inspect_rollout(path).problem
+    assert set(decoded) <= {"fps"}

@@ -387,3 +387,24 @@ def test_a_file_in_the_format_is_scored_without_importing_the_layout_code(tmp_pa
 def test_something_that_is_no_rollout_is_refused(how):
     with pytest.raises(RolloutError, match="found list, expected a path or a mapping"):
         evaluate([], FINAL, **how({}))
+
+
+SHORT_OF_MEMORY = """
+import resource, sys
+from pytest_arthoi.cli import main
+import pytest_arthoi.inspection
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + (300 << 20),) * 2)
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+@pytest.mark.parametrize("command", [["score", "--protocol", FINAL], ["inspect"]])
+def test_too_little_memory_for_a_legal_file_gets_one_line(tmp_path, command):
+    path = add_header(save(tmp_path / "r.npz", {"fps": 50}), "body_pos", (10**6, 50, 3))
+    done = subprocess.run(
+        [sys.executable, "-c", SHORT_OF_MEMORY, *command, path], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert done.stderr.startswith(f"arthoi: {path}: there is not enough free memory")

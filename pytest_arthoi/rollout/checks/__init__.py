@@ -91,11 +91,10 @@ class Checks:
             yield from order.columns(sides, unlike)
         if "quaternion_order" not in skipped:
             yield from order.quaternions(sides)
-        if sides.frames < rollout.scheduled_frames and rollout.termination != "success":
-            if "rate" not in skipped:
-                yield from timing.rate(sides)
-            if "lag" not in skipped:
-                yield from timing.first_frames_missing(sides)
+        if "rate" not in skipped:
+            yield from timing.rate(sides)
+        if sides.frames < rollout.scheduled_frames and "lag" not in skipped:
+            yield from timing.first_frames_missing(sides)
 
 
 def _starts_unlike(sides: Sides, name: str) -> bool:

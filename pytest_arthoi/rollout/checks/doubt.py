@@ -15,7 +15,7 @@ FEW_BODIES = 5
 LEAST_FRAMES = 25
 """A shorter reference shows too little to tell a fault of the file from one of the controller."""
 
-Stated: TypeAlias = Mapping[tuple[str, str], str]
+Stated: TypeAlias = Mapping[tuple[str, Any], str]
 """The units that a layout states, by array and dimension."""
 
 

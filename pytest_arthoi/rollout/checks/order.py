@@ -83,7 +83,7 @@ def _better_order(costs: Floats, *, in_space: bool) -> Any:
 
     def convinces(best: Floats) -> bool:
         least = max(_LEAST_GAIN, 3 * float(np.sort(best)[len(best) // 2]))
-        gainers = np.count_nonzero(as_stored > np.maximum(least, 4 * best))
+        gainers = int(np.count_nonzero(as_stored > np.maximum(least, 4 * best)))
         # Many joints rest near one angle, so a few of them can match by chance.
         return gainers > 1 and (in_space or 4 * best.sum() < as_stored.sum())
 

@@ -32,11 +32,27 @@ def padding(sides: Sides) -> Iterator[Doubt]:
     else:
         return
     others = (rollout[n] for n in ("object_joint_pos", "contact_force") if rollout.holds(n))
-    if all(_all_equal(array[ran : len(bodies)]) for array in (bodies, *others)):
-        sides.frames = ran
+    if not all(_all_equal(array[ran : len(bodies)]) for array in (bodies, *others)):
+        return
+    sides.frames = ran
+    if _reference_stops_too(sides, ran - 1):
+        yield Doubt(
+            "padding",
+            f"{what}, and so is the reference. If the run ended early, write "
+            f"`valid_frames: {ran}` under arrays. If the reference ends there, the line follows",
+            f"trim: {{end: {rollout.scheduled_frames - ran}}}",
+        )
+    else:
         rollout.end_at(ran)
         message = f"{what}. That is padding, so only the first {ran} rows are scored"
         yield Doubt("padding", message, f"arrays: {{valid_frames: {ran}}}", mended=True)
+
+
+def _reference_stops_too(sides: Sides, row: int) -> bool:
+    if not row or not sides.rollout.holds("ref_body_pos"):
+        return False
+    reference = sides.rollout["ref_body_pos"]
+    return _all_equal(reference[row:]) and apart(reference[row - 1], reference[row]) > 0
 
 
 def _all_equal(rows: Floats) -> bool:
@@ -55,7 +71,7 @@ def _stops_dead(sides: Sides, bodies: Floats, row: int) -> bool:
     if row < 3:
         return False
     steps = np.abs(np.diff(bodies[row - 3 : row + 1], axis=0))
-    sizes, changed = steps.max(axis=(1, 2)), np.count_nonzero(steps[-1])
+    sizes, changed = steps.max(axis=(1, 2)), int(np.count_nonzero(steps[-1]))
     moving = np.count_nonzero(np.ptp(bodies[spaced(0, row + 1, 8)], axis=0))
     if sizes.min() * sides.rollout.fps < _LEAST_SPEED_M_S:
         return False
@@ -68,7 +84,10 @@ def _stops_dead(sides: Sides, bodies: Floats, row: int) -> bool:
         return False  # A copy of the reference that arrives early.
     if apart(reference[spaced(row, len(bodies), 8)], reference[row]) > _STILL_M:
         return True
-    # The reference rests too. A copy of it stops dead when it does, or later and in its last pose.
-    ends_here = apart(reference[row], reference[-1]) == 0 < apart(reference[row - 1], reference[-1])
-    is_copy = ends_here or is_a_shift(bodies[row] - reference[-1], 1e-5)
-    return changed >= _MANY_COORDINATES and not is_copy
+    # The reference rests too. A copy of it ends in its last pose, or with a part of its last step.
+    if changed < _MANY_COORDINATES or is_a_shift(bodies[row] - reference[-1], 1e-5):
+        return False
+    ours, theirs = ((side[row] - side[row - 1]).astype(float) for side in (bodies, reference))
+    return bool(
+        np.vdot(ours, theirs) ** 2 <= 0.9999 * np.vdot(ours, ours) * np.vdot(theirs, theirs)
+    )

@@ -104,7 +104,7 @@ def _outruns_all(rollout: Rollout, r: Floats) -> bool:
 
 def _mostly_past_a_turn(rollout: Rollout) -> bool:
     pose = rollout[_DOFS][rollout.scheduled_frames // 2]
-    return np.count_nonzero(np.abs(pose) > MAX_SPAN_RAD) > max(4, len(pose) // 4)
+    return int(np.count_nonzero(np.abs(pose) > MAX_SPAN_RAD)) > max(4, len(pose) // 4)
 
 
 def _in_a_small_box(points: Floats) -> bool:

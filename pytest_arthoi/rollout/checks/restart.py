@@ -35,7 +35,7 @@ def farthest_mover(rollout: Rollout) -> int | None:
 
 def _farthest(bodies: Floats) -> int:
     travels = bodies[:: -1 - len(bodies) // 6] - bodies[0]
-    return int(np.abs(travels, out=travels).argmax()) // 3 % bodies.shape[1]
+    return int(np.abs(travels, out=travels).argmax()) // 3 % len(bodies[0])
 
 
 def restart(sides: Sides, mover: int | None) -> Iterator[Doubt]:

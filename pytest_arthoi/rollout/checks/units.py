@@ -96,7 +96,7 @@ def _of_joint(sides: Sides, column: int) -> Doubt | None:
     rollout = sides.rollout
     dimension = "length" if rollout["joint_types"].item(column) == "prismatic" else "angle"
     q = rollout[_JOINTS][: sides.frames, column].astype(np.float64)
-    r = rollout[f"ref_{_JOINTS}"][:, column].astype(np.float64)
+    r: Floats = rollout[f"ref_{_JOINTS}"][:, column].astype(np.float64)
     if peak(q) < peak(r):  # A weak controller is also small, but has not the same shape.
         rows = spaced(0, len(q), 32)
         return _by_scale(sides, _JOINTS, dimension, q[rows], r[rows])

@@ -1,4 +1,4 @@
-"""Layout maps (R9): how a foreign file becomes a rollout as it is read."""
+"""Layouts: how a foreign file becomes a rollout as it is read."""
 
 from pytest_arthoi.rollout.layout.loading import Layout, LayoutSource, load_layout
 

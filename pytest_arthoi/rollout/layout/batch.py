@@ -13,13 +13,11 @@ from pytest_arthoi.rollout.values import normalise
 
 
 class Batch:
+    """Finds each environment's part of an array."""
+
     def __init__(self, places: Places) -> None:
         self._places, self._form = places, places.form.environments
-        self._shapes = {
-            name: place.file.header(place.key).shape
-            for name, place in places.items()
-            if rows_of(name)
-        }
+        self._shapes = {name: shape for name, shape in places.shapes.items() if rows_of(name)}
         self.size = 1
         if self._form:
             axis, own = self._form.axis, [n for n in self._shapes if self.has_axis(places[n], n)]
@@ -33,11 +31,13 @@ class Batch:
 
     def has_axis(self, place: Place, name: str) -> bool:
         """Simulated arrays have it. A reference array has it if it has an axis to spare."""
-        entry, rows = self._places.entry(name), rows_of(name)
-        if self._form is None or entry.value is not None:
+        if self._form is None or (entry := self._places.entry(name)).value is not None:
             return False
+        rows = rows_of(name)
         if entry.per_environment is not None:
             return entry.per_environment
+        if name == "object_joint_goal":
+            return len(self._places.shapes[name]) > 1
         if rows != "T":
             return rows == "S" or (name in ENDINGS and bool(place.file.header(place.key).shape))
         sizes = ARRAYS[name].sizes
@@ -88,7 +88,8 @@ class Batch:
         array = place.load()
         if self._form is None or not self.has_axis(place, name):
             return array
-        axis = self._form.axis if array.ndim > 1 and array.size != self.size else 0
+        has_steps = array.ndim > 1 and array.size != self.size and name != "object_joint_goal"
+        axis = self._form.axis if has_steps else 0
         if array.shape[axis:][:1] != (self.size,) and array.shape != (1, self.size):
             raise RolloutError(
                 f"{place.key} has shape {array.shape}, expected {self.size} environments"

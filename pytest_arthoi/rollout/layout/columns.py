@@ -1,4 +1,4 @@
-"""Select an array's columns, and put them in the order of the rollout's names (R3)."""
+"""Select an array's columns, and put them in the order of the rollout's names."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

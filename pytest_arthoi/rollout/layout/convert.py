@@ -24,6 +24,7 @@ class Converter:
         self._places = places
         self.names: dict[str, list[str]] = {}
         self.prismatic: list[bool] | None = None
+        self._in_order = places.files.main if places.columns_are_in_order() else None
 
     def __call__(
         self,
@@ -47,7 +48,7 @@ class Converter:
                 array = np.abs(normalise(name, array, "number"))
             if name in ("body_parents", "link_parents"):
                 array = self._parents(name, array)
-            elif ARRAYS[name].sizes:
+            elif ARRAYS[name].sizes and not self._keeps_its_columns(name, array, entry):
                 array = self._columns(name, array, entry)
             if entry.order == "xyzw":
                 _need_last(array, 4, "order")
@@ -59,12 +60,23 @@ class Converter:
         except RolloutError as error:
             raise RolloutError(f"{name}: {error}") from None
 
+    def _keeps_its_columns(self, name: str, array: NDArray[Any], entry: Entry) -> bool:
+        """Most arrays do, and matching names costs more than reading a short one."""
+        kind, sizes = ARRAYS[name]
+        return (
+            self._places[name].file is self._in_order
+            and array.ndim == len(sizes)
+            and kind != "names"
+            and name != "ref_phases"
+            and not (entry.names or entry.link_names or entry.columns or entry.drop or entry.pairs)
+        )
+
     def _columns(self, name: str, array: NDArray[Any], entry: Entry) -> NDArray[Any]:
         kind, sizes = ARRAYS[name]
         first = 1 if rows_of(name) else 0
         if name == "ref_phases":
             return self._phases(array)
-        if array.ndim == first:  # R6: the axis of a single joint, name or pair is left out.
+        if array.ndim == first:  # The axis of a single joint, name or pair is left out.
             array = array[..., np.newaxis]
         _need_axes(array, first + 1, "columns")
         if kind == "names":
@@ -168,8 +180,8 @@ class Converter:
         if array.dtype.kind not in "fiu" or max(per_si.values()) == 1:
             return array
         # In float64 whatever the file stores: in float32, 300 mm would be more than 0.3 m.
-        out = array if in_place and array.dtype == np.float64 else None
-        converted: NDArray[Any] = np.divide(array, divisor, out=out, dtype=np.float64)
+        converted = array.astype(np.float64, copy=not in_place)
+        converted /= divisor
         return converted
 
 

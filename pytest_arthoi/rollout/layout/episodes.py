@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import TERMINATIONS
 from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.form import as_word
@@ -36,6 +37,9 @@ Load = Callable[[Place, str], NDArray[Any]]
 def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
     """Yield the episodes of one environment's `steps` rows, in order. There is at least one."""
     done = places.form.done
+    if not (done or places.entry("termination").flags or places.keys() & set(ENDINGS)):
+        yield Episode(0, steps, "completed", None, None)
+        return
     flagged = np.zeros(steps, bool)
     for key in done.key if done else ():
         values = _per_row(key, load(Place(places.files.main, key), "termination"), steps)

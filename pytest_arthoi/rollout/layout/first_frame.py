@@ -14,10 +14,12 @@ _MOST_POSES = 4
 def log_lacks_first_frame(
     environments: Iterable[Iterator[Episode]],
     frames: int,
+    trimmed: int,
     frame_shown: Callable[[int, int], int | None],
 ) -> bool:
     """Decide by the lengths of whole episodes, or else by the poses with which episodes begin.
 
+    `frames` is the reference's length, of which the layout leaves the last `trimmed` out.
     `frame_shown` tells which frame a row of an environment shows. Raises `RolloutError` if whole
     episodes are one row short, and nothing tells at which end.
     """
@@ -37,19 +39,18 @@ def log_lacks_first_frame(
                 later = max(later, rows)
             elif whole:
                 first = max(first, rows)
-        if (first, later) == (frames - 1, frames):
+        if first + 1 == later >= frames - trimmed:
             return True
-    if later == frames - 1 >= first:
-        start = "start: 1, " * (first == frames - 2)
+    if later == frames - 1 >= first and not trimmed:
         message = (
             f"whole episodes have {later} rows for a reference of {frames} frames, so each would "
             "end early. The reset seems to replace the last frame before it is logged"
         )
-        raise DoubtError(Doubt("lag", message, f"trim: {{{start}end: 1}}"))
+        raise DoubtError(Doubt("lag", message, "trim: {end: 1}"))
     shown = [(frame_shown(at, 0), frame_shown(at, row)) for at, row in resets[:_MOST_POSES]]
     if shown and set(shown) == {(1, 0)}:
         return True
-    if first == frames - 1:
+    if first == frames - trimmed - 1:
         message = (
             f"the first episode has {first} rows for a reference of {frames} frames, as in a log "
             "that is written after each step. It would be scored as an early end"

@@ -268,7 +268,7 @@ def _options(name: str, entry: Entry) -> set[str]:
     applies = {
         **dict.fromkeys(("names", "columns", "drop"), bool(sizes) and name != "ref_phases"),
         "components": rows_of(name) is not None,
-        "per_environment": rows_of(name) is not None or name in ENDINGS,
+        "per_environment": rows_of(name) is not None or name in (*ENDINGS, "object_joint_goal"),
         "magnitude": name.endswith("_force"),
         "absolute": name.endswith("_force"),
         "first_row": rows_of(name) is not None,

@@ -18,7 +18,7 @@ from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
 from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.first_frame import log_lacks_first_frame
-from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.layout.places import PLACE_IN_FORMAT, Places
 from pytest_arthoi.rollout.layout.timing import Clock
 from pytest_arthoi.rollout.shapes import check_shapes
 from pytest_arthoi.rollout.task import Task
@@ -28,7 +28,6 @@ from pytest_arthoi.rollout.values import normalise
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 _GOAL = "object_joint_goal"
-_PLACE = {name: place for place, name in enumerate(ARRAYS)}
 
 
 class Mapped:
@@ -67,9 +66,11 @@ class Mapped:
             self._fixed["skip_checks"] = np.array(sorted(places.skipped_checks))
         if self._may_lack_first_frame():
             each = map(self.episodes, range(self.batch.size))
-            frames = self._clock.frames(self._stored_frames or 0)
-            if log_lacks_first_frame(each, frames, self._frame_shown):
+            trim = places.form.trim
+            frames = self._clock.frames(self._stored_frames or 0) + trim.start + trim.end
+            if log_lacks_first_frame(each, frames, trim.end, self._frame_shown):
                 self._clock.set_lag(-1)
+                self._shared.clear()
         if "ref_phases" in self._fixed and self._stored_frames:
             phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
             self._fixed["ref_phases"] = phases
@@ -78,16 +79,17 @@ class Mapped:
         form = self.places.form
         if not (form.done and form.done.shows_next_episode and self.steps and self._stored_frames):
             return False
-        stated = form.lag_frames or form.done.counter or form.trim.start
+        stated = form.lag_frames or form.done.counter
         return not stated and "lag" not in self.places.skipped_checks
 
     def _frame_shown(self, environment: int, row: int) -> int | None:
         """Return 0 or 1 if a row is much nearer to that reference frame than to the other."""
         if not {"body_pos", "ref_body_pos"} <= self._rows.keys():
             return None
+        row += self.places.form.trim.start
         pose = self._side("S", environment, slice(row, row + 1))["body_pos"]
         frames = self._side("T", environment, slice(None))["ref_body_pos"][:2]
-        if len(frames) < 2 or pose.shape[1:] != frames.shape[1:]:
+        if len(frames) < 2 or not len(pose) or pose.shape[1:] != frames.shape[1:]:
             return None
         pose, frames = (normalise("body_pos", side, "number") for side in (pose, frames))
         first, second = np.abs(pose - frames).reshape(2, -1).sum(axis=1).tolist()
@@ -193,7 +195,7 @@ class Mapped:
             return arrays[name]
 
         shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
-        in_order = {name: shapes[name] for name in sorted(shapes, key=_PLACE.__getitem__)}
+        in_order = {name: shapes[name] for name in sorted(shapes, key=PLACE_IN_FORMAT.__getitem__)}
         return Rollout(in_order, load, keep)
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:

@@ -1,11 +1,12 @@
 """Which key of which file holds each array of the format, and the names of its columns."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.rollout.axes import ENDINGS, OF_THE_REFERENCE, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, OF_THE_REFERENCE, rows_of
 from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
@@ -22,6 +23,7 @@ from pytest_arthoi.rollout.values import normalise
 
 _UNLISTED = Entry()
 _ROWS = {name: rows_of(name) for name in ARRAYS}
+PLACE_IN_FORMAT = {name: place for place, name in enumerate(ARRAYS)}
 _QUATERNIONS = frozenset(name for name in ARRAYS if ARRAYS[name].kind == "quaternion")
 
 
@@ -36,25 +38,40 @@ def labels_at(place: Place) -> Labels:
     return Labels(normalise(place.key, place.load().reshape(-1), "names").tolist(), place.key)
 
 
+@lru_cache(maxsize=64)
+def _suspects(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if key in ENDINGS or meaning_of(key) or alarm_of(key)]
+
+
 class Places(dict[str, Place]):
     """The place of every array that the rollout has. Finding them decodes nothing."""
 
     def __init__(self, form: LayoutForm, files: Files, *, reference_only: bool) -> None:
         self.form, self.files = form, files
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        """Each array's shape as it is stored."""
         self.reference = files.open(form.reference.file)
         # A reference in a file of its own may be saved like a rollout, with no `ref_` prefixes.
         self._bare = self.reference is not files.main and not any(
             _ROWS.get(key) == "T" and key != "ref_contact" for key in self.reference.keys
         )
-        for name, rows in _ROWS.items():
-            if reference_only and (rows == "S" or name in ENDINGS):
+        main, entries = files.main, form.arrays
+        one_file = self.reference is main
+        wanted = entries.keys() | (main.keys.keys() & _ROWS.keys()) if one_file else _ROWS
+        for name in sorted(wanted, key=PLACE_IN_FORMAT.__getitem__):
+            if reference_only and (_ROWS[name] == "S" or name in ENDINGS):
                 continue
-            if place := self._find(name, form.arrays.get(name)):
-                if place.key not in place.file.keys:
-                    problem = unknown_name("key", place.key, place.file.keys)
-                    raise RolloutError(f"arrays.{name} of the layout: {place.file.label}{problem}")
-                place.file.header(place.key)
-                self[name] = place
+            entry = entries.get(name)
+            if one_file and entry and entry.key and not entry.file:
+                place: Place | None = Place(main, entry.key)
+            else:
+                place = self._find(name, entry)
+            if place:
+                file, key = self[name] = place
+                if key not in file.keys:
+                    problem = unknown_name("key", key, file.keys)
+                    raise RolloutError(f"arrays.{name} of the layout: {file.label}{problem}")
+                self.shapes[name] = file.header(key).shape
         files.check_size()
         self._read_as_first_row: list[tuple[str, str]] = []
         for name, entry in form.arrays.items():
@@ -65,7 +82,6 @@ class Places(dict[str, Place]):
         )
         if "skip_checks" in self:
             self.skipped_checks |= skipped_checks(self["skip_checks"].load())
-
         if "quaternion_order" not in self.skipped_checks:
             self._refuse_unstated_xyzw()
 
@@ -86,6 +102,7 @@ class Places(dict[str, Place]):
             )
         joined = f"{first_key} + {key}"
         file.add({joined: np.concatenate((first.reshape(1, *rest.shape[1:]), rest))})
+        self.shapes[name] = len(rest) + 1, *rest.shape[1:]
         self._read_as_first_row += [(first_key, name), (key, name)] * (file is self.files.main)
         return Place(file, joined)
 
@@ -136,6 +153,19 @@ class Places(dict[str, Place]):
             return None
         return labels_at(place)
 
+    def columns_are_in_order(self) -> bool:
+        """Return whether no array of the rollout's own file can have names in another order."""
+        keys = self.files.main.keys
+        for named_by in NAMED_BY.values():
+            entry = self.entry(named_by)
+            if f"ref_{named_by}" in keys:
+                return False
+            if (own := entry.key or named_by) in keys or named_by in keys:
+                selects = entry.columns or entry.drop
+                if selects or self.get(named_by) != (self.files.main, own):
+                    return False
+        return True
+
     def _needs_own_names(self, name: str, named_by: str) -> bool:
         """The rollout's own names describe columns as they come out, unless it selects by them."""
         entry, names = self.entry(name), self.entry(named_by)
@@ -166,8 +196,7 @@ class Places(dict[str, Place]):
     def refuse_unread_endings(self) -> None:
         """Refuse a key that nothing reads, if it may say that the run did not go well."""
         form, main = self.form, self.files.main
-        suspects = [k for k in main.keys if k in ENDINGS or meaning_of(k) or alarm_of(k)]
-        suspects = [key for key in suspects if self.get(key) != (main, key)]
+        suspects = [k for k in _suspects(tuple(main.keys)) if self.get(k) != (main, k)]
         if not suspects:
             return
         read = {*self.keys_read(), *form.ignore}
@@ -207,8 +236,8 @@ class Places(dict[str, Place]):
         """Return the number of simulated rows of a single run, and how many of them are scored."""
         if self.form.environments:
             return None, None
-        stored = (at.file.header(at.key) for name, at in self.items() if _ROWS[name] == "S")
-        rows = next((header.shape[0] for header in stored if header.shape), None)
+        shapes = (shape for name, shape in self.shapes.items() if _ROWS[name] == "S")
+        rows = next((shape[0] for shape in shapes if shape), None)
         if "valid_frames" not in self:
             return rows, rows
         valid = self["valid_frames"].load()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES, MAX_FRAMES
 from pytest_arthoi.rollout.layout.episodes import Episode
 from pytest_arthoi.rollout.layout.places import Places
@@ -106,7 +107,7 @@ def _check_rates(places: Places, fps: float, reference_fps: float) -> None:
     main, rate_key = places.files.main, places.entry("fps").key
     claims = {(main, "fps", False), (main, "ref_fps", True)}
     for name, place in places.items():
-        if ARRAYS[name].sizes[:1] == ("T",):
+        if rows_of(name) == "T" and (place.file is not main or places.entry(name).names):
             names = places.entry(name).names
             for file in {place.file, places.files.open(names.file if names else None)} - {main}:
                 keys = ["ref_fps"] if "ref_fps" in file.keys else ["fps", rate_key or "fps"]
