@@ -15,6 +15,10 @@ class ProtocolError(ArthoiError):
     """A protocol cannot be found, read or understood."""
 
 
+class MetricError(ArthoiError):
+    """A metric of another package has a mistake. A study stops: the method is not at fault."""
+
+
 class MemoryLackError(ArthoiError, MemoryError):
     """A valid file does not fit in memory. It is no `RolloutError`: a study must not count it."""
 
@@ -26,5 +30,5 @@ class MemoryLackError(ArthoiError, MemoryError):
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[object]) -> str:
-    """Word the message for a name that does not exist, listing those that do (R3)."""
+    """Word the message for a name that does not exist, listing those that do."""
     return f"unknown {kind} {name!r}; valid: {', '.join(map(str, valid)) or 'none'}"

@@ -9,8 +9,9 @@ import numpy as np
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.engine.verdicts import Verdict, decide, skipped_gates
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import MetricError, RolloutError, unknown_name
 from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.reader import RolloutSource, named, read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
@@ -83,7 +84,10 @@ def records_of(rollout: Rollout, protocols: Sequence[Protocol]) -> list[Record |
 @lru_cache(maxsize=16)
 def read_by(*protocols: Protocol) -> frozenset[str]:
     """Return the names of the arrays that any of these protocols may read."""
-    return frozenset().union(*(protocol.arrays for protocol in protocols))
+    names = frozenset[str]().union(*(protocol.arrays for protocol in protocols))
+    if unknown := names - ARRAYS.keys():
+        raise MetricError(f"a metric reads an {unknown_name('array', min(unknown), ARRAYS)}")
+    return names
 
 
 def measure(

@@ -2,16 +2,19 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias, get_type_hints
+from functools import reduce
+from operator import or_
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 
+from pytest_arthoi.engine.folders import module_of
 from pytest_arthoi.engine.gate_form import GateFile
 from pytest_arthoi.engine.quantities import all_metrics
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.metric import RECORD_VERSION
-from pytest_arthoi.metric_base import Metric
-from pytest_arthoi.protocols.final.file import FinalFile, FinalFileV1
+from pytest_arthoi.metric_base import Metric, Quantity
+from pytest_arthoi.registry import METRICS, PROTOCOLS
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.form import LayoutForm
@@ -20,6 +23,14 @@ from pytest_arthoi.simulation.scenario import Scenario
 Schema: TypeAlias = dict[str, Any]
 
 _CLOSED = ConfigDict(extra="forbid")
+
+
+def _type_of(metric: type[Metric], figure: Quantity[Any]) -> Any:
+    """Another package may annotate with NumPy's types, which the record holds as plain values."""
+    if metric.name in METRICS.built_in:
+        return figure.returns
+    plain = {"number": float, "flag": bool, "text": str}
+    return plain.get(figure.holds, Any) if figure.annotated else Any
 
 
 def _closed(name: str, fields: dict[str, Any]) -> type[BaseModel]:
@@ -33,9 +44,10 @@ def _quantities(*kinds: str) -> Iterable[str]:
 
 
 def _protocol() -> Schema:
-    """Either form. The names that the general form may use are those of the metrics' catalogue."""
+    """Every form. The names that the general form may use are those of the metrics' catalogue."""
     sections = {name: (metric.Settings, None) for name, metric in all_metrics().items()}
-    either: Any = FinalFile | FinalFileV1 | GateFile | _closed("Settings", sections)
+    own = (form for name in PROTOCOLS for form in getattr(module_of(name, "file"), "FORMS", ()))
+    either: Any = reduce(or_, (*own, GateFile, _closed("Settings", sections)))
     schema = TypeAdapter(either).json_schema()
     settings = schema["anyOf"].pop()
     general = schema["$defs"]["GateForm"]["properties"]
@@ -63,7 +75,7 @@ def _figures(metric: type[Metric]) -> dict[str, Any]:
     """A protocol may report some figures only, and a figure is null without its arrays."""
     return {
         q.name: (
-            get_type_hints(q.compute)["return"] | None,
+            _type_of(metric, q) | None,
             Field(
                 None,
                 description=" ".join(filter(None, (inspect.getdoc(q), q.unit and f"[{q.unit}]"))),
@@ -113,7 +125,7 @@ _SCHEMAS: dict[str, Callable[[], Schema]] = {
 
 
 def json_schema(name: str) -> Schema:
-    """Return the JSON Schema of `protocol` (in both forms), `layout`, `scenario` or `record`."""
+    """Return the JSON Schema of `protocol` (in every form), `layout`, `scenario` or `record`."""
     if name not in _SCHEMAS:
         raise ArthoiError(unknown_name("schema", name, _SCHEMAS))
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

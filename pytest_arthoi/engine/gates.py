@@ -107,7 +107,7 @@ class Gate(Condition):
             raise ValueError(f"`frames` goes with, and only with, {', '.join(OF_MARKED_FRAMES)}")
         if self.reduce is None and (self.spare_first or self.spare_last):
             raise ValueError(f"{self.signal} is a figure, and has no frames to spare")
-        self._fits_its_values(quantity.holds)
+        self._fits_its_values(quantity.holds if quantity.annotated else self.expects)
         if self.reduce == "share" or (_SHARE.search(self.signal) and not self.reduce):
             self._fits_a_share(self.limit(None))
         in_joint_units = quantity.unit.startswith("joint")
@@ -141,6 +141,11 @@ class Gate(Condition):
             raise ValueError(f"{self.signal} is true or false; compare it by `equals`")
         if self.frames and self.comparison == "equals":
             raise ValueError(f"{self.reduce} is a number; use at_most, below, at_least or above")
+
+    @property
+    def expects(self) -> Literal["number", "flag"]:
+        """What each value of its signal must be."""
+        return "flag" if (self.frames or self).comparison == "equals" else "number"
 
     @property
     def fails_at_a_frame(self) -> bool:

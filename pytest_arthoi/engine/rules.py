@@ -7,6 +7,7 @@ import numpy as np
 
 from pytest_arthoi.engine.gates import COMPARISONS, Gate
 from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.errors import MetricError
 from pytest_arthoi.metric_base import Arrays, finite
 from pytest_arthoi.metric_base.settings import MotionType, resolved
 from pytest_arthoi.metrics.utils import Flags, Floats
@@ -41,6 +42,7 @@ class Rule:
         self.metric, quantity = quantity_named(gate.signal)
         self.quantity, self.if_null, self._reduce = quantity.name, gate.if_null, gate.reduce
         self.name, self.needs = gate.name, quantity.needs
+        self._expects = None if quantity.annotated else gate.expects
         self._first, self._spared_last = gate.spare_first, gate.spare_last
         self.by_type: dict[MotionType | None, Rule] = {}
         """The rules that replace this one, if a limit is in rad or m."""
@@ -69,6 +71,8 @@ class Rule:
     def result(self, value: Any, rollout: Arrays) -> dict[str, Any]:
         """Return the gate's entry in the record, given its figure or signal."""
         result = self._without_a_value.copy()
+        if self._expects and value is not None:
+            self._check(value, result["signal"])
         if value is not None and self._reduce:
             if self._first or self._spared_last:
                 value = value[..., self._judged(rollout)]
@@ -81,6 +85,18 @@ class Rule:
         elif value is not None:
             result["value"], result["passed"] = value, bool(self._holds(value, self._limit))
         return result
+
+    def _check(self, value: Any, path: str) -> None:
+        """Refuse a value of the wrong kind from a method that has no return annotation."""
+        if isinstance(value, np.ndarray):
+            fits = not value.size or (value.dtype.kind == "b") == (self._expects == "flag")
+        else:
+            fits = type(value) in ((bool,) if self._expects == "flag" else (int, float))
+        if not fits:
+            raise MetricError(
+                f"{path} gives no {self._expects}, which the gate {self.name!r} needs; `equals` is "
+                "for true and false, and the other comparisons are for one number"
+            )
 
     def violations(self, values: Floats, rollout: Arrays) -> Flags:
         """Return the frames that violate a gate which `fails_at_a_frame`.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from types import NoneType, UnionType
 from typing import (
     Any,
     ClassVar,
@@ -10,7 +11,9 @@ from typing import (
     Protocol,
     Self,
     TypeVar,
+    Union,
     get_args,
+    get_origin,
     get_type_hints,
     overload,
 )
@@ -18,6 +21,7 @@ from typing import (
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_arthoi.metric_base.outside import guard
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.stacks import finite as finite
 from pytest_arthoi.storage.config import Model
@@ -74,16 +78,35 @@ class Quantity(Generic[T]):
         self.__doc__ = compute.__doc__
 
     @cached_property
+    def returns(self) -> Any:
+        """Its return annotation without None, or `Any` if it has none that can be resolved."""
+        try:
+            returned = get_type_hints(self.compute).get("return", Any)
+        except NameError:  # A name that is imported only for type checkers.
+            return Any
+        if get_origin(returned) not in (Union, UnionType):
+            return returned
+        kinds = [each for each in get_args(returned) if each is not NoneType]
+        return float if set(kinds) == {int, float} else kinds[0] if len(kinds) == 1 else Any
+
+    @cached_property
+    def annotated(self) -> bool:
+        """Whether `holds` is known. If not, a gate checks each value that it is given."""
+        if self.kind == "signal":
+            return self.holds == "flag" or self.returns == Floats
+        return self.returns is not Any
+
+    @cached_property
     def holds(self) -> Literal["number", "flag", "text", "table"]:
         """What each value is, by the return annotation. Only numbers and flags can be gated."""
-        returned: Any = get_type_hints(self.compute).get("return", float)
-        if type(None) in get_args(returned):
-            returned = get_args(returned)[0]
-        if returned in (bool, Flags, NDArray[np.bool_]):
+        returned = self.returns
+        if returned in (bool, np.bool_, Flags, NDArray[np.bool_]):
             return "flag"
         if returned is str:
             return "text"
-        return "number" if self.kind == "signal" or returned in (int, float) else "table"
+        kind = get_origin(returned) or returned
+        is_number = isinstance(kind, type) and issubclass(kind, int | float | np.number)
+        return "number" if self.kind == "signal" or returned is Any or is_number else "table"
 
     @overload
     def __get__(self, metric: None, owner: type) -> Self: ...
@@ -106,13 +129,35 @@ class Quantity(Generic[T]):
 
 
 def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
-    """Declare a plain JSON value for the record. The unit `joint` stands for rad or m."""
-    return lambda compute: Quantity(compute, "figure", unit, needs)
+    """Declare a method of a `Metric` as a figure: one value of the record.
+
+    The method returns a number, a flag, text, a list or dict of these, or None for no value.
+
+    Args:
+        unit: Such as `m`. The unit `joint` stands for rad or m, as the joint's type is.
+        *needs: Arrays without which this figure is null.
+    """
+    return _declaring("figure", unit, needs)
 
 
 def signal(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:
-    """Declare an array with one value per valid frame, for gates and plots."""
-    return lambda compute: Quantity(compute, "signal", unit, needs)
+    """Declare a method of a `Metric` as a signal, for gates and plots.
+
+    The method returns an array with one number or flag for each valid frame, or None.
+
+    Args:
+        unit: Such as `m`. The unit `joint` stands for rad or m, as the joint's type is.
+        *needs: Arrays without which this signal is null.
+    """
+    return _declaring("signal", unit, needs)
+
+
+def _declaring(
+    kind: Literal["figure", "signal"], unit: str, needs: tuple[str, ...]
+) -> Callable[[Callable[[Any], T]], Quantity[T]]:
+    if not isinstance(unit, str):
+        raise TypeError(f'write @{kind}() or @{kind}("m"), with brackets')
+    return lambda compute: Quantity(compute, kind, unit, needs)
 
 
 class Settings(Model):
@@ -124,7 +169,11 @@ class NoSettings(Model):
 
 
 class Metric:
-    """Base of every metric. A protocol names one by its module: `human` is `metrics/human.py`."""
+    """Base of every metric. Its methods that are marked `@figure` or `@signal` give its values.
+
+    A method reads the rollout through `self.prefix(name)` and `self.rollout[name]`, and the
+    protocol's settings as `self.settings`. `self.frames` is the number of valid frames.
+    """
 
     name: ClassVar[str]
     quantities: ClassVar[Mapping[str, Quantity[Any]]]
@@ -133,7 +182,9 @@ class Metric:
     """Its key under the record's `metrics`; its name unless stated."""
     _stated_section: ClassVar[str | None]
     clauses: ClassVar[tuple[str, ...]] = ()
+    """The codes of the rules that it computes. A failed test of the suite names them."""
     Settings: ClassVar[type[Model]] = NoSettings
+    """The keys of its section under a protocol's `settings`."""
     needs: ClassVar[tuple[str, ...]] = ()
     """Arrays without which the whole metric is null."""
     reads: ClassVar[tuple[str, ...]] = ()
@@ -160,6 +211,8 @@ class Metric:
         cls.call_it(cls.__module__.rpartition(".")[2])
         members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
         cls.quantities = {name: q for name, q in members.items() if isinstance(q, Quantity)}
+        if not cls.__module__.startswith("pytest_arthoi."):
+            guard(cls)
 
     @classmethod
     def call_it(cls, name: str) -> None:

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,13 +29,18 @@ _NO_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
 
 
 def running_engine() -> bytes:
-    """Stand for the code that makes a result: an editable install changes under one version.
+    """Stand for the code that makes a result: an editable install changes under one version."""
+    sources = source_files(but=_MAKES_NO_RECORD)
+    return digest(np.__version__, str(bool(find_spec("trimesh"))), running_code(sources))
+
+
+def running_code(sources: Sequence[Path]) -> bytes:
+    """Stand for these source files, as this process may have loaded them.
 
     Modules load on first use, so after an edit since the package was imported, this process may
     run either version or a mix. It then gets a stamp that no other process has.
     """
-    sources = source_files(but=_MAKES_NO_RECORD)
-    source = digest(np.__version__, str(bool(find_spec("trimesh"))), hash_of_source(sources))
+    source = hash_of_source(sources)
     times = [t for stat in map(Path.stat, sources) for t in (stat.st_mtime_ns, stat.st_ctime_ns)]
     now = time.time_ns()
     edited = any(IMPORTED_NS < each <= now for each in times)

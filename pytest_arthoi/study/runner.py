@@ -19,12 +19,12 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
-from pytest_arthoi.storage.hashes import digest, hash_of_source
-from pytest_arthoi.study.cache import Cache, fingerprint, running_engine
+from pytest_arthoi.storage.hashes import digest
+from pytest_arthoi.study.cache import Cache, fingerprint, running_code, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.references import Reference
-from pytest_arthoi.study.scoring import Head, Job, unpack
+from pytest_arthoi.study.scoring import Head, Job, outside_code, unpack
 from pytest_arthoi.study.workers import run_job
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Scores(Results):
         """How many rows came from the cache."""
         self.scope = digest(
             *(protocol.signature, protocol.status, protocol.evidence or "", *self.paths),
-            hash_of_source(protocol.outside_sources),
+            running_code(protocol.outside_sources),
             # Unlike the layout's signature, this keeps the order of `flags`: the first one wins.
             json.dumps(layout.config) if layout else "",
         )
@@ -170,7 +170,8 @@ def score_rows(
                 files[row.file].append(index)
         stamps = _take_cached(scores, files, layout, cache)
         done = len(files) - len(stamps)
-        for batch, results in run_job(Job(protocols, layout), list(stamps), jobs, scheduler):
+        job = Job(protocols, layout, outside=outside_code(protocols))
+        for batch, results in run_job(job, list(stamps), jobs, scheduler):
             entries = []
             references: dict[bytes, bytes] = {}
             for file, result in zip(batch, results, strict=True):

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.errors import ArthoiError, MemoryLackError, RolloutError
+from pytest_arthoi.errors import ArthoiError, MemoryLackError, MetricError, RolloutError
 from pytest_arthoi.metric import Record, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.hashes import digest
-from pytest_arthoi.study.cache import ENGINE
+from pytest_arthoi.study.cache import ENGINE, running_code
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
 from pytest_arthoi.study.references import Reference
 
@@ -35,6 +35,8 @@ class Job(NamedTuple):
     layout: "Layout | None"
     engine: bytes = ENGINE
     remote: bool = False
+    outside: bytes | None = None
+    """What stands for the code of other packages, in the process that asks."""
 
 
 class Scored(NamedTuple):
@@ -56,12 +58,22 @@ class Head(NamedTuple):
     skipped_gates: Sequence[str] = ()
 
 
+def outside_code(protocols: Sequence[Protocol]) -> bytes:
+    """Stand for the code of other packages that this process runs under these protocols."""
+    return running_code([file for protocol in protocols for file in protocol.outside_sources])
+
+
+@lru_cache(maxsize=8)
+def _runs(outside: bytes | None, *protocols: Protocol) -> bool:
+    return outside in (None, outside_code(protocols))
+
+
 def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
     """Return each file's results, or the reason why it cannot be read."""
-    if job.engine != ENGINE:
+    if job.engine != ENGINE or not _runs(job.outside, *job.protocols):
         raise OtherCode(
-            "a worker runs other code than this process; install the same pytest-arthoi, NumPy "
-            "and extras everywhere, and restart both after an edit"
+            "a worker runs other code than this process; install the same pytest-arthoi, NumPy, "
+            "extras and plug-ins everywhere, and restart both after an edit"
         )
     figures = [figure_paths(protocol) for protocol in job.protocols]
     scored: list[Scored | str] = []
@@ -78,6 +90,8 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
             scored.append(Scored(bodies, {name: text for text, name in names.items()}))
         except RolloutError as error:
             scored.append(_cause(error, path))
+        except MetricError as error:
+            raise MetricError(f"{path}: {error}") from error.__cause__
         except MemoryError:  # The machine failed, not the method.
             raise MemoryLackError(path) from None
         except Exception as error:  # One bad rollout never stops the others.

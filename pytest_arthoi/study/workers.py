@@ -30,7 +30,7 @@ def run_job(
             for path in batch:
                 del left[path]
     except OtherCode:  # The source was edited since this process loaded it.
-        yield from in_batches(work, list(left), 1)
+        yield from in_batches(partial(_score_batch, job._replace(outside=None)), list(left), 1)
 
 
 def _score_batch(job: Job, paths: Sequence[str]) -> Batch:

@@ -127,6 +127,10 @@ class FinalFile(Model):
     metrics: FinalForm
 
 
+FORMS = (FinalFile, FinalFileV1)
+"""The models of the whole file, for `arthoi schema protocol`."""
+
+
 def read(config: Any, source: str) -> FinalFormV1 | None:
     """Return a file's content, or None if it has neither this protocol's name nor its keys."""
     _refuse_old_wrappers(config, source)
