@@ -11,11 +11,18 @@ that is not built in, or for the list of all names, and they cannot replace a bu
 
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
+
+
+@cache
+def _entry_points() -> Any:
+    from importlib.metadata import entry_points
+
+    return entry_points()
 
 
 class Registry:
@@ -31,10 +38,8 @@ class Registry:
 
     @cached_property
     def _installed(self) -> Mapping[str, set[str]]:
-        from importlib.metadata import entry_points
-
         places: dict[str, set[str]] = {}
-        for entry in entry_points(group=f"arthoi.{self.kind}s"):
+        for entry in _entry_points().select(group=f"arthoi.{self.kind}s"):
             places.setdefault(entry.name, set()).add(entry.value.replace(" ", ""))
         return places
 
@@ -50,13 +55,17 @@ class Registry:
             return self.built_in[name]
         if name not in self._installed:
             raise ArthoiError(unknown_name(self.kind, name, self))
-        place, *others = sorted(self._installed[name])
-        if others:
+        self.refuse_second(name)
+        return min(self._installed[name])
+
+    def refuse_second(self, name: str) -> None:
+        """Raise if two packages define the name. This reads the entry points."""
+        places = sorted({self.built_in.get(name, ""), *self._installed.get(name, ())} - {""})
+        if len(places) > 1:
             raise ArthoiError(
-                f"two packages define the {self.kind} {name!r}: {place} and {others[0]}; "
-                "uninstall one of them"
+                f"two packages define the {self.kind} {name!r}: {places[0]} and {places[1]}; "
+                "rename or uninstall one of them"
             )
-        return place
 
     def load(self, name: str) -> Any:
         """Import and return the module or the object that a name stands for."""

@@ -11,7 +11,7 @@ from pytest_arthoi.engine.folders import file_of, module_of
 from pytest_arthoi.engine.gate_form import GateFile
 from pytest_arthoi.engine.protocol import Protocol
 from pytest_arthoi.errors import ProtocolError, unknown_name
-from pytest_arthoi.registry import PROTOCOLS
+from pytest_arthoi.registry import METRICS, PROTOCOLS
 from pytest_arthoi.storage.config import parse_yaml, read_bytes, validate
 from pytest_arthoi.storage.files import StrPath
 
@@ -20,8 +20,8 @@ ProtocolSource: TypeAlias = StrPath | Mapping[str, Any] | Protocol
 
 @cache
 def shipped_protocols() -> Mapping[str, Path]:
-    """Return the file of each protocol of this package and of other installed ones, by name."""
-    return {name: file_of(name) for name in PROTOCOLS}
+    """Return the file of each protocol that this package brings, by name."""
+    return {name: file_of(name) for name in PROTOCOLS.built_in}
 
 
 def load_protocol(source: ProtocolSource, *, diagnostics: bool = False) -> Protocol:
@@ -128,4 +128,8 @@ def _compile(config: Any, source: str) -> Protocol:
     for name in names:
         if (file := module_of(name, "file")) and (spelling := file.read(config, source)):
             return Protocol(spelling, config, source)
-    return Protocol(validate(GateFile, config, source, ProtocolError).metrics, config, source)
+    protocol = Protocol(validate(GateFile, config, source, ProtocolError).metrics, config, source)
+    if protocol.name not in PROTOCOLS.built_in:  # Its author may mean a metric of their own.
+        for metric in protocol.metrics:
+            METRICS.refuse_second(metric.name)
+    return protocol

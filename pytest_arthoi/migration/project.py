@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
+from pytest_arthoi.engine import Protocol, load_protocol
+from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.engine.lock_file import Entry, hash_of_engine, read_history
 from pytest_arthoi.errors import ArthoiError, ProtocolError
 from pytest_arthoi.evaluation import RECORD_FILE
@@ -73,7 +74,7 @@ class Project:
 
     def protocol_source(self, stated: str) -> str:
         """Return a shipped name as it is, and a file's path."""
-        return stated if stated in shipped_protocols() else from_here(self.path(stated))
+        return stated if stated in PROTOCOLS else from_here(self.path(stated))
 
     @cached_property
     def history(self) -> list[Entry]:
@@ -89,7 +90,7 @@ class Project:
     def protocol(self) -> Protocol:
         """The gate's protocol. New defaults in a new release do not change one that is locked."""
         protocol = self.named_protocol
-        if self.gate.protocol in shipped_protocols() and self.history:
+        if self.gate.protocol in PROTOCOLS and self.history:
             locked = self.history[-1].state
             same_name = locked.settings["protocol"] == protocol.name
             if same_name and locked.engine != hash_of_engine(protocol):

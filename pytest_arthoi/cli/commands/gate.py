@@ -125,7 +125,7 @@ def write(
 
 def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
     """Return the given options by their keys in the gate file, with paths from its folder."""
-    from pytest_arthoi.engine import shipped_protocols
+    from pytest_arthoi.registry import PROTOCOLS
 
     def path(given: str) -> str:
         return given and Path(os.path.relpath(given, gate.resolve().parent)).as_posix()
@@ -136,7 +136,7 @@ def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
 
     keys: dict[str, tuple[str, Any]] = {
         "manifest": ("manifest", path),
-        "protocol": ("protocol", lambda x: x if x in shipped_protocols() else path(x)),
+        "protocol": ("protocol", lambda x: x if x in PROTOCOLS else path(x)),
         "layout": ("layout", path),
         "seeds": ("seeds", str),
         "old": ("audit.old", function),

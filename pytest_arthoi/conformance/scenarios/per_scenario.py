@@ -22,7 +22,8 @@ from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.conformance.scenarios.physics import check_drift, check_premises
 from pytest_arthoi.conformance.scenarios.steps import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, shipped_twin
-from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
+from pytest_arthoi.engine import Protocol, load_protocol
+from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.errors import ArthoiError
 
 _FIELDS_SHOWN = 5
@@ -127,18 +128,18 @@ def _physics(entry: Entry, protocols: list[Protocol], bench: Bench) -> None:
         check_drift(entry, live, bench.frozen(entry), protocols)
         return
     # All protocols share the frozen rollout, so all must hold, selected or not (P9).
-    for name in filter(entry.speaks_of, shipped_protocols()):
+    for name in filter(entry.speaks_of, PROTOCOLS):
         judge(entry.scenario, live.arrays, load_protocol(name), name).require_sound(
             load_protocol(name)
         )
-    if (own := bench.trial.protocol).name not in shipped_protocols():
+    if (own := bench.trial.protocol).name not in PROTOCOLS:
         judge(entry.scenario, live.arrays, own, own.name).require_sound(own)
     live.save(entry.frozen)
 
 
 def check_names(entry: Entry, subjects: Sequence[Subject]) -> None:
     """Refuse a scenario of which a misspelt protocol name would leave nothing to check."""
-    known = [*shipped_protocols(), *(n for s in subjects for n in (s.protocol.name, s.label))]
+    known = [*PROTOCOLS, *(n for s in subjects for n in (s.protocol.name, s.label))]
     names = [*entry.scenario.expect, *entry.scenario.refused]
     if not names:
         raise ArthoiError(f"{entry.path}: has no `expect` and no `refused`, so nothing is checked")

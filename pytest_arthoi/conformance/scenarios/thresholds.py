@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 from pytest_arthoi.conformance.contract import original_of, suite_of
 from pytest_arthoi.conformance.scenarios.expectations import catching
-from pytest_arthoi.engine import Protocol, load_protocol, shipped_protocols
+from pytest_arthoi.engine import Protocol, load_protocol
+from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.metric import Record, evaluate_many
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
@@ -19,7 +20,7 @@ class Effect(NamedTuple):
 
 def shipped_twin(protocol: Protocol) -> Protocol | None:
     """Return the shipped protocol of the same name, if there is one."""
-    return load_protocol(protocol.name) if protocol.name in shipped_protocols() else None
+    return load_protocol(protocol.name) if protocol.name in PROTOCOLS else None
 
 
 def is_shipped(protocol: Protocol) -> bool:
