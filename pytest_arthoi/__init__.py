@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pytest_arthoi.engine import Protocol as Protocol
     from pytest_arthoi.engine import load_protocol as load_protocol
     from pytest_arthoi.errors import ArthoiError as ArthoiError
+    from pytest_arthoi.errors import MetricError as MetricError
     from pytest_arthoi.errors import ProtocolError as ProtocolError
     from pytest_arthoi.errors import RolloutError as RolloutError
     from pytest_arthoi.evaluation import evaluate_physics_rollout as evaluate_physics_rollout
@@ -34,7 +35,12 @@ if TYPE_CHECKING:
     from pytest_arthoi.rollout.recorder.from_run import reference_from as reference_from
     from pytest_arthoi.rollout.recorder.wrapper import RecordedEnv as RecordedEnv
     from pytest_arthoi.rollout.recorder.wrapper import record_episodes as record_episodes
+    from pytest_arthoi.simulation.stage import Channel as Channel
+    from pytest_arthoi.simulation.stage import Scene as Scene
+    from pytest_arthoi.simulation.stage import Stage as Stage
     from pytest_arthoi.study import run_study as run_study
+    from pytest_arthoi.study.extensions import Extension as Extension
+    from pytest_arthoi.study.extensions import Trait as Trait
 
 _MODULE_OF = {
     "ArthoiError": "errors",
@@ -61,6 +67,13 @@ _MODULE_OF = {
     "save_rollouts": "rollout.importing.logs",
     "sketch": "conformance.sketch",
     "signal": "metric_base",
+    "MetricError": "errors",
+    "save_rollouts": "rollout.importing.logs",
+    "Channel": "simulation.stage",
+    "Scene": "simulation.stage",
+    "Stage": "simulation.stage",
+    "Extension": "study.extensions",
+    "Trait": "study.extensions",
 }
 __all__ = list(_MODULE_OF)
 

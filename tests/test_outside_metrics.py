@@ -27,7 +27,9 @@ def score(monkeypatch):
             x.__annotations__["return"] = returns
         name = f"lab{next(NUMBERS)}"
         monkeypatch.setitem(sys.modules, name, module := ModuleType(name))
-        module.Mine = type("Mine", (Metric,), {"__module__": name, "x": declare()(x), "needs": needs})
+        module.Mine = type(
+            "Mine", (Metric,), {"__module__": name, "x": declare()(x), "needs": needs}
+        )
         monkeypatch.setitem(METRICS._installed, name, {f"{name}:Mine"})
         form = {"schema_version": 2, "protocol": "lab", "report": [name]}
         if gate:

@@ -82,7 +82,9 @@ def _computing(quantity: "Quantity[Any]") -> Callable[[Any], Any]:
             if value is not None and not isinstance(value, expected):
                 raise ValueError(f"returned {value!r}, but is annotated as a {quantity.holds}")
         except ValueError as problem:
-            raise MetricError(f"the {quantity.kind} {metric.name}.{quantity.name} {problem}") from None
+            raise MetricError(
+                f"the {quantity.kind} {metric.name}.{quantity.name} {problem}"
+            ) from None
         return value
 
     return checked

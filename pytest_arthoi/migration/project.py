@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.engine.lock_file import Entry, hash_of_engine, read_history
 from pytest_arthoi.errors import ArthoiError, ProtocolError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.migration import sources
 from pytest_arthoi.migration.gate_file import GATE_FILE, GateFile, LockedCode, read_gate_file
+from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.layout import Layout, load_layout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.audit import STORED

@@ -23,8 +23,8 @@ from pytest_arthoi.conformance.scenarios.physics import check_drift, check_premi
 from pytest_arthoi.conformance.scenarios.steps import Bench, Step, Subject
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, shipped_twin
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.registry import PROTOCOLS
 
 _FIELDS_SHOWN = 5
 

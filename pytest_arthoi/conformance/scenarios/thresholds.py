@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from pytest_arthoi.conformance.contract import original_of, suite_of
 from pytest_arthoi.conformance.scenarios.expectations import catching
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.metric import Record, evaluate_many
+from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
 
