@@ -1,4 +1,4 @@
-"""HumanScore: a reward model, learned from preferences, that rates a tracked motion (H20-H30)."""
+"""HumanScore: a reward model, learned from preferences, that rates a tracked motion."""
 
 from importlib.util import find_spec
 

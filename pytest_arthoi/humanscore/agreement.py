@@ -1,4 +1,4 @@
-"""How often HumanScore, and each analytic metric, sides with the preferred clip (H30, H35).
+"""How often HumanScore, and each analytic metric, chooses the preferred clip (H30).
 
 preference_accuracy = correct / counted
 category_mean = mean over categories of preference_accuracy
@@ -39,7 +39,7 @@ def _rate(correct: NDArray[np.bool_], motions: NDArray[np.str_]) -> dict[str, An
 
 
 def _category_mean(rates: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Categories share no motion, so the distances to their bounds add in squares (MOVER)."""
+    """Categories share no motion, so their squared distances to a bound are added (MOVER)."""
     values = np.array([rate["preference_accuracy"] for rate in rates])
     mean = {"preference_accuracy": float(values.mean()), "low": None, "high": None}
     if all(rate["low"] is not None for rate in rates):
@@ -71,7 +71,7 @@ def _counted_pairs(model: RewardModel, preferences: StrPath) -> list[Pair]:
     pairs = [pair for pair in test if pair.choice == "preference" and pair.frames >= MIN_FRAMES]
     if not pairs:
         raise ArthoiError(
-            f"{preferences}: its test side has no preference of {MIN_FRAMES} frames or more"
+            f"{preferences}: its test set has no preference of {MIN_FRAMES} frames or more"
         )
     if seen := model.seen_motions & {pair.motion_id for pair in pairs}:
         raise ArthoiError(
@@ -89,7 +89,7 @@ def evaluate_agreement(
     context_frames: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    """Return the model's agreement with the test side, and under `analytic` that of each metric.
+    """Return the model's agreement with the test set, and under `analytic` that of each metric.
 
     The model sees the first `context_frames` of a clip (default: as trained), a metric all of it.
     """

@@ -1,4 +1,4 @@
-"""HumanTracker's analytic metrics on one clip, from its exported blocks alone (H35)."""
+"""HumanTracker's analytic metrics on one clip, from its exported blocks alone."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def merits(clip: Blocks) -> dict[str, float]:
     """Return each metric of a clip of four frames or more, signed so that higher is better.
 
     Poses are the exported ones, with no step back. A row holds the reference keypoints of the
-    next row, so the first has none and counts as exact, in both clips of a pair alike.
+    next row, so the first row has none. It counts as exact in both clips of a pair.
     """
     poses, to_next = (
         clip[key].reshape(-1, len(KEYPOINTS), 4, 4).astype(float)

@@ -20,7 +20,7 @@ from pytest_arthoi.storage.config import Model, validate
 from pytest_arthoi.storage.files import StrPath, whole_file
 
 VERSION = 1
-"""Of the `arthoi` section, which holds what HumanTracker's layout has no place for."""
+"""The version of the `arthoi` section, which holds what HumanTracker's layout lacks."""
 
 _PADDING = {"padding": "right_zero", "use_padding_mask": True}
 # Paths in `args` load as pure paths, which touch no file. Python 3.13 keeps them in `_local`.
@@ -80,7 +80,7 @@ def read_checkpoint(path: StrPath) -> Any:
     try:
         with torch.serialization.safe_globals(_PATHS), warnings.catch_warnings(action="ignore"):
             return torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as cause:  # a damaged archive surfaces as nearly any kind of error
+    except Exception as cause:  # A damaged archive can raise nearly any kind of error.
         wanted = re.search(r"GLOBAL (\S+)", str(cause))
         if isinstance(cause, pickle.UnpicklingError) and wanted:
             raise ArthoiError(
@@ -121,7 +121,12 @@ def _network(width: int, size: Architecture, weights: dict[str, Any], path: StrP
 
 
 def load_model(path: StrPath, *, device: str | None = None) -> RewardModel:
-    """Return the model of a checkpoint, on a GPU if there is one and no device is named."""
+    """Return the HumanScore model of a checkpoint file.
+
+    Args:
+        path: A checkpoint in HumanTracker's layout.
+        device: Such as `cpu` or `cuda:0`. By default a GPU, if there is one.
+    """
     content = validate(_Checkpoint, read_checkpoint(path), path)
     size = _architecture(content.args, path)
     network = _network(content.dataset.feature_dim, size, content.model, path)

@@ -1,4 +1,4 @@
-"""The frames behind preference pairs. A file is decoded once, however many clips it has."""
+"""Read the clips of preference pairs. Each file is decoded once."""
 
 import tempfile
 from collections import defaultdict
@@ -46,7 +46,7 @@ def _find(stored: str, root: Path) -> Path:
     path = locate(stored, root, _DISTINCT_PARTS) or Path(stored)
     if not path.is_file():
         raise ArthoiError(
-            f"{stored}: a compared rollout is neither there nor under {root}; "
+            f"{stored}: this rollout is not at that path, and not under {root}; "
             "name the folder of the exports with --clips"
         )
     return path

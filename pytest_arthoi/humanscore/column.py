@@ -1,4 +1,4 @@
-"""HumanScore of files: the rollouts of an export, and imported ones in a study (H35)."""
+"""HumanScore of files: the rollouts of an export, and imported ones in a study."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,7 +18,12 @@ from pytest_arthoi.storage.files import StrPath
 
 
 def entries_of(export: StrPath, tracker: str | None = None) -> list[Entry]:
-    """Return one tracker's entries. An export that holds several needs the tracker's name."""
+    """Return one tracker's rollouts, as the lines of an export's `rollouts.jsonl`.
+
+    Args:
+        export: The folder that holds that file.
+        tracker: The tracker's name, if the export holds several.
+    """
     entries = read_export(export)
     trackers = sorted({entry.tracker for entry in entries})
     if tracker is None and len(trackers) > 1:
@@ -29,7 +34,15 @@ def entries_of(export: StrPath, tracker: str | None = None) -> list[Entry]:
 
 
 def score_entries(model: RewardModel, entries: list[Entry]) -> Iterator[tuple[Entry, Score]]:
-    """Yield each exported rollout's score. An absent file is refused before any work is done."""
+    """Score exported rollouts. An absent file is refused before any work is done.
+
+    Args:
+        model: What `load_model` returns.
+        entries: What `entries_of` returns.
+
+    Returns:
+        Each entry with its score, which has `humanscore` (0 to 100) and `window_rewards`.
+    """
     for entry in entries:
         if not entry.path.exists():
             raise RolloutError(f"{entry.path}: is absent; run it again, or remove its line")

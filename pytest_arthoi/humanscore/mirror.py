@@ -1,4 +1,4 @@
-"""The bilateral flip (H28): the same motion, seen in a mirror that swaps left and right.
+"""Mirror a motion, so that left and right are swapped (H28).
 
 Every block's flip is a signed permutation of its columns, so a token's is too:
     mirrored[:, i] = sign[i] · token[:, column[i]]

@@ -29,7 +29,7 @@ class Architecture(Model):
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
         if self.d_model % self.nhead:
-            raise ValueError(f"d_model {self.d_model} is no multiple of nhead {self.nhead}")
+            raise ValueError(f"d_model {self.d_model} is not a multiple of nhead {self.nhead}")
         return self
 
 

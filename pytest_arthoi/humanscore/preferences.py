@@ -85,7 +85,7 @@ class Pair(_Part):
 
     @property
     def clips(self) -> tuple[Clip, Clip]:
-        """(a, b) of H26: the preferred clip first, or candidate 0 where none is preferred."""
+        """The preferred clip first, or candidate 0 where none is preferred."""
         first, second = self.candidates
         a = self.preference.preferred_candidate_idx or 0
         return (first, second) if first.candidate_idx == a else (second, first)
@@ -98,7 +98,7 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
                 raise ArthoiError(f"{path}: lacks the column {', '.join(missing)}")
             yield from file.read(_COLUMNS).to_pylist()
     except (OSError, pyarrow.ArrowException) as cause:
-        raise ArthoiError(f"{path}: is no readable Parquet file: {cause}") from None
+        raise ArthoiError(f"{path}: is not a readable Parquet file: {cause}") from None
 
 
 def _pair(row: dict[str, Any], where: str) -> Pair:

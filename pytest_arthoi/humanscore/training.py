@@ -1,4 +1,4 @@
-"""Train a reward model on preferences (H26-H28). A run that was stopped goes on where it was."""
+"""Train a reward model on preferences (H26 to H28). A stopped run can be resumed."""
 
 import hashlib
 import math
@@ -140,11 +140,11 @@ def _earlier_state(out: Path, identity: dict[str, Any]) -> dict[str, Any] | None
     earlier = state.get("run", {}) if isinstance(state, dict) else {}
     if changed := [key for key in identity if earlier.get(key) != identity[key]]:
         raise ArthoiError(
-            f"{last}: is of a run that differs in {', '.join(changed)}; "
+            f"{last}: belongs to a run that differs in {', '.join(changed)}; "
             "repeat that run's options to resume it, or train into another folder"
         )
     if state["metrics"] and not (out / "best.pt").exists():
-        raise ArthoiError(f"{out}: has lost its best.pt; put it back, or train into another folder")
+        raise ArthoiError(f"{out}: has no best.pt; restore it, or train into another folder")
     return dict(state)
 
 
@@ -159,7 +159,7 @@ def train(
 ) -> dict[str, Any]:
     """Write `best.pt`, `last.pt` and `training.json` to `out`, and return the last one's content.
 
-    `clips` is the folder under which the compared rollouts are sought (default: `preferences`).
+    `clips` is the folder under which the compared rollouts are looked for (default: `preferences`).
     """
     settings, out, split = settings or Training(), Path(out), read_split(preferences)
     for side, own in (("training", split.train), ("validation", split.validation)):

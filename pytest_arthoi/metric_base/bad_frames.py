@@ -1,4 +1,4 @@
-"""The termination rule that H16 and H19 share: a trajectory ends with its first bad frame."""
+"""The rule that a rollout ends with its first bad frame (H16, H19)."""
 
 from pytest_arthoi.metric_base import Arrays
 from pytest_arthoi.metric_base.settings import Threshold
@@ -10,10 +10,12 @@ from pytest_arthoi.storage.config import Model
 
 
 class Limits(Model):
-    """A frame with an error above either is bad."""
+    """The limits of one frame."""
 
     max_height_error_m: Threshold
+    """A frame with a larger height error is bad."""
     max_rotation_error_rad: Threshold
+    """A frame with a larger rotation error is bad."""
 
 
 def termination_step(

@@ -41,6 +41,7 @@ def hand_parts(rollout: Arrays, parts: int) -> Flags:
 
 class BodyGroupSettings(Model):
     hands: list[str] = [f"*{word}*" for word in _HAND_WORDS]  # noqa: RUF012
+    """Patterns of the names of the hands' bodies."""
 
 
 class BodyGroups(Metric):

@@ -11,6 +11,7 @@ from pytest_arthoi.storage.config import Model
 
 class CompletionSettings(Model):
     fall_drop_m: OrOff[Threshold] = False
+    """A root this far below its reference has fallen. With `false`, no fall is inferred."""
     success_completes: bool = False
     """Whether an episode that the simulator ends with `success` may be short of its schedule."""
 

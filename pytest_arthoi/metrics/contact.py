@@ -26,9 +26,13 @@ _SIMULATION_ARRAY = {
 
 class ContactSources(Model):
     reference_source: Literal["annotation", "distance"]
+    """What says that contact is required: `ref_contact`, or `ref_contact_distance`."""
     simulation_source: Literal["pairwise_force", "distance", "part_force"]
+    """What says that it is made: `contact_force`, `contact_distance`, or `part_force`."""
     min_force_n: Threshold
+    """The smallest force that counts as contact."""
     max_distance_m: Threshold
+    """The largest distance that counts as contact."""
 
     def pressed(self, force_n: Floats) -> Flags:
         """force ≥ `min_force_n`, compared in float64."""

@@ -15,6 +15,7 @@ from pytest_arthoi.storage.config import Model
 
 class ContactGapSettings(Model):
     near_m: Threshold = 0.01
+    """The distance below which a pair counts for `recall`."""
 
 
 def _mean_mm(distances_m: Floats) -> float | None:

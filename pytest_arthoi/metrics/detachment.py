@@ -14,7 +14,9 @@ from pytest_arthoi.storage.config import Model
 
 class DetachmentSettings(Model):
     max_distance_m: Threshold
+    """The largest distance at which a pair is attached."""
     done_share: Threshold
+    """The share of the reference's range from which the hand may let go."""
 
 
 class Detachment(Metric):

@@ -1,4 +1,4 @@
-"""H15, H16: the termination rule of HumanTracker's released code."""
+"""The termination rule of HumanTracker's released code (H15, H16)."""
 
 from typing import Literal
 
@@ -17,10 +17,11 @@ _ROTATION_AT = {"whole_body": [0], "trunk": [0, 7]}
 
 class DriftSettings(Limits):
     termination_metric: Literal["whole_body", "trunk"]
+    """The keypoints that are watched (H15)."""
 
 
 class Drift(Metric):
-    """D[t, k] = E[t, k] @ inv(E[0, k]): how far a keypoint's error has moved since frame 0."""
+    """The change of a keypoint's error E since frame 0: D[t, k] = E[t, k] @ inv(E[0, k])."""
 
     clauses = ("H15", "H16")
     Settings = DriftSettings
@@ -49,7 +50,7 @@ class Drift(Metric):
 
     @figure("frames")
     def termination_step(self) -> int:
-        """The first bad frame's index + 1, or T."""
+        """The number of frames up to and including the first bad one, or all of them."""
         return termination_step(self.height_m, self.rotation_rad, self.settings, self.rollout)
 
     @property
@@ -59,10 +60,10 @@ class Drift(Metric):
 
     @figure("m")
     def height_excess_m(self) -> float | None:
-        """How far `height_m` is above its limit at worst, up to the first bad frame."""
+        """The largest `height_m` minus its limit, up to the first bad frame."""
         return excess(self.height_m[self._judged], self.settings.max_height_error_m)
 
     @figure("rad")
     def rotation_excess_rad(self) -> float | None:
-        """How far `rotation_rad` is above its limit at worst, up to the first bad frame."""
+        """The largest `rotation_rad` minus its limit, up to the first bad frame."""
         return excess(self.rotation_rad[self._judged], self.settings.max_rotation_error_rad)

@@ -12,6 +12,7 @@ from pytest_arthoi.storage.config import Model
 
 class EpisodeSettings(Model):
     done_share: Threshold
+    """The share of the reference's range at which the task is done."""
 
 
 class Episode(Metric):

@@ -12,8 +12,11 @@ from pytest_arthoi.storage.config import Model
 
 class FeetSettings(Model):
     feet: list[str] = ["*foot*", "*ankle*", "*toe*"]  # noqa: RUF012
+    """Patterns of the names of the feet's bodies, in any letter case."""
     max_height_m: Threshold = 0.05
+    """A foot stands while it is less than this above its lowest height in the reference."""
     max_speed_m_s: Threshold = 0.5
+    """A standing foot skates above this horizontal speed."""
 
 
 class Feet(Metric):

@@ -14,6 +14,7 @@ from pytest_arthoi.storage.config import Model
 
 class GripSettings(Model):
     max_distance_m: Threshold
+    """A part grips only below this `contact_target_distance`."""
 
 
 class Grip(Metric):

@@ -26,6 +26,7 @@ def _any_of(flags: Flags, parts: Flags) -> Flags:
 
 class HandContactSettings(Model):
     min_force_n: Threshold
+    """A hand touches above this force."""
 
 
 class HandContact(Metric):

@@ -14,7 +14,9 @@ from pytest_arthoi.storage.config import Model
 
 class InteractionGraphSettings(Model):
     max_ratio: Threshold
+    """An edge breaks when its error is above this share of its length."""
     min_length_m: Positive
+    """A shorter edge counts as this long."""
 
 
 class InteractionGraph(Metric):

@@ -1,4 +1,4 @@
-"""H11: where each reference keypoint lies, as seen from the simulated one."""
+"""The pose of each reference keypoint in the frame of the simulated one (H11)."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class KeypointError(Metric):
 
     @signal("m")
     def position_m(self) -> Floats:
-        """The mean size of the translation entries of E: per axis, not a distance."""
+        """The mean absolute translation entry of E. It is per axis, and not a distance."""
         return np.asarray(np.abs(self.poses[:, 3]).sum(axis=0).mean(axis=1) / 3)
 
     @signal("rad")

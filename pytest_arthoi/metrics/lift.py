@@ -12,7 +12,9 @@ from pytest_arthoi.storage.config import Model
 
 class LiftSettings(Model):
     min_height_m: Threshold
+    """The object is up above this height."""
     min_force_n: Threshold
+    """The object is in contact above this force."""
 
 
 class Lift(Metric):

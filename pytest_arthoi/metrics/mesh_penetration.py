@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 class MeshSettings(Model):
     near_m: Threshold = 0.005
+    """The distance from the surface that counts for `hand_near_share`."""
 
 
 class _Tally(NamedTuple):

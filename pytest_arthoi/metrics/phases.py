@@ -26,13 +26,18 @@ ARRIVED = 0.9
 
 class Segmentation(Model):
     smooth_seconds: Threshold
+    """The length of the moving average that smooths the reference."""
     max_gap_seconds: Threshold
+    """A pause up to this length does not end a phase."""
     min_speed: PerType[Positive]
+    """The speed from which the reference moves, in rad/s and in m/s."""
     min_travel: PerType[Positive]
+    """The smallest travel of a phase, in rad and in m."""
 
 
 class PhaseSettings(Segmentation):
     type: Literal["auto", "revolute", "prismatic"]
+    """The motion type that the active joints must have."""
 
 
 class Phase(NamedTuple):

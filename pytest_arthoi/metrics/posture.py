@@ -20,6 +20,7 @@ _QUATERNIONS = ("body_quat", "ref_body_quat")
 
 class PostureSettings(Model):
     torso: str = "torso*"
+    """A pattern of the torso's name."""
     keypoints: list[str] = []  # noqa: RUF012
     """The bodies that the local errors watch, if this list is one of the rollout's skeleton."""
     unwatched: list[str] = [f"*{word}*" for word in FINGER_WORDS]  # noqa: RUF012

@@ -22,12 +22,16 @@ def _odd(frames: int) -> int:
 
 class Windows(Model):
     final_window_frames: Annotated[int, Field(gt=0), AfterValidator(_odd)]
+    """The odd number of frames around a phase's end in which progress is read."""
     hold_seconds: Threshold
+    """How long hold is measured, at the end of the rest after a phase."""
 
 
 class ProgressSettings(Windows):
     window_value: Literal["largest", "median"]
+    """The value of the final window that counts."""
     phase_weight: Literal["frames", "equal"]
+    """Whether a phase is weighted by its frames."""
 
 
 class Progress(Metric):

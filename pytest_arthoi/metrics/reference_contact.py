@@ -16,7 +16,9 @@ from pytest_arthoi.storage.config import Model
 
 class ReferenceContactSettings(Model):
     source: Literal["annotation", "distance"] = "annotation"
+    """What says that contact is required: `ref_contact`, or `ref_contact_distance`."""
     max_distance_m: Threshold = 0.01
+    """The largest distance that counts as contact."""
 
 
 class ReferenceContact(Metric):

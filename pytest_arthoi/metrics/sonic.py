@@ -1,4 +1,4 @@
-"""H18, H19: termination and MPJPE as HumanTracker's paper words them, after SONIC."""
+"""SONIC's termination rule and MPJPE, as HumanTracker's paper states them (H18, H19)."""
 
 from typing import Annotated
 
@@ -14,6 +14,7 @@ from pytest_arthoi.metrics.utils.reduce import mean
 
 class SonicSettings(Limits):
     height_bodies: Annotated[list[str], Field(min_length=1)]
+    """The bodies whose height is watched."""
 
 
 class Sonic(Metric):
@@ -47,17 +48,17 @@ class Sonic(Metric):
 
     @figure("frames")
     def termination_step(self) -> int:
-        """The first bad frame's index + 1, or T."""
+        """The number of frames up to and including the first bad one, or all of them."""
         return termination_step(self.height_m, self.rotation_rad, self.settings, self.rollout)
 
     @figure()
     def length_ratio(self) -> float:
-        """`termination_step` / T."""
+        """`termination_step` divided by the number of scheduled frames."""
         return self.termination_step / self.rollout.scheduled_frames
 
     @figure("frames")
     def executed_frames(self) -> int:
-        """The frames before `termination_step`: the bad one is among them if it is finite."""
+        """The number of frames up to the first bad one, and including it if it is finite."""
         return min(self.termination_step, self.frames)
 
     @figure("rad")
@@ -69,11 +70,11 @@ class Sonic(Metric):
 
     @figure("m")
     def height_excess_m(self) -> float | None:
-        """How far `height_m` is above its limit at worst, over the executed part."""
+        """The largest `height_m` minus its limit, over the executed frames."""
         return excess(self.height_m[: self.executed_frames], self.settings.max_height_error_m)
 
     @figure("rad")
     def rotation_excess_rad(self) -> float | None:
-        """How far `rotation_rad` is above its limit at worst, over the executed part."""
+        """The largest `rotation_rad` minus its limit, over the executed frames."""
         limit = self.settings.max_rotation_error_rad
         return excess(self.rotation_rad[: self.executed_frames], limit)

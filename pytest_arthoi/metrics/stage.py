@@ -1,4 +1,4 @@
-"""D6: the stage at which a failed rollout failed."""
+"""The stage at which a rollout failed (D6)."""
 
 import numpy as np
 
@@ -16,8 +16,11 @@ from pytest_arthoi.storage.config import Model
 
 class StageSettings(Model):
     reach_m: Threshold = 0.1
+    """The distance within which a part has reached its link."""
     min_contact_rate: Threshold = 0.5
+    """The share of required contacts that passes the stage `contact`."""
     min_travel_share: Threshold = 0.7
+    """The share of the reference's travel that passes the stage `actuate`."""
 
 
 class Stage(Metric):

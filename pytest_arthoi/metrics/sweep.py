@@ -15,7 +15,9 @@ from pytest_arthoi.storage.config import Model
 
 class SweepSettings(Model):
     signal: str
+    """The signal, such as `human.error_m`."""
     grid: Grid
+    """The limits, in ascending order."""
     per_link: bool = False
     """Whether each link's ADD is set against the limits, and the links' curves are averaged."""
 

@@ -13,8 +13,11 @@ from pytest_arthoi.storage.config import Model
 
 class TaskRewardSettings(Model):
     beta_position: Threshold
+    """The weight of the base's position error, per m."""
     beta_rotation: Threshold
+    """The weight of the base's rotation error, per rad."""
     beta_joint: Threshold
+    """The weight of the joints' errors."""
     joint_error: Literal["absolute", "half_square"] = "absolute"
     """d_q for one joint: |q − r|, or (q − r)² / 2."""
 

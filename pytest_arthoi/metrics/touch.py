@@ -24,9 +24,14 @@ class Pair(Model):
 
 class TouchSettings(Model):
     source: Literal["pairwise_force", "distance"] = "pairwise_force"
+    """What says that a pair touches: `contact_force`, or `contact_distance`."""
     min_force_n: Threshold = 1.0
+    """The smallest force that counts as contact."""
     max_distance_m: Threshold = 0.01
+    """The largest distance that counts as contact."""
     forbidden: list[Pair] = Field(default_factory=list)
+    """Entries `{part, link}` of patterns, each `*` by default. One that fits no name is an
+    error."""
 
 
 class Touch(Metric):

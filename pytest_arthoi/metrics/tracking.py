@@ -1,4 +1,4 @@
-"""H12 to H16: HumanTracker's per-trajectory results, under its own names."""
+"""HumanTracker's results for one rollout, under its own names (H12 to H16)."""
 
 import math
 from functools import cached_property
@@ -20,10 +20,11 @@ _IOU_EPSILON = 1e-6
 
 class TrackingSettings(Model):
     contact_height_m: Threshold
+    """A simulated foot is on the floor below this height."""
 
 
 class Tracking(Metric):
-    """Means over all T frames, those after termination too. A rollout without them all has none."""
+    """Means over all scheduled frames, also after termination. Null if a frame is absent."""
 
     clauses = ("H12", "H13", "H14", "H16")
     Settings = TrackingSettings
@@ -58,17 +59,17 @@ class Tracking(Metric):
 
     @figure()
     def length_ratio(self) -> float:
-        """`termination_step` / T."""
+        """`termination_step` divided by `total_frames`."""
         return self.termination_step / self.total_frames
 
     @figure("frames")
     def termination_step(self) -> int:
-        """The first bad frame's index + 1, or T."""
+        """The number of frames up to and including the first bad one, or all of them."""
         return self.of(Drift).termination_step
 
     @figure("frames")
     def total_frames(self) -> int:
-        """T."""
+        """The number of scheduled frames."""
         return self.rollout.scheduled_frames
 
     @figure("rad")
@@ -110,32 +111,32 @@ class Tracking(Metric):
 
     @figure("rad/s²")
     def joint_acc_mean(self) -> float | None:
-        """Mean |a|, where a = Δ²q / dt²."""
+        """The mean absolute joint acceleration, Δ²q / dt²."""
         return self._mean_size(self._differences[0], self.rollout.fps**2)
 
     @figure("rad/s²")
     def joint_acc_rms(self) -> float | None:
-        """√(mean a²)."""
+        """The root mean square of the joint acceleration."""
         return self._rms(self._differences[0], self.rollout.fps**2)
 
     @figure("rad/s³")
     def joint_jerk_mean(self) -> float | None:
-        """Mean |j|, where j = Δ³q / dt³."""
+        """The mean absolute joint jerk, Δ³q / dt³."""
         return self._mean_size(self._differences[1], self.rollout.fps**3)
 
     @figure("rad/s³")
     def joint_jerk_rms(self) -> float | None:
-        """√(mean j²)."""
+        """The root mean square of the joint jerk."""
         return self._rms(self._differences[1], self.rollout.fps**3)
 
     @figure("rad/s")
     def joint_vel_mean(self) -> float | None:
-        """The mean joint speed. Like the rest of H13, it needs three frames."""
+        """The mean joint speed; null with fewer than three frames."""
         return self._mean_size(self.prefix("dof_vel")) if self.frames >= 3 else None
 
     @figure("rad/s³")
     def action_jerk_mean(self) -> float | None:
-        """Mean |j| of the motors' target angles."""
+        """The mean absolute jerk of the motors' target angles."""
         third = np.diff(self.prefix("ht_motor_target").astype(float), 3, axis=0)
         return self._mean_size(third, self.rollout.fps**3)
 
@@ -146,7 +147,7 @@ class Tracking(Metric):
 
     @figure()
     def foot_contact_iou(self) -> float | None:
-        """The mean over both feet of (frames with both) / (frames with either + 1e-6)."""
+        """Per foot, (frames down on both sides) / (frames down on either + 1e-6), averaged."""
         simulated, reference = self._contacts
         both, either = (simulated & reference).sum(axis=0), (simulated | reference).sum(axis=0)
         return self._mean_size(both / (either + _IOU_EPSILON))

@@ -18,7 +18,9 @@ def shares_below(context: Context, path: str, limits: list[float]) -> list[float
 
 class WithinSettings(Model):
     signal: str
+    """The signal, such as `human.error_m`."""
     below: Threshold
+    """The limit."""
 
 
 class Within(Metric):

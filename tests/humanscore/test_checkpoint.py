@@ -49,7 +49,7 @@ def test_a_damaged_file_is_refused(checkpoint, content):
         ("dataset", {"feature_keys": ["ref_pose"], "feature_dim": 7}, r"need \(16, 7\)"),
         ("dataset", {"seq_len": 100}, "seq_len: found 100"),
         ("args", {"nhead": None}, "args lacks nhead"),
-        ("args", {"nhead": 3}, "no multiple of nhead"),
+        ("args", {"nhead": 3}, "not a multiple of nhead"),
         ("args", {"d_model": 16384}, "but args and feature_keys need"),
         ("args", {"num_layers": 1}, "need no such entry"),
         ("args", {"pooling": "cls"}, "cls_token: found no tensor"),

@@ -74,7 +74,7 @@ def test_absent_and_damaged_files(tmp_path):
     with pytest.raises(ArthoiError, match="holds no hf_records_idx"):
         read_preferences(tmp_path)
     (tmp_path / "hf_records_idx_000000-000009.parquet").write_text("PAR1")
-    with pytest.raises(ArthoiError, match=r"09\.parquet: is no readable Parquet file"):
+    with pytest.raises(ArthoiError, match=r"09\.parquet: is not a readable Parquet file"):
         read_preferences(tmp_path)
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-_Checkpoint = Annotated[Path, typer.Option(help="The reward model. There is no default.")]
+_Checkpoint = Annotated[Path, typer.Option(help="The reward model's file.")]
 _Preferences = Annotated[Path, typer.Argument(help="The folder of hf_records_idx_*.parquet.")]
 _Clips = Annotated[
     Path | None, typer.Option(help="The folder that holds the exports. Default: PREFERENCES.")
 ]
 _Device = Annotated[str | None, typer.Option(help="cpu, cuda:0, … Default: a GPU if there is one.")]
-_Json = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _CONTEXT = typer.Option(min=0.02, max=5, help="The seconds of each clip that the model sees.")
 
 
@@ -26,7 +26,7 @@ def register(app: typer.Typer) -> None:
 def score(
     export: Annotated[Path, typer.Argument(help="A folder with a rollouts.jsonl.")],
     checkpoint: _Checkpoint,
-    tracker: Annotated[str | None, typer.Option(help="Where the export holds several.")] = None,
+    tracker: Annotated[str | None, typer.Option(help="The tracker, if there are several.")] = None,
     device: _Device = None,
     as_json: _Json = False,
 ) -> None:
@@ -51,23 +51,27 @@ def train(
     preferences: _Preferences,
     out: Annotated[Path, typer.Option(help="The folder for best.pt, last.pt and training.json.")],
     clips: _Clips = None,
-    contact: Annotated[bool, typer.Option(help="Use the measured foot contact and force.")] = True,
-    next_reference: Annotated[bool, typer.Option(help="Use the next_ref2acu blocks.")] = False,
+    contact: Annotated[
+        bool, typer.Option(help="Use the blocks foot_contact and foot_force.")
+    ] = True,
+    next_reference: Annotated[
+        bool, typer.Option(help="Use the three next_ref2acu blocks.")
+    ] = False,
     context: Annotated[float, _CONTEXT] = 5,
-    epochs: int = 20,
-    batch_size: int = 8,
-    learning_rate: float = 1e-4,
-    weight_decay: float = 1e-5,
-    tie_weight: float = 1,
-    temperature: float = 1,
-    d_model: int = 256,
-    nhead: int = 8,
-    num_layers: int = 4,
-    dim_feedforward: int = 1024,
-    dropout: float = 0.1,
-    pooling: Annotated[str, typer.Option(help="mean, max or cls.")] = "mean",
-    downsample_rate: int = 1,
-    seed: int = 42,
+    epochs: Annotated[int, typer.Option(help="Passes over the training pairs.")] = 20,
+    batch_size: Annotated[int, typer.Option(help="Pairs in one step.")] = 8,
+    learning_rate: Annotated[float, typer.Option(help="AdamW's largest rate.")] = 1e-4,
+    weight_decay: Annotated[float, typer.Option(help="AdamW's weight decay.")] = 1e-5,
+    tie_weight: Annotated[float, typer.Option(help="The weight of a `similar` pair.")] = 1,
+    temperature: Annotated[float, typer.Option(help="Divides the difference of rewards.")] = 1,
+    d_model: Annotated[int, typer.Option(help="The network's width.")] = 256,
+    nhead: Annotated[int, typer.Option(help="The number of attention heads.")] = 8,
+    num_layers: Annotated[int, typer.Option(help="The number of encoder layers.")] = 4,
+    dim_feedforward: Annotated[int, typer.Option(help="The feed-forward width.")] = 1024,
+    dropout: Annotated[float, typer.Option(help="The dropout rate.")] = 0.1,
+    pooling: Annotated[str, typer.Option(help="How frames are pooled: mean, max or cls.")] = "mean",
+    downsample_rate: Annotated[int, typer.Option(help="Use only every n-th frame.")] = 1,
+    seed: Annotated[int, typer.Option(help="The seed of training, not of the split.")] = 42,
     device: _Device = None,
 ) -> None:
     """Train a reward model. The same command resumes a run that was stopped."""

@@ -22,9 +22,14 @@ def own_name(file: str | Path) -> str:
     return re.sub(r"[^\w.-]", "_", Path(file).stem)
 
 
+def _is_built_in(subject: Subject) -> bool:
+    """The protocol of another package is pinned among the user's goldens, as a file is."""
+    return subject.own is None and subject.protocol.name in PROTOCOLS.built_in
+
+
 def settings_golden(subject: Subject, library: Library) -> Path:
     """Return the file that pins a protocol's numbers."""
-    golden = library.shipped_golden if subject.own is None else library.own_golden
+    golden = library.shipped_golden if _is_built_in(subject) else library.own_golden
     return golden / "settings" / f"{subject.label}.json"
 
 
@@ -57,7 +62,7 @@ def _settings(subject: Subject, bench: Bench) -> None:
     """A looser limit may change no scenario's record, so the numbers are golden too."""
     protocol, library = subject.protocol, bench.library
     path = settings_golden(subject, library)
-    if subject.own is not None and not bench.updating:
+    if not _is_built_in(subject) and not bench.updating:
         if not has_goldens(subject, library):
             advice = f"{subject.label} has no goldens yet; write them with --snapshot-update"
             bench.remarks.append(("drift was not checked", advice))
@@ -72,7 +77,8 @@ def _settings(subject: Subject, bench: Bench) -> None:
             f"{'.'.join(c.field)}: expected {shown(c.golden)}, got {shown(c.now)}" for c in found
         ]
         heading = f"The protocol's numbers have left {path}"
-        advice = ["If you changed them on purpose, pass --snapshot-update."] * bool(subject.own)
+        advice = ["If you changed them on purpose, pass --snapshot-update."]
+        advice *= not _is_built_in(subject)
         raise CheckFailed(["P7"], "\n".join([heading, *lines, *advice]), protocol)
 
 

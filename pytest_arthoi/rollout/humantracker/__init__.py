@@ -1,1 +1,1 @@
-"""HumanTracker's files (H5-H9), and how they become rollouts (H34)."""
+"""Read HumanTracker's files, and turn them into rollouts."""

@@ -1,4 +1,4 @@
-"""The robot's joints and keypoints (H2, H3), and the blocks of an exported rollout (H9)."""
+"""The robot's joints and keypoints (H3), and the blocks of an exported rollout."""
 
 FPS = 50
 PHYSICS_STEP_S = 0.001

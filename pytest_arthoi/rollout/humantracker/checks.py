@@ -1,4 +1,4 @@
-"""An export repeats parts of its source motion and of its robot's poses. Both must match ours."""
+"""Check an export against the source motion and the robot that the user gave."""
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def check_source(entry: Entry, export: Blocks, motion: Motion, source: Blocks) -
 def check_robot(entry: Entry, export: Blocks, robot: Robot) -> None:
     """Refuse a robot whose kinematics do not give the exported keypoints, seen from the pelvis.
 
-    The first frame shows it, and comes before a diverging run has values that float32 blurs.
+    It uses the first frame: later ones of a diverging run are too large for float32's precision.
     """
     first = {key: export[key][:1] for key in ("qpos", "acu_kpt2gv_pose")}
     if not finite_frames(first):

@@ -1,4 +1,4 @@
-"""From an exported rollout and its source motion to the arrays of our format (H11, H34)."""
+"""Turn an exported rollout and its source motion into the arrays of the rollout format."""
 
 from collections.abc import Container
 from typing import Any
@@ -27,7 +27,7 @@ def foot_heights(keypoint_poses: Floats) -> Floats:
 
 
 def finite_frames(export: Blocks) -> int:
-    """Return the number of frames before the first with a non-finite value in any block (H8)."""
+    """Return the number of frames before the first with a non-finite value in any block."""
     rows = [first_bad_row(block, "number") for block in export.values()]
     rows.append(first_bad_row(np.ascontiguousarray(export["qpos"][:, 3:7]), "quaternion"))
     return min((row for row in rows if row is not None), default=len(export["qpos"]))

@@ -1,4 +1,4 @@
-"""Read an export: its index `rollouts.jsonl`, and the blocks of each rollout (H7-H9)."""
+"""Read an export: its index `rollouts.jsonl`, and the blocks of each rollout."""
 
 import json
 from collections.abc import Iterable, Mapping

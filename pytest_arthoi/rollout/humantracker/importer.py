@@ -1,4 +1,4 @@
-"""Turn exports into rollouts and one manifest, in which every tracker owes every motion (H34)."""
+"""Turn exports into rollouts and one manifest, with a row for each tracker and motion."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ _Runs: TypeAlias = dict[str, dict[str, Entry]]
 """Entries by method, then by motion."""
 
 _MOST_THREADS = 8
-"""Inflating an export, most of the work, runs outside Python's lock."""
+"""Decompressing an export, most of the work, runs outside Python's lock."""
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Imported:
     absent: list[str] = field(default_factory=list)
     """For each scheduled rollout that does not exist, a sentence that names it."""
     replaced: list[str] = field(default_factory=list)
-    """The methods whose earlier import under this seed gave way."""
+    """The methods whose earlier import with this seed was replaced."""
 
 
 def import_exports(
@@ -62,14 +62,14 @@ def import_exports(
     known = read_motion_list(listed, root) if motion_list or listed.exists() else []
     schedule = _schedule(known, [entry for own in runs.values() for entry in own.values()], root)
     result = Imported(out / MANIFEST)
-    read_rows(result.manifest)  # Another's manifest is refused before any work is done.
+    read_rows(result.manifest)  # A manifest of another command is refused before any work is done.
     categories = {motion.motion_id: motion.category for motion in schedule}
 
     def change(earlier: list[Row]) -> Change:
         plan = plan_rows(earlier, {(name, str(seed)) for name in runs}, categories)
         result.replaced = plan.replaced
         result.absent += [f"{row['method']} has no rollout of {row['case']}" for row in plan.owed]
-        # An earlier import's rollout must not stand in for one that is absent now.
+        # An earlier import's rollout must not be used for one that is absent now.
         stale = [file for file in plan.files if not (draft / file).exists()]
         result.rollouts = len(plan.files) - len(stale)
         return Change(plan.rows, stale)
@@ -123,7 +123,9 @@ def _runs(exports: Sequence[StrPath], method: str | None) -> _Runs:
 
 def _schedule(listed: list[Motion], entries: list[Entry], root: Path) -> list[Motion]:
     ran = list(dict.fromkeys(motion_of(entry, root) for entry in entries))
-    named = {motion.path for motion in ran}  # an export's name for a motion outranks the list's
+    named = {
+        motion.path for motion in ran
+    }  # an export's name for a motion is preferred to the list's
     schedule: dict[str, Motion] = {}
     for motion in ran + [motion for motion in listed if motion.path not in named]:
         if (first := schedule.setdefault(motion.motion_id, motion)) != motion:

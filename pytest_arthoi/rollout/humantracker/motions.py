@@ -1,4 +1,4 @@
-"""The source motions, and the list of those that every tracker was to run (H5, H6)."""
+"""The source motions, and the list of those that each tracker must run."""
 
 import hashlib
 import re
@@ -39,7 +39,9 @@ class Motion:
             arrays = read_frames(archive, shapes)
             for name, array in arrays.items():
                 if (row := first_bad_row(array, "number")) is not None:
-                    raise RolloutError(f"{name} is not finite in row {row}; a reference must be")
+                    raise RolloutError(
+                        f"{name} is not finite in row {row}; a reference must be finite"
+                    )
         if in_parts:
             arrays["qpos"] = np.hstack([arrays.pop(name) for name in _QPOS_PARTS])
         return arrays
@@ -60,7 +62,7 @@ class _Listed(Model):
 
 
 def _motion_id(listed: _Listed) -> str:
-    """The name that an export would give the motion (H7); needed where no tracker has run it."""
+    """The name that an export would give the motion; needed where no tracker has run it."""
     name = f"{listed.category}_{PurePosixPath(listed.path).stem}".replace(".npz", "")
     name = re.sub(r"[^A-Za-z0-9.+=@-]+", "_", name).strip("._")
     if len(name) <= _LONGEST_ID:

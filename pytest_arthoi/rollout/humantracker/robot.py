@@ -64,7 +64,7 @@ def in_heading_frame(state: Floats, qpos: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Robot:
-    """The pelvis, which is link 0, and 29 more links: joint j of H2 moves link j + 1."""
+    """The pelvis, which is link 0, and 29 more links: joint j of `JOINTS` moves link j + 1."""
 
     source: Path
     parents: list[int]
@@ -111,8 +111,12 @@ def _compile(path: Path) -> Any:
     """Compile the skeleton alone, so that meshes and textures may be absent."""
     import mujoco
 
+    from pytest_arthoi.rollout.task_model import read_model
+
     try:
-        spec = mujoco.MjSpec.from_file(str(path))
+        spec = read_model(path)
+        if isinstance(spec, mujoco.MjModel):
+            raise ValueError("it is compiled; give the G1's MJCF file")
         skeleton = mujoco.MjSpec()
         skeleton.compiler.degree = spec.compiler.degree
         skeleton.compiler.eulerseq = spec.compiler.eulerseq
@@ -122,7 +126,7 @@ def _compile(path: Path) -> Any:
         return skeleton.compile()
     except ValueError as cause:
         reason = " ".join(str(cause).split())
-        raise RolloutError(f"{path}: is no MuJoCo model: {reason}") from None
+        raise RolloutError(f"{path}: cannot be read as MJCF: {reason}") from None
 
 
 def _copy(body: Any, parent: Any) -> None:

@@ -1,4 +1,4 @@
-"""The rows in which every tracker owes every motion, in whichever order they come (H34)."""
+"""The manifest's rows: one for each tracker and motion, in whatever order they are imported."""
 
 from collections.abc import Mapping
 from operator import itemgetter

@@ -22,6 +22,12 @@ def test_keypoints_equal_mujocos_in_any_pose(world):
         np.testing.assert_allclose(quaternions[..., frame], data.xquat[bodies], atol=1e-12)
 
 
+def test_the_robots_file_may_have_any_suffix(world):
+    expected = load_robot(world.robot).offsets
+    renamed = world.robot.rename(world.robot.with_name("g1.mjcf"))
+    np.testing.assert_array_equal(load_robot(renamed).offsets, expected)
+
+
 @pytest.mark.parametrize("speed", [0, 30])
 def test_step_back_equals_mujocos(world, speed):
     qpos = world.sources["Daily/walk"]["qpos"][5].astype(float)
@@ -68,7 +74,7 @@ def test_meshes_may_be_absent(world):
         ("torso_link", "chest", "the bodies pelvis"),
         ('name="left_knee_joint"', 'name="left_knee_joint" type="slide"', "one hinge"),
         ('name="left_knee_joint"', 'name="left_knee_joint" pos="0 0 .1"', "one hinge"),
-        ("</mujoco>", "", "is no MuJoCo model"),
+        ("</mujoco>", "", "cannot be read as MJCF"),
     ],
 )
 def test_another_robot_is_refused(world, old, new, cause):
