@@ -77,9 +77,9 @@ def _settings(subject: Subject, bench: Bench) -> None:
             f"{'.'.join(c.field)}: expected {shown(c.golden)}, got {shown(c.now)}" for c in found
         ]
         heading = f"The protocol's numbers have left {path}"
-        advice = ["If you changed them on purpose, pass --snapshot-update."]
-        advice *= not _is_built_in(subject)
-        raise CheckFailed(["P7"], "\n".join([heading, *lines, *advice]), protocol)
+        if not _is_built_in(subject):
+            lines.append("If you changed them on purpose, pass --snapshot-update.")
+        raise CheckFailed(["P7"], "\n".join([heading, *lines]), protocol)
 
 
 def _orphans(subject: Subject, bench: Bench) -> None:
