@@ -68,7 +68,6 @@ _MODULE_OF = {
     "sketch": "conformance.sketch",
     "signal": "metric_base",
     "MetricError": "errors",
-    "save_rollouts": "rollout.importing.logs",
     "Channel": "simulation.stage",
     "Scene": "simulation.stage",
     "Stage": "simulation.stage",
