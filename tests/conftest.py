@@ -35,3 +35,9 @@ def pytester(pytester, monkeypatch):
     for name in ("CI", "BUILD_NUMBER"):
         monkeypatch.delenv(name, raising=False)
     return pytester
+
+
+def pytest_ignore_collect(config):
+    """In a checkout, the README's main job runs without these tests, which need the extra `dev`."""
+    by_default = config.args_source == pytest.Config.ArgsSource.TESTPATHS
+    return (by_default and bool(config.option.arthoi_protocol)) or None

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -180,3 +182,10 @@ def test_one_rollout_is_no_batch(four):
 def test_the_shipped_tracking_protocols_stack():
     for name in FINAL, "legacy_contact_actuation_v1":
         assert all(metric.stacks for metric in load_protocol(name).metrics)
+
+
+def test_the_manuals_example():
+    page = (Path(__file__).parents[1] / "docs/batches.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert len(names["batch"]) == 3
