@@ -181,6 +181,7 @@ def _handle(link: str, y: float, own_link: str | None) -> str:
              stiffness=".5" damping=".1"/>
       <geom fromto="-.01 {y} .08 -.01 {y} {_PIVOT_M}" {rod}/>
       <geom fromto=".03 {y} {_PIVOT_M} .03 {y + 0.09} {_PIVOT_M}" {rod} {_LATCH}/>"""
+    weightless = '<inertial pos="0 0 0" mass="0" diaginertia="0 0 0"/>'  # MuJoCo 3.3 needs it.
     return f"""
       <site name="{link}_handle" pos="{BAR_RADIUS_M - 0.01} {y - 0.12} 0"/>
-      <body name="handle">{lever * (own_link == "lever")}{grip}</body>"""
+      <body name="handle">{lever if own_link == "lever" else weightless}{grip}</body>"""

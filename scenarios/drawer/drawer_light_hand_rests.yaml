@@ -3,7 +3,7 @@ description: >-
   A light drawer in a loose cabinet is opened in full. The hand then lies on the handle with less
   than 1 N.
 seconds: 3.4
-scene: {kind: drawer, loose: true, friction: 0.1, damping: 0.1}
+scene: {kind: drawer, loose: true, friction: 0.1, damping: 3}
 reference:
   motion: {drawer_m: {0.8: 0, 2.2: 0.2}}
 premises:
