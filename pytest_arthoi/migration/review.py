@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_arthoi.conformance.scenarios.library import Library
 from pytest_arthoi.conformance.scenarios.thresholds import effect_of, is_shipped
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.migration.approvals import values_of
@@ -11,6 +12,8 @@ from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.references import measured_reference, scored_rows, task_of
 from pytest_arthoi.migration.state import shown
+from pytest_arthoi.report.controls_page import describe_controls
+from pytest_arthoi.study.controls import run_controls
 
 _EFFECTS = {
     "waived": "Scenarios that these numbers waive",
@@ -38,6 +41,11 @@ def review(project: Project, conditions: Sequence[str]) -> str:
 
 def _verdicts(project: Project) -> Iterator[str]:
     protocol = project.protocol
+    try:
+        controls = run_controls(project.manifest, protocol, layout=project.layout)
+        yield f"Controls on the visible cases, under {describe_controls(controls)}"
+    except ArthoiError as error:
+        yield f"There are no controls: {error}"
     effects = [
         (entry.name, effect)
         for entry in (() if is_shipped(protocol) else Library().entries.values())

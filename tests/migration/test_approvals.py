@@ -146,6 +146,7 @@ def test_the_values_and_their_effects_are_shown_first(locked, arthoi):
     assert "success.outcome.min_hold: 0.7" in shown
     assert "door_wrong_hand" in shown.split("waive:")[1].split("\n\n")[0]
     assert "dresser: joint +0.25 m in frames 3 to 27 of 41" in shown
+    assert "switched off: metrics.success.success_b.contact" in shown.split("Controls on")[1]
     assert "linen" not in shown
     assert shown.endswith("Your Name has approved G1 and G2, in gate.yaml.\n")
 

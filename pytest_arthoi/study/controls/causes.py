@@ -90,7 +90,16 @@ class Causes:
         return None
 
     def lets_through(self, control: Rollout, honest: Sequence[Rollout]) -> str:
-        """Return the mildest change of one limit that fails a control, and no `honest` one."""
+        """Return the setting that lets a control pass. The `honest` ones must keep passing."""
+        cause = (
+            self._mildest_change(control, honest) or "a gate is missing: no tighter limit stops it"
+        )
+        (shipped,) = records_of(control, [self._shipped])
+        if isinstance(shipped, dict) and shipped["success"] is False:
+            return f"{cause}. The shipped file fails it on {shipped['failure_reason']}"
+        return cause
+
+    def _mildest_change(self, control: Rollout, honest: Sequence[Rollout]) -> str | None:
         tightest = _verdicts(control, [steps[-1][1] for _, steps in self._tighter])
         able = [each for each, ok in zip(self._tighter, tightest, strict=True) if ok is False]
         for step in range(len(_STEPS)):
@@ -100,11 +109,7 @@ class Causes:
                     _verdicts(rollout, [changed]) == [True] for rollout in honest
                 ):
                     return f"{key.name}: {key.value:g} lets it through; {value:g} would not"
-        (shipped,) = records_of(control, [self._shipped])
-        if isinstance(shipped, dict) and shipped["success"] is False:
-            gate = shipped["failure_reason"]
-            return f"no limit of this file stops it; the gate {gate} of the shipped file does"
-        return f"no single limit stops it; {self.protocol.primary} needs a gate for it"
+        return None
 
     def stops(self, record: Record) -> str:
         """Return the gate that fails a control, with its settings."""

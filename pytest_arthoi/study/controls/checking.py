@@ -13,7 +13,7 @@ from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.audit.sides import Function
 from pytest_arthoi.study.controls.judging import Judge
 from pytest_arthoi.study.controls.result import CaseResult, Controls
-from pytest_arthoi.study.controls.task import Task
+from pytest_arthoi.study.controls.task import Task, arrays_for
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.references import Reference
 from pytest_arthoi.study.runner import Progress, layout_of
@@ -98,7 +98,7 @@ def _of_case(
         if row.condition in done:
             continue
         try:
-            rollout = read_case(row, layout, None if evaluator else protocol.arrays)
+            rollout = read_case(row, layout, None if evaluator else arrays_for(protocol))
             if not any(_same_reference(rollout, other) for other in seen):
                 judge = Judge(Task(rollout, protocol), protocol, evaluator)
                 yield _result(f"{row.case} ({row.condition})" if seen else row.case, row, judge)

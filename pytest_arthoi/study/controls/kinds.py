@@ -7,8 +7,8 @@ import numpy as np
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.study.controls.motion import BASE, Change, moved, moves, shifted
-from pytest_arthoi.study.controls.task import JOINTS, Arrays, Task
+from pytest_arthoi.study.controls.motion import Change, moved, moves, shifted
+from pytest_arthoi.study.controls.task import BASE, JOINTS, Arrays, Task
 
 NOISE_M, NOISE_OF_RANGE = 0.003, 0.005
 SWING_SECONDS, DRAG_M, FALL_M, EFFORT = 0.3, 0.5, 0.7, 5.0

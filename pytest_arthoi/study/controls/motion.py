@@ -7,13 +7,10 @@ import numpy as np
 
 from pytest_arthoi.metrics.task_joints import MIN_RANGE
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.study.controls.task import JOINTS, Arrays, Task
+from pytest_arthoi.study.controls.task import BASE, JOINTS, POSES, Arrays, Task
 
 Change: TypeAlias = Callable[[Floats], Floats]
 """Takes a way from the start, with a row for each frame, and returns another."""
-
-BASE = "object_root_pos"
-_POSES = (BASE, "object_root_quat", "link_pos", "link_quat")
 
 
 def moves(task: Task) -> bool:
@@ -33,7 +30,7 @@ def moved(task: Task, change: Change) -> Arrays:
         start = positions[0, column]
         positions[:, [column]] = start + change(positions[:, [column]] - start)
     known = (
-        task.perfect.keys() >= set(_POSES) and {"link_names", "joint_links"} <= task.stated.keys()
+        task.perfect.keys() >= set(POSES) and {"link_names", "joint_links"} <= task.stated.keys()
     )
     return {JOINTS: positions, **(_posed_links(task, positions) if known else {})}
 
@@ -48,7 +45,7 @@ def _posed_links(task: Task, positions: Floats) -> Arrays:
     """A link makes the same share of its farthest move, seen from the base, as its joint does."""
     from scipy.spatial.transform import Rotation
 
-    base_pos, base_quat, link_pos, link_quat = (task.perfect[name] for name in _POSES)
+    base_pos, base_quat, link_pos, link_quat = (task.perfect[name] for name in POSES)
     base = Rotation.from_quat(base_quat, scalar_first=True)
     new_pos, new_quat = link_pos.copy(), link_quat.copy()
     for column in sorted(task.columns, key=lambda each: -task.links_of(each).sum()):

@@ -20,7 +20,8 @@ from pytest_arthoi.rollout.validated import Rollout
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-JOINTS, GOAL = "object_joint_pos", "object_joint_goal"
+JOINTS, GOAL, BASE = "object_joint_pos", "object_joint_goal", "object_root_pos"
+POSES = (BASE, "object_root_quat", "link_pos", "link_quat")
 _CONTACT = ("contact_force", "contact_distance", "part_force", "contact_target_distance")
 _OF_THE_RUN = ("termination", "valid_frames")
 _GOAL_SECONDS = (1.0, 2.5, 4.0)
@@ -37,6 +38,13 @@ _USUAL_CONTACT = ContactSettings(
 def as_rollout(arrays: Arrays) -> Rollout:
     """Return derived arrays as a rollout. They need none of the checks for users' files."""
     return Rollout({name: array.shape for name, array in arrays.items()}, arrays.__getitem__)
+
+
+def arrays_for(protocol: Protocol) -> frozenset[str]:
+    """Return the arrays that the protocol reads, and those that show what a control does."""
+    shown = [JOINTS, BASE, "body_pos", "object_actuation", "contact", "contact_force"]
+    shown += POSES if protocol.arrays.intersection(POSES[2:]) else ()
+    return protocol.arrays.union(shown, (f"ref_{name}" for name in shown), ["ref_contact_distance"])
 
 
 class Task:
@@ -59,7 +67,9 @@ class Task:
         }
         """The arrays that every control shares."""
         self.stated["skip_checks"] = np.array(["all"])
-        self._recorded: Collection[str] | None = simulated.keys() or None
+        self._recorded: Collection[str] | None = {
+            name for name in rollout if rows_of(name) == "S"
+        } or None
         configured = protocol.metrics.get(Contact)
         settings = configured.settings if configured else None
         self._contact = settings if isinstance(settings, ContactSettings) else _USUAL_CONTACT
@@ -83,7 +93,11 @@ class Task:
 
     def _replay(self, simulated: Arrays) -> Arrays:
         twins = {k[4:]: a for k, a in self.stated.items() if k.startswith("ref_") and rows_of(k)}
-        perfect = {k: np.zeros((self.frames, *a.shape[1:]), a.dtype) for k, a in simulated.items()}
+        perfect = {  # An array without a reference stays constant. No quaternion may be zero.
+            name: np.full((self.frames, *array.shape[1:]), 0.5 * name.endswith("_quat"))
+            for name, array in simulated.items()
+            if name not in twins
+        }
         perfect |= {k: a for k, a in twins.items() if k != "contact" and self.records(k)}
         if JOINTS in perfect:
             perfect[JOINTS] = self._unwrapped(perfect[JOINTS])
