@@ -15,7 +15,7 @@ FEW_BODIES = 5
 LEAST_FRAMES = 25
 """A shorter reference shows too little to tell a fault of the file from one of the controller."""
 
-Stated: TypeAlias = Mapping[tuple[str, Any], str]
+Stated: TypeAlias = Mapping[tuple[str, str], str]
 """The units that a layout states, by array and dimension."""
 
 
@@ -79,8 +79,9 @@ class Sides:
 
     def has(self, name: str) -> bool:
         """Return whether both sides of an array were kept, and have values to compare."""
-        holds = self.rollout.holds
-        return holds(name) and holds(f"ref_{name}") and self.rollout[name].size * self.frames > 0
+        rollout = self.rollout
+        both = rollout.holds(name) and rollout.holds("ref_" + name)
+        return both and self.frames > 0 and rollout[name].size > 0
 
     def simulated(self, name: str, rows: Any) -> Floats:
         """Return simulated rows in float64."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metrics.utils.geometry import lengths
-from pytest_arthoi.rollout.axes import UNITS, named_axes, rows_of
+from pytest_arthoi.rollout.axes import NAMED_BY, UNITS, named_axes, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.columns import indices, match, select, spread_pairs, take
 from pytest_arthoi.rollout.layout.form import Entry
@@ -15,6 +15,8 @@ from pytest_arthoi.rollout.layout.places import Labels, Places
 from pytest_arthoi.rollout.values import check_parents, normalise
 
 _BLOCK_VALUES = 1 << 14
+_POINTING = frozenset({*NAMED_BY.values(), "body_parents", "link_parents", "ref_phases"})
+"""Arrays that name the columns of others, or point at them."""
 
 
 class Converter:
@@ -25,6 +27,7 @@ class Converter:
         self.names: dict[str, list[str]] = {}
         self.prismatic: list[bool] | None = None
         self._in_order = places.files.main if places.columns_are_in_order() else None
+        self._with_options = places.form.with_options
 
     def __call__(
         self,
@@ -60,14 +63,21 @@ class Converter:
         except RolloutError as error:
             raise RolloutError(f"{name}: {error}") from None
 
+    def leaves_as_it_is(self, name: str, array: NDArray[Any]) -> bool:
+        """Return whether an array is only renamed, which is the usual case."""
+        return (
+            name not in self._with_options
+            and name not in _POINTING
+            and self._places[name].file is self._in_order
+            and array.ndim == len(ARRAYS[name].sizes)
+        )
+
     def _keeps_its_columns(self, name: str, array: NDArray[Any], entry: Entry) -> bool:
         """Most arrays do, and matching names costs more than reading a short one."""
-        kind, sizes = ARRAYS[name]
         return (
             self._places[name].file is self._in_order
-            and array.ndim == len(sizes)
-            and kind != "names"
-            and name != "ref_phases"
+            and array.ndim == len(ARRAYS[name].sizes)
+            and name not in _POINTING
             and not (entry.names or entry.link_names or entry.columns or entry.drop or entry.pairs)
         )
 

@@ -1,6 +1,7 @@
 """The layout file. Reading it opens no rollout."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
@@ -238,6 +239,17 @@ class LayoutForm(_Section):
     """Keys that look like a flag of the episode's end, and are none."""
     skip_checks: Annotated[Words, AfterValidator(_known_checks)] = Field(default=[])
     """The checks whose doubts are unfounded for these files, or `all`."""
+
+    @cached_property
+    def with_options(self) -> frozenset[str]:
+        """The arrays of which the layout says more than where they are."""
+        return frozenset(name for name, entry in self.arrays.items() if _stated(entry) - {"key"})
+
+    @cached_property
+    def stated_units(self) -> dict[tuple[str, str], str]:
+        """Each unit that the layout states, by array and dimension."""
+        entries = self.arrays.items()
+        return {(name, UNITS[u][0]): u for name, entry in entries for u in entry.unit or ()}
 
     @model_validator(mode="after")
     def _entries_fit_their_arrays(self) -> Self:

@@ -1,7 +1,6 @@
 """A file seen through a layout: the rollout of any one of its environments and episodes."""
 
 import math
-from collections import Counter
 from collections.abc import Container, Iterator
 from functools import partial
 from typing import Any, TypeAlias
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import PickledError
-from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, UNITS, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
@@ -38,7 +37,7 @@ class Mapped:
         self._rows = {name: rows_of(name) for name in places if name not in ENDINGS}
         self._pickled: dict[str, tuple[int, ...]] = {}
         self._shared: Arrays = {}
-        self._read_once: Container[Place] = ()
+        self._one_episode = False
         self.batch = Batch(places)
         self._task, self._fixed = task, self._read_fixed(task)
         fps = normalise("fps", self._fixed["fps"], "number").ravel()
@@ -57,11 +56,7 @@ class Mapped:
         self.has_both_sides = "S" in self._rows.values() and (
             "T" in self._rows.values() or _GOAL in places
         )
-        self.stated_units = {
-            (name, UNITS[unit][0]): unit
-            for name, entry in places.form.arrays.items()
-            for unit in entry.unit or ()
-        }
+        self.stated_units = places.form.stated_units
         if places.form.skip_checks:
             self._fixed["skip_checks"] = np.array(sorted(places.skipped_checks))
         if self._may_lack_first_frame():
@@ -104,7 +99,8 @@ class Mapped:
         timeless = [name for name, rows in self._rows.items() if rows is None]
         for name in sorted(timeless, key=lambda name: name not in NAMED_BY.values()):
             if name != _GOAL and (array := self._load(name, 0)) is not None:
-                fixed[name] = self._convert(name, array)
+                as_it_is = self._convert.leaves_as_it_is(name, array)
+                fixed[name] = array if as_it_is else self._convert(name, array)
         if task:
             supplied = task.joint_arrays(fixed)
             self._convert.names["joint_names"] = supplied["joint_names"].tolist()
@@ -145,21 +141,26 @@ class Mapped:
     def _side(self, side: str, environment: int, rows: slice) -> Arrays:
         arrays: Arrays = {}
         self._clock.next_reference()
-        for name in (name for name, own in self._rows.items() if own == side):
+        for name in [name for name, own in self._rows.items() if own == side]:
             if name in self._shared:
                 arrays[name] = self._shared[name]
             elif (stored := self._load(name, environment)) is not None:
-                own = self.batch.has_axis(self.places[name], name)
+                place = self.places[name]
+                own = self.batch.has_axis(place, name)
                 moved = own and name.removeprefix("ref_") in POSITIONS
                 origin = self.batch.origin(environment) if moved else None
-                place = self.places[name]
-                spare = place in self._read_once and place.file.release(place.key)
-                arrays[name] = self._convert(name, stored[rows], origin, in_place=spare)
+                arrays[name] = stored[rows]
+                if moved or not self._convert.leaves_as_it_is(name, stored):
+                    spare = self._is_read_once(place) and place.file.release(place.key)
+                    arrays[name] = self._convert(name, arrays[name], origin, in_place=spare)
                 if side == "T":
                     arrays[name] = self._clock.reference(name, arrays[name])
                     if not own:
                         self._shared[name] = arrays[name]
         return arrays
+
+    def _is_read_once(self, place: Place) -> bool:
+        return self._one_episode and [*self.places.values()].count(place) == 1
 
     def arrays(self, environment: int, episode: Episode) -> Arrays:
         """Return one episode under the format's names, not yet validated."""
@@ -201,9 +202,7 @@ class Mapped:
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
         environment = self.batch.chosen()
-        self._read_once = {
-            place for place, uses in Counter(self.places.values()).items() if uses == 1
-        }
+        self._one_episode = True
         arrays = self.arrays(environment, next(self.episodes(environment)))
         if keep is None or "mesh_points" in keep:
             arrays |= self._task_meshes(arrays)
