@@ -296,6 +296,9 @@ HONEST = {
     "long slide": drawer(1.5),
     "sensor noise": changed(lambda f: f + np.sin(T)[:, None, None], "contact_force"),
     "lying": lying(),
+    "all bodies at one point": door() | {
+        "ref_body_pos": np.zeros((101, 4, 3)),
+        "body_pos": np.zeros((101, 4, 3)) + (T == 90)[:, None, None]},
     "a looping reference": {k: v[T % 60] if v.ndim > 1 else v for k, v in door().items()},
     "an arm on a fixed base": with_first(walker(), "base", "shoulder"),
 }  # fmt: skip

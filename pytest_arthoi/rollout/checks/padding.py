@@ -22,6 +22,8 @@ def padding(sides: Sides) -> Iterator[Doubt]:
     bodies = rollout["body_pos"][: rollout.valid_frames]
     last = bodies[-1]
     filled = bodies.item(-1) == bodies.item(-2) and _is_filling(last)
+    if filled and rollout.holds("ref_body_pos"):
+        filled = not _is_filling(rollout["ref_body_pos"][0])  # Then it may be a true pose.
     if not filled and (len(bodies) < 2 or bodies[-2].tobytes() != last.tobytes()):
         return
     first = bisect_left(range(len(bodies)), True, key=lambda row: (bodies[row] == last).all())
