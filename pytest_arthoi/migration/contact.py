@@ -61,7 +61,9 @@ def check(project: Project) -> str:
         )
     tasks: dict[str, dict[Path, set[str]]] = {kind: {} for kind in replays}
     cases = {task_of(row): row.path for row in rows}
-    references = {task: Reference.of(read_reference(f, layout)) for task, f in cases.items()}
+    references = {
+        task: Reference.of(read_reference(f, layout)).condensed() for task, f in cases.items()
+    }
     faults = []
     for kind, listed in replays.items():
         for file in project.replays(listed):

@@ -68,7 +68,7 @@ def new_references(
         if first and (difference := first.difference(reference, project.protocol.arrays)):
             faults.append(f"{row.rollout}: {task}: {difference}")
         elif first is None or reference.means.keys() > first.means.keys():
-            known[task] = new[task] = reference
+            known[task] = new[task] = reference.condensed()
     if faults:
         raise NotMet(
             f"These rollouts do not have their case's {'locked ' * bool(locked)}reference:"

@@ -1,13 +1,15 @@
 """Check each scored rollout against its row, and against the other rollouts of its case."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
-from pytest_arthoi.study.references import Reference
+from pytest_arthoi.study.references import Reference, compared_arrays
 from pytest_arthoi.study.runner import Scores
 
 
@@ -42,33 +44,54 @@ def cross_check(scores: Scores) -> None:
             scores.reject(index, cause)
     for indices in tasks.values():
         if len({scores.reference_hashes[index] for index in indices}) > 1:
-            _one_reference(scores, indices)
+            _one_reference(scores, indices, frames)
     types[:] = [type_of.get(row.case) for row in rows]
 
 
-def _one_reference(scores: Scores, indices: Sequence[int]) -> None:
-    """Each rollout is compared with the first of every other set of arrays and names."""
+def _one_reference(scores: Scores, indices: Sequence[int], frames: Sequence[float]) -> None:
     rows, hashes = scores.rows, scores.reference_hashes
-    row_of = {hashes[index]: index for index in indices}
-    load = lru_cache(maxsize=256)(lambda name: scores.reference(row_of[name]))
-    _, length, longest = max(
-        (bool(rows[index].scheduled_frames), load(hashes[index]).frames, index) for index in indices
-    )
-    firsts: dict[str, dict[str, tuple[Reference, int]]] = defaultdict(dict)
+    timed = [index for index in indices if hashes[index][0]]
+    longest = max(timed, key=lambda at: (bool(rows[at].scheduled_frames), frames[at]), default=0)
+    groups: dict[str, dict[bytes, int]] = defaultdict(dict)
     for index in indices:
-        own = load(hashes[index])
-        if own.frames not in (0, length):
-            if (fps := load(hashes[longest]).fps) != own.fps:
-                raise _clash(rows[longest], rows[index], f"fps is {fps:g} and {own.fps:g}")
-            found = f"its reference has {own.frames} frames, and others of its case and condition"
-            scores.reject(index, f"{found} {length}; save the whole reference")
-            continue
-        # A task without a reference may draw a new goal for each seed.
-        peers = firsts["" if own.frames else seed_key(rows[index].seed)]
-        for other, at in peers.values():
-            if other is not own and (words := other.difference(own, scores.protocol.arrays)):
-                raise _clash(rows[at], rows[index], words)
-        peers.setdefault(f"{own.up_axis}{own.names}{list(own.means)}", (own, index))
+        if not hashes[index][0]:  # A task without a reference may draw a new goal for each seed.
+            groups[seed_key(rows[index].seed)].setdefault(hashes[index], index)
+        elif frames[index] == frames[longest]:
+            groups[""].setdefault(hashes[index], index)
+        else:
+            right, own = (_read(scores, each).fps for each in (longest, index))
+            if right != own:
+                raise _clash(rows[longest], rows[index], f"fps is {right:g} and {own:g}")
+            found = f"its reference has {frames[index]:.0f} frames, and others of its case and"
+            cause = f"{found} condition {frames[longest]:.0f}; save the whole reference"
+            scores.reject(index, cause)
+    for group in groups.values():
+        if len(group) > 1:
+            _compare(scores, group)
+
+
+def _compare(scores: Scores, row_of: Mapping[bytes, int]) -> None:
+    """Read these references again, unless the cache knows that they agree.
+
+    Each is compared with the first of every other set of arrays and names.
+    """
+    arrays = [name for name in compared_arrays() if name in scores.protocol.arrays]
+    key = digest("one reference", *arrays, *sorted(row_of))
+    if scores.cache.get(key, ENGINE):
+        return
+    firsts: dict[str, tuple[Reference, int]] = {}
+    for index in row_of.values():
+        own = _read(scores, index)
+        for other, at in firsts.values():
+            if words := other.difference(own, arrays):
+                raise _clash(scores.rows[at], scores.rows[index], words)
+        firsts.setdefault(f"{own.up_axis}{own.names}{list(own.means)}", (own, index))
+    scores.cache.put([(key, ENGINE, b"agree")])
+
+
+def _read(scores: Scores, index: int) -> Reference:
+    file = scores.rows[index].file
+    return Reference.of(read_rollout(file, keep=scores.protocol.arrays, layout=scores.layout))
 
 
 def _clash(first: Row, second: Row, difference: str) -> ArthoiError:

@@ -1,20 +1,24 @@
-"""Tell whether two rollouts have the same reference, from a few kilobytes of each.
+"""Tell whether two rollouts have the same reference.
 
-The fingerprint of an array is its mean over each of some stretches of time. Rounding moves a mean
-no further than it moves the values, so a copy in float32 or to three decimals still agrees.
+Equal checksums settle most pairs. The others are compared frame by frame, with room for rounding.
+A lock keeps only the means over some stretches of time, which rounding moves no further.
 """
 
+import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.rollout.axes import POSITIONS, named_axes, rows_of
+from pytest_arthoi.metrics.utils.rotations import matrices
+from pytest_arthoi.metrics.utils.series import unwrap
+from pytest_arthoi.rollout.axes import NAMED_BY, POSITIONS, named_axes, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.validated import Rollout
+from pytest_arthoi.storage.hashes import digest
 
 _JOINTS, _ACTIVE, _PHASES = "ref_object_joint_pos", "joint_active", "ref_phases"
 _GOAL = "object_joint_goal"
@@ -24,8 +28,20 @@ _ROUNDING, _HALF_PRECISION = 6e-4, 5e-4
 _FAR_M, _NEAR_M, _MOVES = 1.0, 0.5, 0.05
 
 
+def checksum_of(rollout: Rollout) -> bytes:
+    """Return 16 bytes that are equal for references that are the same to the last bit.
+
+    The first is 0 for a rollout that has a goal and no reference.
+    """
+    parts: list[object] = [rollout.fps, rollout.up_axis]
+    for name in filter(rollout.holds, (*compared_arrays(), *NAMED_BY.values())):
+        array = np.ascontiguousarray(rollout[name])
+        parts += [name, array.shape, zlib.crc32(array.data)]
+    return bytes([_has_reference(rollout)]) + digest(repr(parts))[1:]
+
+
 class Reference(NamedTuple):
-    """The fingerprint of a rollout's reference. Make one with `Reference.of`."""
+    """A rollout's reference, in the form in which it is compared. `Reference.of` makes one."""
 
     fps: float
     frames: int
@@ -35,13 +51,13 @@ class Reference(NamedTuple):
     """False if the simulated scene starts far from the reference's."""
     names: Mapping[str, list[str]]
     means: Mapping[str, NDArray[np.float32]]
-    """By array: a row for each stretch of time, then the array's other axes."""
+    """By array: a row for each frame or stretch of time, then the array's other axes."""
 
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, rollout: Rollout) -> Self:
-        """Fingerprint the reference arrays that the rollout holds in memory."""
-        held = [name for name in _compared() if rollout.holds(name)]
+        """Take the reference arrays that the rollout holds in memory."""
+        held = [name for name in compared_arrays() if rollout.holds(name)]
         listed = {names for name in held for _, names in named_axes(name) if rollout.holds(names)}
         starts = (
             rollout[name][:1] - rollout[f"ref_{name}"][:1]
@@ -50,21 +66,29 @@ class Reference(NamedTuple):
         )
         return cls(
             rollout.fps,
-            rollout.scheduled_frames * any(rows_of(name) == "T" for name in rollout),
+            rollout.scheduled_frames * _has_reference(rollout),
             rollout.up_axis,
             not any((np.abs(start) > _NEAR_M).any() for start in starts),
             {names: rollout.names(names) for names in sorted(listed)},
-            {name: _means(name, rollout[name]).astype("<f4") for name in held},
+            {name: _comparable(name, rollout[name]).astype("<f4") for name in held},
         )
 
+    def condensed(self) -> Self:
+        """Return it in a few kilobytes. A change within one stretch of time can then hide."""
+        means = dict(self.means)
+        for name in means.keys() - _TASK:
+            count = _NUMBERS_PER_ARRAY // max(1, means[name][:1].size)
+            means[name] = _means(means[name], max(_FEWEST_STRETCHES, count))
+        return self._replace(means=means)
+
     def as_json(self) -> dict[str, Any]:
-        """Return the fingerprint in plain JSON types."""
+        """Return it in plain JSON types."""
         means = {n: [a.shape, b64encode(a.tobytes()).decode()] for n, a in self.means.items()}
         return self._asdict() | {"means": means}
 
     @classmethod
     def from_json(cls, content: Mapping[str, Any]) -> Self:
-        """Return the fingerprint that `as_json` gave."""
+        """Return the reference that `as_json` gave."""
         means = {
             name: np.frombuffer(b64decode(text), "<f4").reshape(shape)
             for name, (shape, text) in content["means"].items()
@@ -89,8 +113,14 @@ class Reference(NamedTuple):
                 return f"only one has {name}"
         origin = None
         for name in (n for n in self.means if n in other.means and n in arrays):
-            if self.up_axis != other.up_axis and isinstance(ARRAYS[name].sizes[-1], int):
-                continue  # Their coordinates have other axes.
+            placed = name.removeprefix("ref_") in POSITIONS
+            turned = self.up_axis != other.up_axis
+            if name == _PHASES:
+                if self._phases() != other._phases():
+                    return f"{name} differs"
+                continue
+            if turned and not placed and isinstance(ARRAYS[name].sizes[-1], int):
+                continue  # Their rotations have other axes.
             if left_out := self._needed_only_here(other, name) or other._needed_only_here(
                 self, name
             ):
@@ -98,18 +128,24 @@ class Reference(NamedTuple):
             ours, theirs, labels = self._aligned(other, name)
             if ours.shape != theirs.shape:
                 return f"{name} has another shape"
-            if name.removeprefix("ref_") in POSITIONS and ours.size:
+            allowed = _tolerance(name, np.maximum(np.abs(ours), np.abs(theirs)))
+            if placed and ours.size and turned:
+                ours, theirs = _upright(ours, self.up_axis), _upright(theirs, other.up_axis)
+                allowed = 3 * allowed.max()
+            elif placed and ours.size:
                 origin = self._origin(other, theirs - ours) if origin is None else origin
                 theirs = theirs - origin
             gap = np.abs(theirs - ours)
-            if (gap := np.where(gap > _tolerance(name, ours), gap, 0)).any():
-                at = np.unravel_index(gap.argmax(), gap.shape)
+            if (too_far := gap > allowed).any():
+                at = np.unravel_index(np.where(too_far, gap, 0).argmax(), gap.shape)
                 entry = "".join(f" of {names[at[axis]]!r}" for axis, names in labels)
-                size = f" by {gap.max():.3g} or more" * (
-                    ARRAYS[name].kind in ("number", "distance")
-                )
+                size = f" by {gap[at]:.3g}" * (ARRAYS[name].kind in ("number", "distance"))
                 return f"{name}{entry} differs{size}"
         return None
+
+    def _phases(self) -> set[tuple[object, ...]]:
+        joints = dict(enumerate(self.names.get("joint_names", [])))
+        return {(joints.get(column), *ends) for column, *ends in self.means[_PHASES].tolist()}
 
     def _changes_the_task(self, name: str) -> bool:
         """Without `joint_active`, the joints that the reference moves are active."""
@@ -140,6 +176,9 @@ class Reference(NamedTuple):
     ) -> tuple[NDArray[Any], NDArray[Any], list[tuple[int, list[str]]]]:
         """Return both sides' entries of the same names. With no name in common, go by place."""
         ours, theirs, labels = self.means[name], other.means[name], []
+        if name not in _TASK and len(ours) != len(theirs):  # One of them is condensed.
+            count = min(len(ours), len(theirs))
+            ours, theirs = _means(ours, count), _means(theirs, count)
         for axis, listing in named_axes(name):
             own, others = self.names.get(listing, []), other.names.get(listing, [])
             place = {each: index for index, each in enumerate(others)}
@@ -158,36 +197,54 @@ class Reference(NamedTuple):
 
 
 @cache
-def _compared() -> tuple[str, ...]:
-    """Velocities follow from positions, and would magnify their rounding."""
+def compared_arrays() -> tuple[str, ...]:
+    """Return the arrays that count. Velocities do not: they would magnify rounding."""
     per_frame = (name for name in ARRAYS if rows_of(name) == "T" and not name.endswith("_vel"))
     return (*_TASK, *per_frame)
 
 
-def _means(name: str, array: NDArray[Any]) -> NDArray[Any]:
+def _has_reference(rollout: Rollout) -> bool:
+    return any(rows_of(name) == "T" for name in rollout)
+
+
+def _comparable(name: str, array: NDArray[Any]) -> NDArray[Any]:
+    """Give each pose one form: q and −q are one rotation, and an angle may be saved wrapped."""
     if name in _TASK or not array.size:
         return array
     if array[0].size > _MOST_COLUMNS and not named_axes(name):
-        array = array[:, :: -(-array[0].size // _MOST_COLUMNS)]
-    if (kind := ARRAYS[name].kind) == "quaternion" or name.endswith("_pose"):
-        array = np.abs(array)  # q and −q are one rotation.
-    elif kind == "distance":
-        array = np.minimum(array, _FAR_M)
-    stretches = max(_FEWEST_STRETCHES, _NUMBERS_PER_ARRAY // array[0].size)
-    return np.concatenate(list(_stretches(array, stretches))).reshape(-1, *array.shape[1:])
+        return array[:, :: -(-array[0].size // _MOST_COLUMNS)]
+    if _has_rotations(name):
+        axes = matrices(array[..., -4:])[..., :2].reshape(*array.shape[:-1], 6)
+        return np.concatenate((array[..., :-4], axes), axis=-1)
+    if ARRAYS[name].kind == "distance":
+        return np.asarray(np.minimum(array, _FAR_M))
+    return unwrap(array) if name == _JOINTS else array
 
 
-def _stretches(array: NDArray[Any], count: int) -> Iterator[NDArray[Any]]:
-    columns = array.reshape(len(array), -1)
+def _has_rotations(name: str) -> bool:
+    """Whether each row ends with a quaternion. A pose of seven numbers starts with a position."""
+    return ARRAYS[name].kind == "quaternion" or ARRAYS[name].sizes[-1] == 7
+
+
+def _means(array: NDArray[Any], count: int) -> NDArray[Any]:
+    """Return the mean of each of at most `count` stretches. The last may overlap another."""
     length = -(-len(array) // count)
-    whole, weights = len(array) // length, np.full(length, 1 / length)
-    yield weights @ columns[: whole * length].reshape(whole, length, -1)
-    if whole * length < len(array):
-        yield weights @ columns[None, -length:]
+    if length <= 1:
+        return array
+    starts = np.arange(0, len(array), length).clip(max=len(array) - length)
+    means = [array[start : start + length].mean(axis=0, dtype=np.float64) for start in starts]
+    return np.array(means, dtype="<f4")
 
 
-def _tolerance(name: str, means: NDArray[Any]) -> NDArray[Any]:
-    """What rounding to three decimals or to float16 can do."""
-    if ARRAYS[name].kind in ("flag", "integer"):
+def _upright(positions: NDArray[Any], up_axis: int) -> NDArray[Any]:
+    """Return what no choice of axes changes: the height, and the distance from the first point."""
+    distances = np.linalg.norm(positions - positions.reshape(-1, 3)[0], axis=-1)
+    return np.stack((positions[..., up_axis], distances), axis=-1)
+
+
+def _tolerance(name: str, sizes: NDArray[Any]) -> NDArray[Any]:
+    """What rounding to three decimals or to float16 can do to values of these sizes."""
+    if ARRAYS[name].kind == "flag":
         return np.full(1, 1e-6)
-    return np.asarray(_ROUNDING + _HALF_PRECISION * np.minimum(np.abs(means), 8))
+    rounding = 5 * _ROUNDING if _has_rotations(name) else _ROUNDING
+    return np.asarray(rounding + _HALF_PRECISION * np.minimum(sizes, 8))

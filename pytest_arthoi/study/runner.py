@@ -10,7 +10,6 @@ import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -23,7 +22,6 @@ from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.study.cache import Cache, fingerprint, running_code, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.references import Reference
 from pytest_arthoi.study.scoring import Head, Job, outside_code, unpack
 from pytest_arthoi.study.workers import run_job
 
@@ -53,7 +51,7 @@ class Results:
 
 
 class Scores(Results):
-    """One protocol's results. Whole records and references stay in the cache."""
+    """One protocol's results. Whole records stay in the cache."""
 
     def __init__(
         self, rows: Sequence[Row], protocol: Protocol, layout: "Layout | None", cache: Cache
@@ -70,7 +68,7 @@ class Scores(Results):
         self.stamps = [b""] * len(rows)
         """What stands for the content of each row's files; empty if there is none."""
         self.reference_hashes = [b""] * len(rows)
-        """Equal for rows whose references are equal before any allowance for rounding."""
+        """Each scored row's `checksum_of`."""
         self.cached = 0
         """How many rows came from the cache."""
         self.scope = digest(
@@ -96,12 +94,10 @@ class Scores(Results):
 
     def record_json(self, index: int) -> bytes:
         """Return a scored row's record as one line of JSON. The cache must be open."""
-        body = self._stored(self._key(self.rows[index].file), self.stamps[index])
+        body = self.cache.get(self._key(self.rows[index].file), self.stamps[index])
+        if body is None:
+            raise ArthoiError("the cache was damaged during this run; run the same command again")
         return unpack(body, len(self.paths))[3]
-
-    def reference(self, index: int) -> Reference:
-        """Return the fingerprint of a scored row's reference. The cache must be open."""
-        return Reference.from_json(json.loads(self._stored(self.reference_hashes[index], b"")))
 
     def reject(self, index: int, cause: str) -> None:
         """Make a row invalid."""
@@ -110,11 +106,6 @@ class Scores(Results):
 
     def _key(self, file: str) -> bytes:
         return self.scope + os.fsencode(file)
-
-    def _stored(self, key: bytes, stamp: bytes) -> bytes:
-        if (body := self.cache.get(key, stamp)) is None:
-            raise ArthoiError("the cache was damaged during this run; run the same command again")
-        return body
 
     def _take(self, indices: Sequence[int], stamp: bytes, body: bytes) -> None:
         reference, head, numbers, _ = unpack(body, len(self.paths))
@@ -173,16 +164,14 @@ def score_rows(
         job = Job(protocols, layout, outside=outside_code(protocols))
         for batch, results in run_job(job, list(stamps), jobs, scheduler):
             entries = []
-            references: dict[bytes, bytes] = {}
             for file, result in zip(batch, results, strict=True):
                 if isinstance(result, str):  # Not cached: a read may fail only this once.
                     _reject(scores, files[file], result)
                     continue
-                references |= result.references
-                for each, body in zip(scores, result.bodies, strict=True):
+                for each, body in zip(scores, result, strict=True):
                     each._take(files[file], stamps[file], body)
                     entries.append((each._key(file), stamps[file], body))
-            cache.put([*entries, *((name, b"", text) for name, text in references.items())])
+            cache.put(entries)
             done += len(batch)
             if progress:
                 progress(done, len(files))
@@ -200,7 +189,6 @@ def _take_cached(
 ) -> dict[str, bytes]:
     """Fill in what the cache has, and return the stamp of each file that is left to score."""
     left, engine = {}, running_engine()
-    has_reference = lru_cache(maxsize=None)(lambda name: cache.get(name, b"") is not None)
     for file, indices in files.items():
         try:
             stamp = digest(engine, fingerprint(file), *_beside(file, layout))
@@ -211,7 +199,7 @@ def _take_cached(
             _reject(scores, indices, f"cannot be read: {cause}; expected an .npz file")
             continue
         bodies = [body for each in scores if (body := cache.get(each._key(file), stamp))]
-        if len(bodies) < len(scores) or not all(has_reference(body[:16]) for body in bodies):
+        if len(bodies) < len(scores):
             left[file] = stamp
             continue
         for each, body in zip(scores, bodies, strict=True):

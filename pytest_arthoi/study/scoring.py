@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,9 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, MetricError, RolloutError
 from pytest_arthoi.metric import Record, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
-from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.study.cache import ENGINE, running_code
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
-from pytest_arthoi.study.references import Reference
+from pytest_arthoi.study.references import checksum_of
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
@@ -39,13 +38,8 @@ class Job(NamedTuple):
     """What stands for the code of other packages, in the process that asks."""
 
 
-class Scored(NamedTuple):
-    """One file's results."""
-
-    bodies: list[bytes]
-    """One for each protocol. `unpack` reads it."""
-    references: dict[bytes, bytes]
-    """The fingerprints that the bodies name, as JSON, by their hashes."""
+Scored: TypeAlias = list[bytes]
+"""One file's results, one for each protocol. `unpack` reads them."""
 
 
 class Head(NamedTuple):
@@ -81,13 +75,8 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
         if job.remote and not os.access(path, os.R_OK):
             raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
         try:
-            results = _evaluate(path, job.protocols, job.layout)
-            names = {reference: digest(reference) for _, reference in results}
-            bodies = [
-                _pack(result, names[reference], own, path)
-                for (result, reference), own in zip(results, figures, strict=True)
-            ]
-            scored.append(Scored(bodies, {name: text for text, name in names.items()}))
+            results = zip(_evaluate(path, job.protocols, job.layout), figures, strict=True)
+            scored.append([_pack(*result, own, path) for result, own in results])
         except RolloutError as error:
             scored.append(_cause(error, path))
         except MetricError as error:
@@ -113,11 +102,11 @@ def _evaluate(
             try:
                 results += _evaluate(path, [protocol], layout)
             except RolloutError as error:
-                results.append((error, b"null"))
+                results.append((error, bytes(16)))
         if all(isinstance(result, RolloutError) for result, _ in results):
             raise
         return results
-    reference = encode(Reference.of(rollout).as_json()).encode()
+    reference = checksum_of(rollout)
     return [(result, reference) for result in records_of(rollout, protocols)]
 
 
@@ -129,7 +118,7 @@ def _cause(error: RolloutError, path: str) -> str:
 def _pack(
     result: Record | RolloutError, reference: bytes, paths: Sequence[str], file: str
 ) -> bytes:
-    """The reference's hash, the head, the numbers, the record: a rerun need not parse the last."""
+    """The checksum, the head, the numbers, the record: a rerun need not parse the last."""
     if isinstance(result, RolloutError):
         return reference + f"{encode(Head(_cause(result, file)))}\n".encode()
     gates = result["gates"].get(result["protocol"]["primary"], ())
@@ -144,7 +133,7 @@ def _pack(
 
 
 def unpack(body: bytes, figures: int) -> tuple[bytes, Head, bytes, bytes]:
-    """Return a body's reference hash, its head, its numbers as float64, and its record as JSON.
+    """Return a body's reference checksum, head, numbers as float64, and record as JSON.
 
     The numbers are the figures, and then the value of the failed gate.
     """

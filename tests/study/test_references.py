@@ -46,6 +46,8 @@ def study(tmp_path, theirs):
         scene(BODIES + np.array([2.5, -5, 0])),
         scene(joint_active=[True]),
         scene(**second_joint(0 * DOOR), **second_part(False)),
+        scene(BODIES[..., [1, 2, 0]], np.roll(TURN, -1, axis=-1), up_axis="y"),
+        scene(ref_object_joint_pos=DOOR - 2 * np.pi * (DOOR > 0.5)),
     ],
     ids=[
         "float32",
@@ -56,6 +58,8 @@ def study(tmp_path, theirs):
         "another environment",
         "said aloud",
         "idle extras",
+        "y is up",
+        "wrapped",
     ],
 )
 def test_one_reference_saved_in_two_ways_is_one(tmp_path, theirs):
@@ -75,6 +79,8 @@ def test_one_reference_saved_in_two_ways_is_one(tmp_path, theirs):
         (scene(BODIES + np.array([0.2, 0, 0])), "ref_body_pos"),
         (scene(ref_body_pos=BODIES + np.array([2.5, 0, 0])), "ref_body_pos"),
         (scene(turn=TURN[..., ::-1]), "ref_body_quat"),
+        (scene(turn=TURN * [1, 1, 1, -1]), "ref_body_quat"),
+        (scene(BODIES[..., [1, 2, 0]] * [1.5, 1, 1], up_axis="y"), "ref_body_pos"),
         (scene(ref_contact=(TIME > 0)[..., None]), "ref_contact of 'hand' of 'panel' differs"),
         (scene(BODIES[:, :1], TURN[:, :1], ["pelvis"]), "only one has 'hand' in ref_body_pos"),
         (scene(**second_joint(DOOR)), "only one has 'latch' in ref_object_joint_pos"),
@@ -90,6 +96,34 @@ def test_two_references_for_one_case_are_refused_by_name(tmp_path, theirs, words
         with pytest.raises(ArthoiError, match="case 'a' has two references") as refusal:
             run_study(manifest, FINAL, cache=tmp_path)
         assert all(part in str(refusal.value) for part in (words, "runs/0.npz (ours", "(theirs"))
+
+
+@pytest.mark.parametrize("name", ["ref_body_pos", "ref_contact", "ref_object_joint_pos"])
+def test_two_frames_that_change_places_in_a_long_reference_are_a_difference(tmp_path, name):
+    ours = dict(np.load(save_rollout(tmp_path / "a.npz", frames=3000)))
+    ours[name][1500] = 1 - ours[name][1501] if name == "ref_contact" else ours[name][1501] + 0.02
+    theirs = ours | {name: ours[name][np.r_[:1500, 1501, 1500, 1502:3000]]}
+    rows = [row("ours", "a", file=ours), row("theirs", "a", file=theirs)]
+    with pytest.raises(ArthoiError, match=f"two references.*{name}"):
+        run_study(save_study(tmp_path, rows), FINAL)
+
+
+def test_a_long_reference_with_an_idle_joint_first_agrees_whole_and_condensed(tmp_path):
+    ours = dict(np.load(save_rollout(tmp_path / "a.npz", frames=1000, ref_phases=[[0, 10, 25]])))
+    wider = {k: np.hstack([0 * v, v]) for k, v in ours.items() if k.endswith("joint_pos")}
+    wider |= {"joint_names": ["latch", "joint"], "joint_links": ["panel"] * 2}
+    theirs = ours | wider | {"joint_types": ["revolute"] * 2, "ref_phases": [[1, 10, 25]]}
+    one, other = (Reference.of(read_rollout(each)) for each in (ours, theirs))
+    assert one.difference(other) is None
+    assert one.condensed().difference(other) is None
+    assert other.condensed().difference(one) is None
+
+
+def test_a_rerun_does_not_read_references_that_agreed(tmp_path, monkeypatch):
+    manifest = study(tmp_path, scene(BODIES.astype("f4")))
+    run_study(manifest, FINAL, cache=tmp_path)
+    monkeypatch.delattr("pytest_arthoi.study.cross_checks.read_rollout")
+    assert run_study(manifest, FINAL, cache=tmp_path).summary["counts"]["scored"] == 2
 
 
 def test_an_audit_refuses_them_too(tmp_path):
@@ -112,11 +146,11 @@ def test_a_rollout_without_the_array_hides_no_difference_between_others(tmp_path
 def test_a_fingerprint_needs_no_simulated_array_and_survives_json(tmp_path):
     file = save_rollout(tmp_path / "a.npz", **scene())
     stored = Reference.from_json(
-        json.loads(json.dumps(Reference.of(read_reference(file)).as_json()))
+        json.loads(json.dumps(Reference.of(read_reference(file)).condensed().as_json()))
     )
     assert stored.difference(Reference.of(read_rollout(file))) is None
     other = read_rollout(save_rollout(file, **scene(ref_object_joint_pos=DOOR / 2)))
-    assert "by 0.5 or more" in stored.difference(Reference.of(other))
+    assert "by 0.5" in stored.difference(Reference.of(other))
 
 
 def test_episodes_with_a_goal_differ_in_length_and_share_each_seeds_goal(tmp_path):

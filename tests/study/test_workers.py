@@ -100,7 +100,7 @@ def test_workers_end_with_a_killed_study(tmp_path, name):
     """The output reaches its end only when no worker holds it open."""
     code = (
         "import os, time; from pytest_arthoi.parallel import in_batches\n"
-        "def work(batch):\n    print(os.getpid(), flush=True); time.sleep(60)\n"
+        "def work(batch):\n    os.write(1, b'%d\\n' % os.getpid()); time.sleep(60)\n"
         "list(in_batches(work, range(2), 2))"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
