@@ -39,10 +39,15 @@ def evaluate_physics_rollout(
     diagnostics: bool = False,
     output: StrPath | None = None,
 ) -> Record:
-    """Score a rollout as `evaluate` does, and publish the record as `evaluation.json`.
+    """Score a rollout as `evaluate` does, and write the record as `evaluation.json`.
 
-    `output` is a file, or a folder that exists or ends in a slash. Without it the record goes
-    beside the rollout's file, and a rollout in memory is only scored.
+    Args:
+        rollout, protocol, layout, urdf, diagnostics: As for `evaluate`.
+        output: A file, or a folder that exists or ends in a slash. By default the record is written
+            beside the rollout's file. For a rollout in memory, it is then not written.
+
+    Returns:
+        The record.
     """
     record = evaluate(rollout, protocol, layout=layout, urdf=urdf, diagnostics=diagnostics)
     if output is None:

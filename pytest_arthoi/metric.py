@@ -34,15 +34,21 @@ def evaluate(
     urdf: StrPath | None = None,
     diagnostics: bool = False,
 ) -> Record:
-    """Score one rollout and return its record, in plain JSON types.
+    """Score one rollout.
 
-    `rollout` is the path of an `.npz` file, or a mapping of arrays, lists and scalars. `protocol`
-    is a shipped name, the path of a YAML file, or that file's content. A rollout that failed gets
-    a record; input that cannot be scored raises `RolloutError` or `ProtocolError`.
+    Args:
+        rollout: The path of a rollout's file, or a mapping of arrays, lists and scalars.
+        protocol: A protocol's name, the path of its file, that file's content, or a `Protocol`.
+        layout: Maps other keys, units or axes: the path of a layout file, or its content.
+        urdf: The object's URDF or MJCF file. It supplies or checks the joints' types and links.
+        diagnostics: Whether to add the diagnostics to the record.
 
-    `layout` maps a foreign file, and is a YAML file or its content. `urdf` is the object's URDF or
-    MJCF file, which supplies or cross-checks the joints' types and links. `diagnostics` adds D1 to
-    D6 to the record.
+    Returns:
+        The record, in plain JSON types. A rollout that failed gets a record too.
+
+    Raises:
+        RolloutError: The rollout cannot be scored.
+        ProtocolError: The protocol cannot be used.
     """
     loaded = load_protocol(protocol, diagnostics=diagnostics)
     (result,) = evaluate_many(rollout, [loaded], layout=layout, urdf=urdf)

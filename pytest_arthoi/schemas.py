@@ -64,8 +64,8 @@ def _layout() -> Schema:
     arrays = schema["properties"]["arrays"]
     schema["$defs"]["Array"] = arrays["additionalProperties"]
     arrays["properties"] = {
-        name: {"$ref": "#/$defs/Array", "description": f"({', '.join(map(str, sizes))})"}
-        for name, (_, sizes) in ARRAYS.items()
+        name: {"$ref": "#/$defs/Array", "description": f"({', '.join(map(str, sizes))}) {about}"}
+        for name, (_, sizes, about) in ARRAYS.items()
     }
     arrays |= {"additionalProperties": False, "required": list(ENDINGS)}
     return schema | {"required": ["arrays"]}

@@ -31,22 +31,29 @@ def _is_fair(candidate: Example) -> bool:
 
 
 def examples(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Example]:
-    """Return `(rollout, protocol)` pairs, with the settings aimed at what the rollout does.
+    """Draw `(rollout, protocol)` pairs for Hypothesis.
 
-    Limits lie on, just inside and just outside the measured values. The engine accepts every
-    pair, and rounding decides no verdict. Only `final_metrics_v1` has its settings varied.
+    Limits lie on, just inside and just outside the measured values. The engine accepts every pair,
+    and rounding decides no verdict.
+
+    Args:
+        protocol: The protocol. Only `final_metrics_v1` has its settings varied.
     """
     loaded = load_protocol(protocol)
     return recipes().map(lambda recipe: example_of(loaded, recipe)).filter(_is_fair)
 
 
 def rollouts(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Arrays]:
-    """Return rollouts that this protocol accepts as it is, as arrays by name for `np.savez`."""
+    """Draw rollouts for Hypothesis, as arrays by name for `np.savez`.
+
+    Args:
+        protocol: A protocol that accepts them.
+    """
     loaded = load_protocol(protocol)
     drawn = recipes().map(lambda recipe: suite_of(loaded).rollout(recipe, loaded))
     return drawn.filter(lambda arrays: _is_fair(Example(arrays, loaded.config)))
 
 
 def protocols() -> st.SearchStrategy[Record]:
-    """Return valid settings of `final_metrics_v1`, as plain data."""
+    """Draw valid settings of `final_metrics_v1` for Hypothesis, as plain data."""
     return examples().map(lambda drawn: drawn.protocol)

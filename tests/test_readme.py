@@ -21,6 +21,20 @@ def test_the_examples_give_what_they_show(arthoi, tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], {})
 
 
+def test_the_tutorial(arthoi, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (CHECKOUT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+        if language == "python":
+            exec(text, {})
+        for command, *shown in map(str.splitlines, text.split("$ arthoi ")[1:]):
+            done = arthoi(*shlex.split(command))
+            assert done.status == 0 and set(shown) <= set(done.out.splitlines()), done
+    assert "passes all of its 12 cases, and `hesitant` passes 10" in page
+    assert re.search(r"hesitant +12 +100.0 +83.3 .*precise +12 +100.0 +100.0 ", done.out, re.DOTALL)
+    assert re.search(r"precise +inconclusive", done.out)
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
@@ -28,7 +42,7 @@ def anchors(page):
 
 def test_links():
     broken = []
-    for page in [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]:
+    for page in [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")]:
         text = page.read_text(encoding="utf-8")
         for path, anchor in re.findall(r"\]\((?!https:)([^)#\s]*)#?([^)\s]*)\)", text):
             target = page.parent / path if path else page

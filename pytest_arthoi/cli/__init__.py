@@ -30,10 +30,8 @@ def _options(
     """
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """Run the command line. Always ends in `SystemExit`."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Signs such as ° and ≤ must not end a command.
-        sys.stdout.reconfigure(errors="backslashreplace")
+def application() -> typer.Typer:
+    """Return the command with all its subcommands."""
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,
@@ -43,8 +41,15 @@ def main(arguments: list[str] | None = None) -> None:
     )
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. Always ends in `SystemExit`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Signs such as ° and ≤ must not end a command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="arthoi")
+        application()(arguments, prog_name="arthoi")
     except (ArthoiError, OSError) as error:
         print(f"arthoi: {error}", file=sys.stderr)
         sys.exit(2)

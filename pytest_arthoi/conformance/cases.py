@@ -46,9 +46,9 @@ class Case:
     expect: Mapping[str, Any] | None
     """Values by field, as in `{"progress.value": 0.5}`; None if the input must be refused."""
     sections: str = ""
-    """A refusal is owed by an evaluator that claims one of these; by every one if empty."""
+    """An evaluator must refuse it only if it claims one of these. Empty means every evaluator."""
     open_rule: bool = False
-    """It turns on a † rule, so the profile `sources` reports it without failing."""
+    """It depends on a † rule, so the profile `sources` reports it without failing."""
     built_in_only: bool = False
     """Only the built-in engine has to pass it."""
     needs_extra: str = ""
@@ -56,7 +56,7 @@ class Case:
     variant: str = ""
     """Tells apart cases of one name, which run as one test."""
     control: tuple[Mapping[str, Any], Config] | None = None
-    """The input without the case's twist. If that fails too, the case's clause is not blamed."""
+    """The same input without the special part. If that fails too, this clause is not named."""
 
     @property
     def test_name(self) -> str:

@@ -2,7 +2,7 @@
 
 METRIC_SENTENCES = {
     "F1": "Only frames before the padding, the first non-finite value and the first fall count.",
-    "F2": "Angles are unwrapped and put on the reference's turn; lengths are left alone.",
+    "F2": "Angles are unwrapped and shifted by whole turns to meet the reference.",
     "F3": "The active joints are those that move and are marked, and share one stated type.",
     "F4": "Movement phases follow from the reference's smoothed speed, or from `ref_phases`.",
     "F5": "Progress is the best share of each phase's travel near its end, weighted by frames.",
@@ -18,7 +18,7 @@ SENTENCES = METRIC_SENTENCES | {
     "R2": "Only arrays that a metric needs are required, and an absent diagnostic is null.",
     "R3": "Bodies, joints, links and parts are matched by their names.",
     "R4": "An invalid file is refused, with the array and what is wrong with it.",
-    "R5": "A reference that is plainly in degrees or millimetres is refused.",
+    "R5": "A reference that is clearly in degrees or millimetres is refused.",
     "R6": "The result does not depend on how the arrays were saved.",
     "P3": "A protocol's own thresholds must not let a negative scenario pass.",
     "P4": "A scenario's expectations come from its physics and from the protocol's page.",
@@ -26,8 +26,8 @@ SENTENCES = METRIC_SENTENCES | {
     "P7": "Neither the record of a frozen rollout nor the live simulation may drift.",
     "P8": "The legacy and final verdicts disagree only where the golden table says so.",
     "P9": "Every scenario has an intact golden, and every golden has a scenario.",
-    "P11": "Given a valid rollout, an evaluator returns every core field and leaves the file be.",
-    "P12": "A change that means nothing physically leaves the record as it is.",
+    "P11": "Given a valid rollout, an evaluator returns every core field and does not change the file.",
+    "P12": "A change with no physical meaning does not change the record.",
     "P13": "An evaluator agrees with the built-in engine on generated rollouts and settings.",
     "P17": "The rules are the same for rollouts of every size, with any names and magnitudes.",
     "P18": "A record depends only on the rollout and the protocol of that call.",

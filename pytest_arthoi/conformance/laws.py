@@ -35,9 +35,11 @@ class Law:
     """A change to the input. Without a `relation`, no compared field may change with it."""
 
     name: str
+    """What must hold, as in `moving the world changes nothing`."""
     clauses: str
     """The clauses, beside P12, that make it true."""
     change: Callable[[Example, Generator], tuple[Example, Example]]
+    """Takes an example and a random generator, and returns the two examples to compare."""
     relation: Callable[[Any, Any], bool] | None = None
     """Holds between a field's value before and after the change."""
     fields: tuple[str, ...] = ()

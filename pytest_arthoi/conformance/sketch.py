@@ -105,13 +105,23 @@ def sketch(
     ref_distance: Mapping[str, Series] | None = None,
     **arrays: Any,
 ) -> Arrays:
-    """Return a perfect replay of `r` at 10 frames a second, but for what is stated.
+    """Build a small rollout for a worked case: a perfect replay at 10 frames a second.
 
-    `r`, `q` and `error` (q − r) are one series for a joint named `door`, or series by joint name.
-    `types` has a word for each joint, or one for all. `human` shifts every body sideways.
-    The four contact arguments hold series by pair, as in `{"left base": …}`: a part, then `base` or
-    the joint whose link it is. A bare series, and the default of touching throughout with 10 N,
-    are for the right hand on the first joint's link. Other keywords set or remove whole arrays.
+    A series is a list of numbers, or text in which `1*4` stands for four ones. A short one keeps
+    its last value.
+
+    Args:
+        r, q, error: The reference, the position, and q − r. Each is one series for a joint named
+            `door`, or series by joint name.
+        types: A joint type for each joint, or one for all.
+        human: Shifts every body sideways, in m.
+        required, force, distance, ref_distance: Series by pair, as in `{"left base": …}`: a part,
+            then `base` or the joint whose link it is. One series alone is for the right hand on the
+            first joint's link, which by default touches all the time with 10 N.
+        **arrays: Whole arrays to set. None removes one.
+
+    Returns:
+        The arrays by name.
     """
     joints = list(_by_joint(r))
     frames = max(len(series(values)) for values in _by_joint(r).values())

@@ -25,13 +25,19 @@ def shipped_protocols() -> Mapping[str, Path]:
 
 
 def load_protocol(source: ProtocolSource, *, diagnostics: bool = False) -> Protocol:
-    """Return the protocol for a shipped name, the path of a YAML file, or a file's content.
+    """Read and validate a protocol.
 
-    A path that ends in `.lock` gives the protocol that `arthoi lock` has locked. Its status is
-    `final` if the installed pytest-arthoi is the locked one.
+    Args:
+        source: A protocol's name, the path of its file, or that file's content. A path that ends in
+            `.lock` gives the protocol that `arthoi lock` has locked. Its status is `final` if the
+            installed pytest-arthoi is the locked one.
+        diagnostics: Whether its records hold the diagnostics. Signature and verdicts stay the same.
 
-    With `diagnostics`, its records also hold D1 to D6; signature and verdicts stay the same.
-    Raises `ProtocolError`, naming the file, the key and what was found.
+    Returns:
+        The protocol.
+
+    Raises:
+        ProtocolError: It cannot be used. The message names the file, the key and what was found.
     """
     if diagnostics:
         return load_protocol(source).with_diagnostics

@@ -53,8 +53,11 @@ class Protocol:
         final: bool = False,
     ) -> None:
         form = stated.as_gates()
-        self.name, self.aggregation = form.protocol, form.aggregation
+        self.name = form.protocol
+        """The value of `metrics.protocol` in its file."""
         self.status = "final" if final else form.status
+        """`provisional`, `reconstruction`, `published`, or `final` if it comes from a lock."""
+        self.aggregation = form.aggregation
         self.verdicts, self.primary, self.clauses = form.verdicts, form.primary, form.clauses
         self.paper = form.paper
         """How the protocol's own paper aggregates rollouts, if the file says."""
@@ -71,7 +74,7 @@ class Protocol:
         """The figures of the record, by metric."""
 
         self.signature = self._sign(stated)
-        """Twelve hex digits of the configuration's meaning (C4), to quote beside a result."""
+        """A hash of its settings in twelve hex digits, to quote beside a result (C4)."""
         self.evidence = form.evidence.statement(self.signature) if form.evidence else None
         """What shows that it gives its paper's numbers, in words; None if the file does not say."""
         for name in form.settings:

@@ -48,12 +48,20 @@ def cluster_interval(
     method: Method = "jackknife",
     kind: Kind | None = None,
 ) -> tuple[float, float] | tuple[None, None]:
-    """Return `(low, high)` for the mean of `values`, or `(None, None)` if there is no interval.
+    """Compute a study's confidence interval for the mean of some values.
 
-    Give one value per case (its mean over seeds; for a comparison, its paired difference), and
-    in `clusters` each case's object. Only `method="bootstrap"` uses `seed`. Without `kind`, it
-    is `rate` for values in [0, 1] that touch an end or are all equal, `error` for others that
-    are not negative, `rate_difference` for others in [−1, 1], and else `mean`.
+    Args:
+        values: One value for each case: its mean over seeds, or its paired difference.
+        clusters: Each case's sampling unit, such as its object.
+        seed: The seed of the bootstrap.
+        confidence: A share between 0 and 1.
+        method: `jackknife` or `bootstrap`.
+        kind: By default `rate` for values in [0, 1] that touch an end or are all equal, `error` for
+            others that are not negative, `rate_difference` for others in [−1, 1], and else `mean`.
+            State it for differences, which can all be positive by chance.
+
+    Returns:
+        `(low, high)`, or `(None, None)` if there is no interval.
     """
     try:
         column = np.asarray(values, dtype=np.float64)

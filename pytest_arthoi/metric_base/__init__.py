@@ -230,7 +230,7 @@ class Metric:
         self.prepare()
 
     def prepare(self) -> None:
-        """Do the work that all quantities share, and refuse a rollout that makes no sense."""
+        """Override this to do work that all values share, or to raise `RolloutError`."""
 
     @classmethod
     def needed_arrays(cls, settings: Any) -> tuple[str, ...]:

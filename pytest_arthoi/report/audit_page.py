@@ -42,9 +42,16 @@ def write_audit(
     urdf: StrPath | None = None,
     **options: Unpack[AuditOptions],
 ) -> Audit:
-    """Run `run_audit` with these options, and write its folder. A failed run changes no page.
+    """Do what `arthoi audit` does: run an audit, and write its folder.
 
-    `out` also keeps the cache. `urdf` draws the object of rows that have no `model`.
+    Args:
+        manifest, old, new: As for `run_audit`.
+        out: The folder for the pages and the cache. A failed run changes no page.
+        urdf: The object to draw for rows that have no `model`.
+        options: See `AuditOptions`.
+
+    Returns:
+        What `run_audit` returns.
     """
     models = Models(read_manifest(manifest), urdf)
     inputs = manifest, old, new, urdf, options.get("layout")

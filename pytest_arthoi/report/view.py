@@ -42,10 +42,16 @@ def write_view(
     urdf: StrPath | None = None,
     model: StrPath | None = None,
 ) -> Record:
-    """Score a rollout, write its self-contained page to `out`, and return its record.
+    """Score a rollout, and write its page as one HTML file.
 
-    `layout` and `urdf` are those of `evaluate`. If the rollout does not hold the object's shape,
-    it is drawn from `model`, a URDF or MJCF file that changes no figure, or else from `urdf`.
+    Args:
+        rollout, protocol, layout, urdf: As for `evaluate`.
+        out: The file.
+        model: A URDF or MJCF file to draw, if the rollout does not hold the object's shape. It
+            changes no figure. The default is `urdf`.
+
+    Returns:
+        The record.
     """
     return _write(rollout, {"": protocol}, out, layout, urdf, model)[0]
 

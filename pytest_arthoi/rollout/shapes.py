@@ -85,7 +85,7 @@ def check_shapes(stored: tuple[tuple[str, Shape], ...]) -> Shapes:
 
 
 def _planned(name: str, found: Shape, meant: Shape) -> Planned:
-    kind, sizes = ARRAYS[name]
+    kind, sizes, _ = ARRAYS[name]
     return Planned(
         name,
         reshape=None if found == meant else meant,

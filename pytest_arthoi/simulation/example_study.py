@@ -1,4 +1,4 @@
-"""Simulate a whole study, with its manifest (S1): objects × controllers × conditions × seeds."""
+"""Simulate a whole study, with its manifest: objects × controllers × conditions × seeds."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -99,9 +99,17 @@ def simulate_study(
     jobs: int = -1,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Path:
-    """Write the rollouts, then `manifest.csv`, and return its path. `jobs` of −1 uses all cores.
+    """Simulate the example study. Another study's manifest is never replaced.
 
-    The files do not depend on `jobs`. Another study's manifest is never replaced.
+    Args:
+        folder: The folder for the rollouts and `manifest.csv`.
+        seeds: The number of seeds.
+        conditions: The names of the conditions.
+        jobs: The number of workers, or −1 for one per core. The files do not depend on it.
+        on_progress: Is called with the work done, and the whole work.
+
+    Returns:
+        The manifest's path.
     """
     for condition in conditions:
         if condition not in CONDITIONS:

@@ -19,7 +19,9 @@ class Channel:
     """How a name under `motion` moves the object: qpos = its default + `scale` × value."""
 
     joint: str
+    """The joint's name in the MJCF."""
     scale: float
+    """The joint's motion in rad or m for a value of 1."""
     column: int = 0
     """Which of the joint's numbers, for a free joint."""
 
@@ -38,9 +40,13 @@ class Stage:
     """
 
     root: str
+    """The name of the object's root body."""
     bodies: str
+    """Its `<body>` elements."""
     channels: dict[str, Channel]
+    """By the names that may stand under `motion`."""
     actuators: str = ""
+    """The content of the `<actuator>` element."""
     links: tuple[str, ...] | None = None
     """The bodies to record as links. By default, the root and each body that has a joint."""
 
@@ -49,6 +55,7 @@ class Scene(Model):
     """The `scene` section of a scenario. Each kind of scene is a subclass with its own keys."""
 
     kind: str
+    """The name under which it is registered."""
 
     @property
     def links(self) -> Collection[str]:

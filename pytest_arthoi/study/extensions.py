@@ -31,6 +31,7 @@ class Trait(NamedTuple):
     label: str = ""
     """Its heading, if its name does not make a good one."""
     better: Better = None
+    """`higher`, `lower`, or None if neither is better."""
     if_missing: float | bool | None = None
     """What a rollout that never ran counts as. Without it, that rollout is left out."""
     share: bool = False
@@ -65,9 +66,10 @@ class ExtraColumn(NamedTuple):
 
 
 class Extension(NamedTuple):
-    """Figures are named as in `summary.json`: `progress.hold`, `success.outcome.passed`."""
+    """What a protocol adds to a study. Figures are named as in `summary.json`: `progress.hold`."""
 
     traits: Mapping[str, Trait] = {}
+    """How the study treats each figure."""
     main: Sequence[str] = ()
     """The figures that stand beside success in the main table."""
     compared: Sequence[str] = ()

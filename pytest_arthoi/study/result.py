@@ -29,9 +29,10 @@ def _frame(rows: Any, columns_if_empty: Sequence[str] = ()) -> "DataFrame":
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    """A study under one protocol. `summary` is the content of `summary.json`."""
+    """A study under one protocol."""
 
     summary: Summary = field(repr=False)
+    """The content of `summary.json`."""
     scores: Scores = field(repr=False)
     figures: Figures = field(repr=False)
     """Each figure of each rollout, by intention to treat, in the order of `scores.rows`."""
@@ -77,7 +78,7 @@ class StudyResult:
 
     @cached_property
     def comparisons(self) -> "DataFrame":
-        """Each method less the baseline."""
+        """Each method minus the baseline."""
         columns = ("split", "method", "baseline", "condition", *_FIGURE, "verdict")
         return _frame(self.summary["comparisons"], columns)
 

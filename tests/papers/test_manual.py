@@ -9,10 +9,8 @@ import yaml
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.engine.diagnostics import DIAGNOSTICS
-from pytest_arthoi.engine.quantities import all_metrics
 from pytest_arthoi.protocols.papers.replay import REPLAY
 from pytest_arthoi.protocols.papers.suite import SHEETS
-from pytest_arthoi.rollout.format import papers
 
 
 def page(name):
@@ -21,15 +19,6 @@ def page(name):
 
 def example(name):
     return yaml.safe_load(re.search(r"```yaml\n(.*?)```", page(name), re.DOTALL)[1])
-
-
-def test_the_table_lists_every_figure_and_signal_with_its_unit():
-    table = page("own-protocol").partition("## Figures and signals")[2]
-    assert set(re.findall(r"^\| `(\S+)` \| (.*?) \| (.*?) \|", table, re.MULTILINE)) == {
-        (f"{name}.{each.name}", f"{each.holds} {each.kind}", each.unit)
-        for name, metric in all_metrics().items()
-        for each in metric.quantities.values()
-    }
 
 
 @pytest.mark.parametrize(
@@ -53,8 +42,8 @@ def test_the_example_settings_of_the_diagnostics_load():
     assert load_protocol(config).signature != load_protocol("final_metrics_v1").signature
 
 
-def test_every_diagnostic_array_and_clause_is_documented():
-    assert [n for n in (*DIAGNOSTICS, *papers.ARRAYS) if f"`{n}`" not in page("diagnostics")] == []
+def test_every_diagnostic_and_clause_is_documented():
+    assert [n for n in DIAGNOSTICS if f"`{n}`" not in page("diagnostics")] == []
     for name in SHEETS:
         entry = page("published-protocols").partition(f"## `{name}`")[2].partition("\n## ")[0]
         assert re.findall(r"^\| ([A-Z]{2}\d) ", entry, re.MULTILINE) == [

@@ -13,15 +13,15 @@ def humantracker(
     exports: Annotated[
         list[Path], typer.Argument(metavar="EXPORT...", help="Folders with a rollouts.jsonl.")
     ],
-    motions: Annotated[Path, typer.Option(help="The folder of the source motions.")],
+    motions: Annotated[Path, typer.Option(help="The folder with Daily/, Ground/ and so on.")],
     robot: Annotated[Path, typer.Option(help="The G1's MJCF file. Meshes may be absent.")],
     out: Annotated[Path, typer.Option(help="The folder for the rollouts and manifest.csv.")],
     test_json: Annotated[
         Path | None,
-        typer.Option(help="The motions that every tracker owes. Default: MOTIONS/test.json."),
+        typer.Option(help="The motions that each tracker must run. Default: MOTIONS/test.json."),
     ] = None,
     method: Annotated[str | None, typer.Option(help="Another name for the tracker.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Tells a tracker's runs apart.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The number of this run of the tracker.")] = 0,
 ) -> None:
     """Turn HumanTracker exports into rollouts and a manifest for `arthoi study`."""
     from pytest_arthoi.cli.progress_bar import progress_bar

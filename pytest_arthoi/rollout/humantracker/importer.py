@@ -51,10 +51,21 @@ def import_exports(
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Imported:
-    """Add the exports' trackers to `out`. If any file is unusable, `out` stays as it was.
+    """Add the trackers of HumanTracker exports to a folder of rollouts and its manifest.
 
-    The schedule is `motion_list` (default: `test.json` among the motions, if it is there) and
-    whatever else any tracker ran. `method` renames the exports' one tracker.
+    Args:
+        exports: Folders that hold a `rollouts.jsonl`.
+        motions: The folder of the source motions.
+        robot: The G1's MJCF file.
+        out: The folder. If any file is unusable, it stays as it was.
+        motion_list: The motions that each tracker must run, besides those that any tracker ran. The
+            default is `test.json` in `motions`, if it is there.
+        method: Another name for the exports' one tracker.
+        seed: The number of this run of the tracker.
+        progress: Is called with the number of motions done, and the number of all.
+
+    Returns:
+        The path `manifest`, the number of `rollouts`, and a sentence for each that is `absent`.
     """
     root, out, model = Path(motions), Path(out), load_robot(robot)
     runs = _runs(exports, method)

@@ -82,7 +82,7 @@ class Converter:
         )
 
     def _columns(self, name: str, array: NDArray[Any], entry: Entry) -> NDArray[Any]:
-        kind, sizes = ARRAYS[name]
+        kind, sizes, _ = ARRAYS[name]
         first = 1 if rows_of(name) else 0
         if name == "ref_phases":
             return self._phases(array)

@@ -115,7 +115,7 @@ def _guess(key: str, header: Header, batched: bool, taken: set[str]) -> str | No
         name = prefix + own
         if name not in ARRAYS or name in taken or not re.match(rule, " ".join(words)):
             continue
-        kind, sizes = ARRAYS[name]
+        kind, sizes, _ = ARRAYS[name]
         if (header.dtype.kind in "USO") != (kind in ("text", "names")):
             continue
         spare = batched and rows_of(name)

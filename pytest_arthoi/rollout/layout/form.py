@@ -275,7 +275,7 @@ def _options(name: str, entry: Entry) -> set[str]:
     """Return the keys that have an effect on this array, so that none is dropped in silence."""
     if entry.absent or entry.flags:
         return {ABSENT} if entry.absent or name != "termination" else {"flags", "file", "key"}
-    kind, sizes = ARRAYS[name]
+    kind, sizes, _ = ARRAYS[name]
     is_contact = len(named_axes(name)) == 2
     applies = {
         **dict.fromkeys(("names", "columns", "drop"), bool(sizes) and name != "ref_phases"),

@@ -228,7 +228,7 @@ class Mapped:
         known: dict[str | int, int] = {"S": 0}
         for name, shape in shapes.items():
             known |= zip(ARRAYS[name].sizes, shape, strict=True)
-        for name, (_, sizes) in ARRAYS.items():
+        for name, (_, sizes, _) in ARRAYS.items():
             if rows_of(name) == "S" and all(isinstance(s, int) or s in known for s in sizes):
                 arrays[name] = np.zeros([s if isinstance(s, int) else known[s] for s in sizes])
         return self.validated(arrays)

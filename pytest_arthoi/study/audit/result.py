@@ -34,25 +34,32 @@ class Flip(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
-    """The result, which names no method's rate unless `rankings` was asked for."""
+    """An audit's result. It has no rate per method, unless rankings were asked for."""
 
     old: dict[str, str]
-    """Its `kind` (`protocol`, `function`, `stored` or `column`), `name`, and so on."""
+    """The old side's `kind` (`protocol`, `function`, `stored` or `column`), `name`, and so on."""
     new: dict[str, str]
+    """The same for the new side."""
     rows: list[Row]
     """Every visible row that stays in the denominator, as a study schedules them."""
     matrix: dict[str, int]
+    """The numbers `pass_pass`, `pass_fail`, `fail_pass` and `fail_fail`: old, then new."""
     flips: list[Flip]
+    """The rollouts that only one side passes."""
     shifts: list[dict[str, Any]]
+    """How each figure that both sides report has changed."""
     invalid: list[tuple[Row, str, str]]
     """(row, `old` or `new`, cause) for each refusal. It fails on that side."""
     missing: int
+    """The number of absent rollouts."""
     sealed: int
     """How many private rows were left unopened."""
     excluded: dict[str, str]
+    """The reason for each case that the manifest excludes."""
     stored_by_engine: dict[str, int]
     """How many stored verdicts say that this engine made them, by protocol."""
     rankings: dict[str, Any] | None
+    """Each method's two rates and ranks."""
     results: tuple[Results, Results] = field(repr=False, compare=False)
     """What the old and the new side say of each row."""
 

@@ -11,12 +11,14 @@ COLUMN = "column:"
 
 
 class Function(NamedTuple):
-    """A team's evaluator: `call(path, protocol)` returns a record, and raising is a refusal."""
+    """Your evaluator: `call(path, protocol)` returns a record, or raises to refuse the rollout."""
 
     call: Callable[[str, dict[str, Any]], object]
+    """The function. It gets the rollout's path and the protocol."""
     protocol: ProtocolSource
     """What it is given, as a plain dict."""
     label: str = "function"
+    """Its name in the outputs."""
 
 
 Side: TypeAlias = Protocol | Function | str
