@@ -29,7 +29,7 @@ def test_no_page_is_stale(pages):
 
 
 def test_every_option_figure_and_setting_is_described(pages):
-    rows = [line for name in ("commands", "metrics") for line in pages[name].splitlines()]
+    rows = [line for name in ("commands", "metrics", "files") for line in pages[name].splitlines()]
     assert [row for row in rows if "| None |" in row] == []
     assert [row for row in rows if row.count(" | ") == 2 and row.endswith("|  |")] == []
 

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import Any, Literal, get_args, get_origin
 
 import typer
+from pydantic import BaseModel
 
 import pytest_arthoi
 from pytest_arthoi import cli, plugin
@@ -42,6 +43,35 @@ MEMBERS = {
     "Metric": "needs reads uses may_use Settings clauses section prepare prefix of",
 }
 """For a class that the engine also uses, the members that are public."""
+FILES = {
+    "Layout": {
+        "Top level of a layout": "rollout.layout.form:LayoutForm",
+        "An entry of `arrays`": "rollout.layout.form:Entry",
+        "`reference` of a layout": "rollout.layout.form:Reference",
+        **{
+            f"`{key}`": f"rollout.layout.form:{key.title()}"
+            for key in ("environments", "episodes", "done", "trim")
+        },
+    },
+    "Scenario": {
+        "Top level of a scenario": "simulation.scenario:Scenario",
+        "`scene` with a door or a drawer": "simulation.cabinet:Cabinet",
+        "`scene` with a bottle": "simulation.bottle:Bottle",
+        "`reference` of a scenario": "simulation.script:Reference",
+        "`performance`": "simulation.script:Performance",
+        "`hands.right`, `hands.left`": "simulation.script:Hand",
+        "`edits`": "simulation.script:Edits",
+        "An entry of `premises`": "simulation.checks:Claim",
+        "An entry of `expect`": "simulation.checks:Expectation",
+    },
+    "Protocol": {
+        "`metrics`": "engine.gate_form:GateForm",
+        "A gate": "engine.gates:Gate",
+        "`paper`": "engine.paper:Paper",
+        "An entry of `paper.figures`": "engine.paper:PaperFigure",
+    },
+}
+"""The model behind each section of a YAML file."""
 DEFINITION = re.compile(
     r"^(?:\| |(?:- )?\*\*)([A-Z]{1,2}\d+)†?(?:\.?\*\*| \||\.)? (.*?)(?:\*\*| \||$)", re.MULTILINE
 )
@@ -194,12 +224,32 @@ def settings(model: Any) -> Iterator[tuple[str, str, str]]:
     for key, field in model.model_fields.items():
         default = field.get_default(call_default_factory=True)
         kind, note = field.annotation, ""
-        if get_origin(kind) is Literal:
-            note = f" One of {codes(get_args(kind))}."
+        choices = [
+            each
+            for k in (kind, *get_args(kind))
+            if get_origin(k) is Literal
+            for each in get_args(k)
+        ]
+        if len(choices) > 1 and not all(f"`{each}`" in described[key][1] for each in choices):
+            note = f" One of {codes(choices)}."
         elif "revolute" in getattr(kind, "model_fields", ()):
             note = " Written `{revolute: …, prismatic: …}`."
-        shown = "required" if field.is_required() else f"`{json.dumps(default)}`"
+        is_empty = default in (None, [], {}) or isinstance(default, BaseModel)
+        shown = (
+            "required" if field.is_required() else "" if is_empty else f"`{json.dumps(default)}`"
+        )
         yield f"`{key}`", shown, described[key][1] + note
+
+
+def files() -> Iterator[str]:
+    yield "# Keys of layouts, scenarios and protocols"
+    for title, sections in FILES.items():
+        yield f"## {title}"
+        for heading, path in sections.items():
+            model = pkgutil.resolve_name(f"pytest_arthoi.{path}")
+            yield f"### {heading}"
+            yield from prose(model.__doc__ or "")
+            yield table("Key,Default,Meaning", settings(model))
 
 
 def arrays() -> Iterator[str]:
@@ -281,7 +331,7 @@ def pages() -> dict[Path, str]:
     note = "<!-- Generated from the code by docs/reference/generate.py. Do not edit. -->"
     return {
         HERE / f"{page.__name__}.md": "\n\n".join(filter(None, [note, *page()])) + "\n"
-        for page in (api, metrics, arrays, commands, clauses)
+        for page in (api, metrics, arrays, files, commands, clauses)
     }
 
 

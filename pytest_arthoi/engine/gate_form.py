@@ -54,7 +54,7 @@ class Spelling(Header):
 
 
 class GateForm(Spelling):
-    """The one model of a protocol. Every other spelling is translated to it."""
+    """A protocol in the general form. The engine translates every other form to this one."""
 
     settings: Sections = Field(default_factory=dict)
     """Each metric's own section, by the metric's name."""

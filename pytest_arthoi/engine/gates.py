@@ -41,10 +41,15 @@ class Condition(Model):
     """One comparison with one limit, written as in `at_most: 0.2`."""
 
     at_most: Limit | None = None
+    """A limit. State exactly one of these five keys."""
     below: Limit | None = None
+    """A limit that itself fails."""
     at_least: Limit | None = None
+    """A lower limit."""
     above: Limit | None = None
+    """A lower limit that itself fails."""
     equals: bool | None = None
+    """The value that a flag must have."""
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -80,6 +85,7 @@ class Gate(Condition):
     name: str
     """The `failure_reason` of a rollout that fails here first."""
     signal: str
+    """A signal or a figure, such as `human.error_m`."""
     reduce: (
         Literal[
             "mean", "largest", "smallest", "last", "share", "longest_run_seconds",
@@ -87,15 +93,18 @@ class Gate(Condition):
         ]
         | None
     ) = None  # fmt: skip
-    """Absent for a figure, which is one number already."""
+    """How a signal becomes one value. Leave it out for a figure."""
     frames: Condition | None = None
-    """Marks the frames that `share` and the runs count."""
+    """Marks the frames that `share` and the runs count, as in `{above: 0.1}`."""
     spare_first: Annotated[int, Field(ge=0)] = 0
-    """So many frames at the start are not judged."""
+    """The number of frames at the start that are not judged."""
     spare_last: Annotated[int, Field(ge=0)] = 0
-    """So many frames at the end of the schedule are not judged."""
+    """The number of frames at the end of the schedule that are not judged."""
     if_null: Literal["fail", "skip", "undecided"] = "fail"
+    """Without a value the gate can `fail`, which also makes its arrays required. Or the verdict can
+    `skip` it, or be `undecided`, which is null."""
     clause: str | None = None
+    """The code of the rule that it applies."""
 
     @model_validator(mode="after")
     def _fits_its_signal(self) -> Self:

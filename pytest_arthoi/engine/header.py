@@ -69,12 +69,18 @@ class Aggregation(Model):
 
 class Header(Model):
     schema_version: Annotated[Literal[1, 2], versions_up_to(SCHEMA_VERSION)]
+    """The version of the file's format."""
     protocol: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    """The protocol's name."""
     status: Annotated[
         Literal["provisional", "reconstruction", "published"], BeforeValidator(_not_final)
     ] = "provisional"
+    """Records and captions show it."""
     evidence: Evidence | None = None
+    """What shows that it gives a paper's numbers."""
     aggregation: Aggregation | None = None
+    """A study's `interval`, `confidence`, `margin`, `sampling_unit` and `sweeps`. Sweeps apply only
+    if `progress` or `object_motion` is reported."""
 
     @field_validator("aggregation", mode="before")
     @classmethod

@@ -27,11 +27,14 @@ class PaperFigure(Model):
     """
 
     name: Annotated[str, Field(pattern=r"^\w+$")]
+    """The column's name."""
     figure: str
     """`success`, `success.<verdict>`, or a path under the record's `metrics`."""
     better: Literal["higher", "lower"]
+    """Which direction is better."""
     if_missing: float | None = None
-    """What a missing or invalid rollout counts as under intention to treat. Null leaves it out."""
+    """What a missing or invalid rollout counts as. By default a verdict fails, and any other figure
+    is left out."""
     min_seconds: Positive | None = None
     """The paper drops a rollout whose `Paper.duration` is below this."""
     keep: Literal["all", "successes", "common_successes", "best_trial", "any_trial"] = "all"
@@ -44,7 +47,7 @@ class PaperFigure(Model):
     makes the task one.
     """
     unit: Literal["trial", "frame", "task", "object"] = "trial"
-    """What weighs the same: each rollout, each frame, each task's mean, or each object's mean."""
+    """What has equal weight: each rollout, each frame, each task's mean, or each object's mean."""
     frames: str = "completion.valid_frames"
     """The figure that holds a rollout's weight: with the unit `frame` or, if it is stated, within
     each task or object."""

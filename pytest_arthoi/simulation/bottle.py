@@ -17,6 +17,8 @@ class Bottle(Scene):
     """A free bottle on a table before the right hand: a rigid object."""
 
     kind: Literal["bottle"]
+    """`bottle`. It weighs 0.5 kg. Its channels are `bottle_forward_m`, `bottle_left_m` and
+    `bottle_up_m`."""
     slack_m: Annotated[float, Field(ge=0, le=0.4)] = 0
     """How far the neck slips through the hook before its lip is caught."""
     friction: Factor = 1

@@ -26,12 +26,19 @@ class Cabinet(Scene):
     """A cabinet with a door or a drawer before the right hand, and maybe one before the left."""
 
     kind: Literal["door", "drawer"]
+    """Also the name of its link and its joint."""
     second: Literal["door", "drawer"] | None = None
+    """Another one before the left hand, named `second_door` or `second_drawer`."""
     width_m: Annotated[float, Field(ge=0.25, le=0.6)] = 0.4
+    """The width."""
     handle_height_m: Annotated[float, Field(ge=0.5, le=1.4)] = 1.08
+    """The handle's height above the floor."""
     damping: Factor = 1
+    """A factor on 0.5 N·m·s/rad for a door, or 5 N·s/m for a drawer."""
     friction: Factor = 1
+    """A factor on 0.3 N·m for a door, or 2 N for a drawer."""
     mass: Annotated[float, Field(ge=0.1, le=100)] = 1
+    """A factor on 2 kg for a door, or 1.5 kg for a drawer."""
     spring: NonNegativeFloat = 0
     """Pulls the first link shut, in N·m/rad or N/m."""
     direction: Literal[1, -1] = 1
@@ -44,7 +51,8 @@ class Cabinet(Scene):
     """A motor on the first joint, or a ram against its link, follows the performance's motion.
     A damper is an actuator that only resists the first joint's speed."""
     handle: Literal["fixed", "lever"] | None = None
-    """Make the first link's handle a link of its own, `handle`. A lever unlatches its door."""
+    """Makes the first handle a link of its own, `handle`. A door's lever unlatches it when
+    `handle_deg` is about 25. A hand that holds the door or drawer then goes to its front."""
 
     @model_validator(mode="after")
     def _lever_is_on_a_door(self) -> Self:

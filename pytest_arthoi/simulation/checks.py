@@ -16,9 +16,13 @@ class Bound(Model):
     """Either `equals`, for a number `within` a tolerance, or a range with `min`, `max` or both."""
 
     equals: JsonValue = None
+    """The exact value: any JSON value."""
     within: NonNegativeFloat | None = None
+    """For a number, the tolerance of `equals`."""
     min: float | None = None
+    """The smallest value, in place of `equals`."""
     max: float | None = None
+    """The largest value, in place of `equals`."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -62,6 +66,7 @@ class Expectation(Bound):
     """What one field of a protocol's record must be, and the clause that says so."""
 
     clause: str
+    """The code of the rule from which the value follows."""
     field: str
     """A dotted path in the record, such as `metrics.progress.phases.0.value`."""
 
@@ -86,8 +91,12 @@ class Claim(Bound):
     """What must have happened in the simulator for the scenario to show what its name says."""
 
     measure: Measure
+    """Of a channel: its `final`, `peak` or `travel`; the joint's last `reading` in rad or m; the
+    largest `motor_force`. Of two bodies: `touch_s` with 0.5 N or more, the `longest_gap_s` between
+    touches, or the `nearest_m` distance. Of one body: its `lowest_m` height, or its largest
+    distance from its start (`moved_m`) or its reference (`off_reference_m`)."""
     of: str
-    """A channel of the scene, such as `door_deg`, or a body."""
+    """A channel, such as `door_deg`, or a body. `human`, `floor` and `ram` are bodies too."""
     against: str | None = None
     """The other body, for the measures of a pair."""
     until_s: NonNegativeFloat | None = None

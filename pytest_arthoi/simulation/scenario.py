@@ -39,27 +39,39 @@ class Scenario(Model):
     """The scene, the reference, how the performance departs from it, and what must follow."""
 
     schema_version: Literal[1, 2]
+    """The version of the file's format."""
     description: str
+    """What the scenario shows."""
     fps: Annotated[float, Field(ge=5, le=250)] = 25
+    """The frames per second."""
     seconds: Annotated[float, Field(ge=0.5, le=120)] = 3
+    """The length."""
     scene: Annotated[
         SerializeAsAny[Scene],
         BeforeValidator(_of_its_kind, json_schema_input_type=Cabinet | Bottle),
     ]
+    """The object."""
     reference: Reference
+    """The motion that should happen."""
     performance: Performance = Performance()
+    """How the simulated motion differs from it."""
     edits: Edits = Edits()
+    """Changes to the recorded file."""
     premises: list[Claim] = Field(min_length=1)
+    """What must have happened in the simulator. Give at least one."""
     substeps: list[Claim] = Field(default=[])
     """A plan. The first frame at which each claim holds is stored in `substep_frames`."""
     goal: dict[str, float] = Field(default={})
-    """By channel, the value for `object_joint_goal`. Any other joint has the goal 0."""
+    """By channel, the value for `object_joint_goal`. With other joints, also state
+    `reference.active`."""
     caught_by: list[Gate] = Field(default=[])
-    """All gates of Success B that catch it. Any entry marks a negative scenario."""
+    """Marks a negative scenario, which nobody would call a success. List all gates of Success B
+    that fail it, or only `completion` if it ends early. Version 1 may leave out the gates after
+    `contact`."""
     caught_by_a: list[Gate] = Field(default=[])
     """The same for Success A; empty where A lets a negative scenario pass."""
     expect: dict[str, list[Expectation]] = Field(default={})
-    """By protocol name."""
+    """By protocol name, what its record must say."""
     refused: dict[str, str] = Field(default={})
     """By protocol name, the clause under which it must refuse the rollout."""
 

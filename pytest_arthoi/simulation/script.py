@@ -16,12 +16,14 @@ class Hand(Model):
     """A hand that goes to a link's handle and follows it along the script's motion."""
 
     holds: str
+    """The link's name."""
     grips_s: list[Annotated[list[float], Field(min_length=1, max_length=2)]] = Field(
         default=[[0.7]], min_length=1
     )
-    """Each grip's start and end; the last may have no end."""
+    """Each grip's start and end; the last may have no end. Reaching takes the 0.7 s before the
+    first. The reference's grips become `ref_contact`."""
     short_m: NonNegativeFloat | None = None
-    """Do not hook the handle: bring the knuckles this close in front of it."""
+    """The knuckles stay this far in front of the handle. They can push it, but not pull."""
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -45,10 +47,12 @@ class Script(Model):
     """A motion of the object, and the hands and pelvis that go with it."""
 
     motion: dict[str, Keyframes] = Field(default={})
-    """By channel of the scene. In a performance, where the hand steers; physics does the rest."""
+    """Keyframes by channel, such as `door_deg` or `second_drawer_m`. In a performance they set the
+    object's start and the hand's path, and physics does the rest."""
     hands: dict[Side, Hand] | None = None
-    """By default the right hand holds the scene's first link."""
+    """`right`, `left`, both, or `{}`. By default the right hand holds the scene's first link."""
     pelvis: Pelvis | None = None
+    """Keyframes under `forward_m`, `left_m` and `up_m`."""
 
 
 class Reference(Script):
@@ -72,7 +76,7 @@ class Performance(Script):
     collisions: bool = True
     """False lets the humanoid pass through the object: the negative contact replay."""
     fall_s: NonNegativeFloat | None = None
-    """When the harness lets go and the joints go limp."""
+    """When the harness is removed and the joints lose their strength."""
     strength: Annotated[float, Field(gt=0, le=2)] = 1
     """A factor on the arms' stiffness and torque limits."""
     tremor_m: Annotated[float, Field(ge=0, le=0.5)] = 0
@@ -80,6 +84,7 @@ class Performance(Script):
     start_error_rad: NonNegativeFloat = 0
     """The size of a random error in the starting angles of the waist and arms."""
     seed: NonNegativeInt = 0
+    """The seed of both random errors."""
 
 
 class Edits(Model):
@@ -88,6 +93,7 @@ class Edits(Model):
     stop_s: PositiveFloat | None = None
     """Keep only the frames before this time."""
     termination: Literal["completed", "fall", "early_termination", "crash", "timeout"] = "completed"
+    """The termination that the file declares."""
     padding: Literal["none", "zeros", "nan", "as_simulated"] = "none"
     """What stands in the rows after `stop_s`."""
     nan_s: NonNegativeFloat | None = None

@@ -81,7 +81,8 @@ class Origin(_Section):
     key: str | None = None
     """The key in the file. By default, the array's own name."""
     file: FileName | None = None
-    """An .npz, .npy, .json or .yaml file, from the rollout's folder. {stem} is its bare name."""
+    """An .npz, .npy, HDF5, Parquet, JSON or YAML file, from the rollout's folder. {stem} is the
+    rollout's name without its suffix. Write nested keys as robot.bodies."""
     value: Any = None
     """A constant."""
 
@@ -105,11 +106,11 @@ class Entry(Origin):
     first_row: str | None = None
     """The key of the state before the first step, to be put in front of the array."""
     names: Names | None = None
-    """The names of the source's columns, which are then matched by name."""
+    """The names of the source's columns: a list, a key, or {file, key}."""
     link_names: Names | None = None
     """The same for the links of a contact array."""
     columns: Selection | None = None
-    """The columns to keep, in order: names, indices, or ranges such as '0:28'."""
+    """The columns to keep, in order: names, indices, or ranges. '0:28' stops before 28."""
     drop: Selection | None = None
     """The columns to leave out."""
     components: Selection | None = None
@@ -119,12 +120,13 @@ class Entry(Origin):
     absolute: bool = False
     """The forces have a sign: take their size."""
     pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]] | None = None
-    """For a contact array with one column per pair: each column's [part, link]."""
+    """Each column's [part, link], for a contact array. In the reference, other pairs never touch. A
+    simulated array must list every pair."""
     unit: (
         Annotated[list[Unit], BeforeValidator(_listed, json_schema_input_type=list[Unit] | Unit)]
         | None
     ) = None
-    """The source's unit. Joints of both types take two, such as [deg, mm]."""
+    """m, cm, mm, rad or deg. Joints of both types take two, such as [deg, mm]."""
     order: Literal["wxyz", "xyzw"] = "wxyz"
     """The source's order of a quaternion's components."""
     per_environment: bool | None = None
@@ -137,7 +139,8 @@ class Entry(Origin):
 
 class Reference(_Section):
     file: FileName | None = None
-    """The file that holds the reference arrays, from the rollout's folder."""
+    """The file of the reference arrays, with or without `ref_`. It also supplies names and types
+    that the rollout lacks."""
     fps: Annotated[float, Field(gt=0)] | None = None
     """The reference's own rate. It is resampled to the rollout's."""
 
@@ -148,7 +151,7 @@ class Environments(_Section):
     index: Annotated[int, Field(ge=0)] | None = None
     """The environment to score. `arthoi import batched` takes them all."""
     origins: str | None = None
-    """The key of each environment's offset in the world, to be subtracted from positions."""
+    """The key of the environments' (N, 3) offsets, in the positions' unit. They are subtracted."""
 
 
 class Episodes(_Section):
@@ -218,6 +221,7 @@ class LayoutForm(_Section):
     """Maps a foreign file onto the rollout format."""
 
     schema_version: Annotated[Literal[1], BeforeValidator(_version_one)] = 1
+    """The version of the file's format."""
     arrays: dict[
         str,
         Annotated[
@@ -227,18 +231,24 @@ class LayoutForm(_Section):
     ] = Field(default={})
     """By the format's names. An array that is not listed is read under its own name."""
     reference: Reference = Reference()
+    """The reference's own file and rate."""
     environments: Environments | None = None
+    """For a log of many environments."""
     episodes: Episodes | None = None
+    """For an HDF5 or Parquet file of many episodes."""
     done: Done | None = None
+    """For a log in which episodes follow each other."""
     trim: Trim = Trim()
+    """Frames to leave out."""
     lag_frames: int = 0
-    """Simulated row t + lag_frames is the instant of reference row t."""
+    """Simulated row t + lag_frames is the instant of reference row t. Rows with no partner are left
+    out. An episode that begins with a reset is never shifted back."""
     overrun_frames: Annotated[int, Field(ge=0)] = 0
     """How many simulated rows past the reference's end may be dropped."""
     ignore: list[str] = Field(default=[])
-    """Keys that look like a flag of the episode's end, and are none."""
+    """Keys whose names suggest the episode's end, but that mean something else."""
     skip_checks: Annotated[Words, AfterValidator(_known_checks)] = Field(default=[])
-    """The checks whose doubts are unfounded for these files, or `all`."""
+    """The checks that wrongly refuse these files, or `all`."""
 
     @cached_property
     def with_options(self) -> frozenset[str]:
