@@ -26,7 +26,7 @@ SENTENCES = METRIC_SENTENCES | {
     "P7": "Neither the record of a frozen rollout nor the live simulation may drift.",
     "P8": "The legacy and final verdicts disagree only where the golden table says so.",
     "P9": "Every scenario has an intact golden, and every golden has a scenario.",
-    "P11": "Given a valid rollout, an evaluator returns every core field and does not change the file.",
+    "P11": "Given a valid rollout, an evaluator returns each core field and changes no file.",
     "P12": "A change with no physical meaning does not change the record.",
     "P13": "An evaluator agrees with the built-in engine on generated rollouts and settings.",
     "P17": "The rules are the same for rollouts of every size, with any names and magnitudes.",
