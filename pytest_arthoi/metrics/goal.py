@@ -12,6 +12,9 @@ from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.metrics.utils.runs import final_run, first_true
 from pytest_arthoi.metrics.utils.series import unwrap
 
+LEAST_WAY = 5e-4
+"""In m or rad. A joint at rest in a simulator moves by this much, so a nearer goal is its start."""
+
 
 class TaskJoint(NamedTuple):
     """One joint on its way to its goal. The series cover the valid frames."""
@@ -62,7 +65,7 @@ class Goal(Metric):
         # A joint that rests on its goal has met it, even if only one of the two is in float32.
         rounding = float(max(np.finfo(stored.dtype).eps, np.finfo(goals.dtype).eps)) / 2
         slack = TOLERANCE + rounding * abs(goal)
-        if abs(goal - q[0]) <= slack:
+        if abs(goal - q[0]) <= slack + LEAST_WAY:
             raise RolloutError(
                 f"object_joint_goal: {name} starts at its goal, {goal:g} {UNIT_OF[motion_type]}, "
                 "so it has no way to go. Give it another goal, or mark only the task's joints in "

@@ -6,6 +6,7 @@ import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.goal import Goal, TaskJoint
+from pytest_arthoi.metrics.motor import LEAST_EFFORT
 from pytest_arthoi.metrics.touch import Touch
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import above, at_least
@@ -83,7 +84,7 @@ class GoalCauses(Metric):
         """
         force = self.prefix("object_actuation")
         return max(
-            _share_of_way(joint, above(joint.direction * force[:, joint.column], 0))
+            _share_of_way(joint, above(joint.direction * force[:, joint.column], LEAST_EFFORT))
             for joint in self.of(Goal).joints
         )
 

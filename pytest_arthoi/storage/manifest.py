@@ -16,7 +16,7 @@ COLUMNS = (*REQUIRED, *_OPTIONAL)
 FORM = Form("a manifest", REQUIRED, _OPTIONAL, never_cut=(*REQUIRED, "condition", "split"))
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # Python writes these for a name that is not UTF-8.
-_WHOLE_NUMBER = re.compile(r"\+?0*(-?[0-9]+)(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"\+?0*(-?[0-9]+)(?:[.,]0*)?(?:[eE][-+]?0+)?")
 
 
 @lru_cache(maxsize=4096)

@@ -34,7 +34,7 @@ _FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), Fals
 
 def flag_of(text: str) -> bool | None:
     """Return what a cell says, if it says yes or no: `TRUE`, `FALSCH`, `no`, `1` or `0.0`."""
-    if number := re.fullmatch(r"([01])([.,]0*)?", text):
+    if number := re.fullmatch(r"([01])([.,]0*)?([eE][-+]?0+)?", text):
         return number[1] == "1"
     return _FLAGS.get(text.lower())
 

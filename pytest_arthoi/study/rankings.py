@@ -10,6 +10,8 @@ from pytest_arthoi.study.summary import Summary
 
 _INTERVAL = ("value", "low", "high")
 _COPIED = ("metric", "unit", *_INTERVAL, "rollouts", "scheduled", "coverage")
+_LEAST_COVERAGE = 2 / 3
+"""Of the best method's coverage. An error over fewer frames gets no rank."""
 
 
 def why_not_applicable(scores: Scores) -> str | None:
@@ -46,9 +48,8 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
                 continue
             skipped = sorted({r["gate"] for r in summary["skipped_gates"] if r["split"] == split})
             sign = -1 if rows[0].get("better") == "lower" else 1
-            ranks, paper_ranks = (
-                _ranks([r.get(key) for r in rows], sign) for key in ("value", "paper")
-            )
+            ranks = _ranks(_comparable(rows), sign)
+            paper_ranks = _ranks([row.get("paper") for row in rows], sign)
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
                 | {"evidence": summary["protocol"]["evidence"], "skipped_gates": skipped}
@@ -74,6 +75,14 @@ def _headline(summary: Summary, split: str) -> list[Flat]:
     keys = "split", "metric", "condition", "motion_type"
     wanted = [split, "success", "all", "all"]
     return [row for row in summary["estimates"] if [row[key] for key in keys] == wanted]
+
+
+def _comparable(rows: Sequence[Flat]) -> list[float | None]:
+    """An error leaves out the frames that never ran, so a method that hardly ran would win."""
+    if not any(row.get("better") == "lower" or row["rollouts"] < row["scheduled"] for row in rows):
+        return [row["value"] for row in rows]
+    least = _LEAST_COVERAGE * max(row["coverage"] * (row["value"] is not None) for row in rows)
+    return [row["value"] if row["coverage"] >= least else None for row in rows]
 
 
 def _ranks(values: Sequence[float | None], sign: int) -> list[int | None]:

@@ -1,5 +1,6 @@
 """The figures that seven papers' own code gives, from the inputs that their recipes describe."""
 
+import copy
 import json
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from pytest_arthoi import evaluate, run_study
+from pytest_arthoi import evaluate, load_protocol, run_study
 
 
 @pytest.fixture
@@ -108,9 +109,13 @@ def test_omnigrasp(expected, arctic, tmp_path):
         np.savez(tmp_path / f"{name}.npz", **arrays)
         lines.append(f"ours,{name},0,{name},{name}.npz")
     (tmp_path / "manifest.csv").write_text("\n".join(lines))
-    ledger = run_study(tmp_path / "manifest.csv", "omnigrasp_v1", jobs=1).summary["ledger"]
-    found = {names[row["figure"]][0]: row["paper"] for row in ledger if row["figure"] in names}
-    assert found == approx(values["pooled_over_frames"]["successes"], rel=1e-7)
+    unfiltered = copy.deepcopy(load_protocol("omnigrasp_v1").config)
+    for figure in unfiltered["metrics"]["paper"]["figures"]:
+        figure.pop("keep", None)
+    for kept, protocol in ("successes", "omnigrasp_v1"), ("all", unfiltered):
+        ledger = run_study(tmp_path / "manifest.csv", protocol, jobs=1).summary["ledger"]
+        found = {names[row["figure"]][0]: row["paper"] for row in ledger if row["figure"] in names}
+        assert found == approx(values["pooled_over_frames"][kept], rel=1e-7)
 
 
 def test_dragmesh2(expected, arctic):

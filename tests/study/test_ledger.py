@@ -131,6 +131,23 @@ def test_a_method_is_not_ranked_last_for_what_it_does_not_save(tmp_path):
     assert result.studies[legacy].summary["counts"]["invalid"] == 1
 
 
+def test_a_method_that_hardly_ran_does_not_win_by_its_small_error(tmp_path):
+    def hand(method, seed, off_m, share=1.0, **changes):
+        poses = dict.fromkeys(("object_root_pos", "ref_object_root_pos"), [[0.0, 1, 0]] * 60)
+        file = poses | {"off_m": off_m, "body_is_hand": [True]} | changes
+        return row(method, "a", seed, share, file=file)
+
+    rows = [hand(name, s, off) for name, off in (("good", 0.02), ("poor", 0.05)) for s in (0, 1)]
+    rows += [hand("absent", 0, 0.001), hand("absent", 1, 0.001, None)]
+    rows += [hand("crashes", s, 0.001, valid_frames=3, termination="crash") for s in (0, 1)]
+    summary = write_study(save_study(tmp_path, rows), "all", tmp_path / "out").summary
+    found = [r for r in summary["rankings"] if r["protocol"] == "openhoi_diagnostics_v1"]
+    ranks = {"good": 1, "poor": 2, "absent": None, "crashes": None}
+    assert {r["method"]: r["rank"] for r in found} == ranks
+    assert one(found, method="crashes")["paper_rank"] == 1
+    assert "– (1.00)" in (tmp_path / "out/tables/rankings.md").read_text(encoding="utf-8")
+
+
 def test_successes_only_and_best_trial_flatter_the_g1_controller_that_falls(shared_data):
     studies = run_study(shared_data / "g1_door/manifest.csv", "all").studies
     for name, figure in ("omnigrasp_v1", "ttr"), ("intermimic_v1", "duration"):

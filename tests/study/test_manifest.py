@@ -96,7 +96,9 @@ def test_a_faulty_manifest_is_refused_with_its_line_and_cause(read, content, mes
         read(content)
 
 
-@pytest.mark.parametrize("word", ["0", "0.0", "0,0", "FALSE", "FALSCH", "FAUX", "nein", "N", "–"])
+@pytest.mark.parametrize(
+    "word", ["0", "0.0", "0,0", "0.00E+00", "FALSE", "FALSCH", "FAUX", "nein", "N", "–"]
+)
 def test_a_word_for_no_excludes_nothing(read, word):
     assert read(f'{HEADER},exclude\nm,c,0,o,f,"{word}"')[0].exclude is None
 

@@ -69,6 +69,8 @@ def _goals() -> Iterator[_Worked]:
     rounded = task(goal=[0.7], object_joint_pos=np.array([[0], [0.7]], dtype=np.float32))
     yield "GO1", "on the goal in float32", rounded, _PASSES
     yield "GO1", "refuses a joint that starts at its goal", task("1 0 1"), None
+    yield "GO1", "refuses one that only trembles there", task(".0004 -.0004", [0]), None
+    yield "GO1", "a key that goes down 1 mm", task(".001 0", [0], "prismatic"), _PASSES
     yield "GO1", "refuses a file with no goal", task(goal=None), None
     yield "GO1", "refuses a task with no joint", task(joint_active=[False]), None
     latch = {"door": OPENS, "latch": "0 1 0"}
@@ -151,6 +153,7 @@ def _causes() -> Iterator[_Worked]:
     longer = handled(finely, object_actuation=(finely < 0.1045)[:, np.newaxis] * 2.0)
     yield "GO6", "a motor for longer", longer, motor
     yield "GO6", "a motor that only damps", driven(101, -2), unaided | share(motor=0)
+    yield "GO6", "a solver's noise is no motor", driven(101, 0.0009), unaided | share(motor=0)
     closing = handled("1 .5 0", goal=[0], object_actuation=np.full((3, 1), -2.0))
     yield "GO6", "a motor that closes", closing, motor
     yield "GO6", "shoved for three quarters", shoved(75), unaided | share(environment=0.75)

@@ -84,6 +84,7 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
             "rankings",
             "Rankings across protocols",
             "Each method's rank, and its figure by intention to treat. Equal figures share a rank. "
+            "An error has none if the method ran under two thirds as many frames as another. "
             f"A rank is no test: see the intervals of the headline figures. {notes}",
             ["Protocol", "Evidence", "Figure", *methods],
             ranks,
@@ -126,4 +127,4 @@ def _counts(row: Mapping[str, Any]) -> list[Cell]:
 
 def _ranked(row: Mapping[str, Any]) -> Cell:
     value = text_of(Figure(row["value"], percent=is_share(row)))
-    return None if row["rank"] is None else f"{row['rank']} ({value})"
+    return None if row["value"] is None else f"{row['rank'] or '–'} ({value})"

@@ -12,6 +12,7 @@ import numpy as np
 from pytest_arthoi.rollout.checks import forces, order, padding, restart, root, timing, units
 from pytest_arthoi.rollout.checks.doubt import LEAST_FRAMES, Doubt, DoubtError, Sides, Stated, peak
 from pytest_arthoi.rollout.checks.reference_units import reference_units
+from pytest_arthoi.rollout.checks.stale_goal import stale_goal
 from pytest_arthoi.rollout.checks.up_axis import up_axis
 from pytest_arthoi.rollout.validated import Rollout
 
@@ -83,6 +84,8 @@ class Checks:
                 yield from padding.padding(sides)
             if "restart" not in skipped:
                 yield from restart.restart(sides, self._mover)
+        if rollout.holds("object_joint_goal") and "first_row" not in skipped:
+            yield from stale_goal(sides)
         if "body_pos" in unlike and "first_row" not in skipped:
             yield from restart.stale_start(sides)
         if "body_pos" in unlike and "world_frame" not in skipped:

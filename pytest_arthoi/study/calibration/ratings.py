@@ -7,14 +7,9 @@ from typing import TypeAlias
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.sheets import Form, read_csv
+from pytest_arthoi.storage.sheets import Form, flag_of, read_csv
 
 FORM = Form("a file of ratings", ("rater", "clip", "done"), max_mib=16)
-_ANSWERS = {
-    **dict.fromkeys(("yes", "y", "true", "1"), True),
-    **dict.fromkeys(("no", "n", "false", "0"), False),
-    **dict.fromkeys(("unsure", ""), None),
-}
 
 Ratings: TypeAlias = dict[str, dict[str, bool]]
 """By rater, then by clip: whether the task was done. `unsure` is no rating."""
@@ -34,11 +29,11 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
                 raise ArthoiError(f"{where}: has no rater; name one in every row")
             if clip not in clips:
                 raise ArthoiError(f"{where}: {clip!r} is no clip of these pages; check --out")
-            if word.lower() not in _ANSWERS:
+            if (done := flag_of(word)) is None and word.lower() not in ("unsure", ""):
                 raise ArthoiError(
                     f"{where}: {unknown_name('answer', word, ('yes', 'no', 'unsure'))}"
                 )
-            done, marked = _ANSWERS[word.lower()], marked or bool(word)
+            marked = marked or bool(word)
             rater = spellings.setdefault(rater.casefold(), rater)
             if done is not None and ratings[rater].setdefault(clip, done) != done:
                 raise ArthoiError(

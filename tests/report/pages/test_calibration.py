@@ -152,9 +152,11 @@ def test_agreement_matches_worked_examples():
 
 def test_ratings_survive_a_spreadsheet(tmp_path):
     text = "\ufeffMy ratings;;\r\n\r\nDone; Rater ;CLIP;note\r\n"
-    text += "YES;A;c1;\r\n;;;\r\n0;a;c2;x\r\nunsure;A;c3"
+    text += "YES;A;c1;\r\n;;;\r\n0;a;c2;x\r\nunsure;A;c3\r\nWAHR;A;c4"
     (tmp_path / "r.csv").write_bytes(text.encode())
-    assert read_ratings([tmp_path], {"c1", "c2", "c3"}) == {"A": {"c1": True, "c2": False}}
+    assert read_ratings([tmp_path], {"c1", "c2", "c3", "c4"}) == {
+        "A": {"c1": True, "c2": False, "c4": True}
+    }
 
 
 @pytest.mark.parametrize(
