@@ -3,15 +3,13 @@
 import contextlib
 import zlib
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import hypothesis
-from hypothesis import strategies as st
 
 from pytest_arthoi.calling import Hung
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-
-T = TypeVar("T")
+from pytest_arthoi.conformance.generate.recipe import Recipe, twist_sets
 
 
 class Depth(NamedTuple):
@@ -28,7 +26,7 @@ class Depth(NamedTuple):
 
 
 _SHRINKING_STEPS = Depth(80, 80, 40)
-_DRAWS_PER_EXAMPLE = 40
+_DRAWS_PER_EXAMPLE = 20
 
 
 class Unfit(Exception):
@@ -44,28 +42,22 @@ class _Done(BaseException):
 
 
 def explore(
-    trial: Trial,
-    name: str,
-    strategy: st.SearchStrategy[T],
-    test: Callable[[T], None],
-    depth: Depth,
-    kinship: Callable[[T], object] = repr,
-) -> tuple[T, CheckFailed] | None:
-    """Return the smallest value found for which `test` raises `CheckFailed`, with that failure.
+    trial: Trial, name: str, test: Callable[[Recipe], None], depth: Depth
+) -> tuple[Recipe, CheckFailed] | None:
+    """Return the smallest recipe found for which `test` raises `CheckFailed`, with that failure.
 
-    Hypothesis follows a value with close variations of it. Until one fails, only the first of
-    each `kinship` is tried, which spends the evaluator's time on unlike examples.
+    Hypothesis draws the twists. Each draw gets a new seed, so that no two examples are alike.
+    After a failure the seed stays, and Hypothesis takes twists away.
     """
     wanted = trial.examples or depth.of(trial)
-    seen: set[object] = set()
-    failures: list[tuple[T, CheckFailed]] = []
+    failures: list[tuple[Recipe, CheckFailed]] = []
+    first = seed = trial.seed << 32 | zlib.crc32(name.encode())
     passed = steps = 0
 
-    def attempt(value: T) -> None:
-        nonlocal passed, steps
-        if not failures and kinship(value) in seen:
-            return
-        seen.add(kinship(value))
+    def attempt(twists: frozenset[str]) -> None:
+        nonlocal passed, steps, seed
+        seed += not failures
+        value = Recipe(seed, twists)
         steps += bool(failures)
         if steps > _SHRINKING_STEPS.of(trial):
             raise _Done
@@ -84,8 +76,8 @@ def explore(
         if passed >= wanted and not failures:
             raise _Done
 
-    run = hypothesis.seed(trial.seed << 32 | zlib.crc32(name.encode()))(
-        _settings(wanted * _DRAWS_PER_EXAMPLE)(hypothesis.given(strategy)(attempt))
+    run = hypothesis.seed(first)(
+        _settings(wanted * _DRAWS_PER_EXAMPLE)(hypothesis.given(twist_sets())(attempt))
     )
     try:
         with contextlib.suppress(CheckFailed, hypothesis.errors.Flaky):

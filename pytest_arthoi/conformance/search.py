@@ -1,8 +1,8 @@
 """Put generated examples to an evaluator: against a law (P12), or against the engine (P13)."""
 
 import re
-from collections.abc import Mapping
-from operator import attrgetter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from pytest_arthoi.conformance.check import CheckFailed, Trial
@@ -17,7 +17,7 @@ from pytest_arthoi.conformance.fields import (
     unit_of_field,
 )
 from pytest_arthoi.conformance.generate.examples import Example, is_mended, rounding_could_decide
-from pytest_arthoi.conformance.generate.recipe import Recipe, recipes
+from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.laws import Law
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
@@ -31,7 +31,6 @@ _REFUSAL_OWED_BY = {
     "F4": ("progress", "object_motion"),
     "F10": ("contact",),
 }
-_SEED = attrgetter("seed")
 
 
 def example_of(protocol: Protocol, recipe: Recipe) -> Example:
@@ -46,22 +45,36 @@ def _twists(recipe: Recipe) -> str:
     return f"shrunk to a generated rollout with: {', '.join(active) or 'nothing special'}"
 
 
+@contextmanager
+def _only_if_fair(trial: Trial, *examples: Example) -> Iterator[None]:
+    """Drop a failure that rounding or the engine's mending explains. Few examples need this test.
+
+    Raises `RolloutError` if the engine refuses one of the examples.
+    """
+    try:
+        yield
+    except CheckFailed:
+        for each in examples:
+            given = Example(*trial.given(*each))  # type: ignore[arg-type]
+            if rounding_could_decide(given) or is_mended(each.rollout):
+                raise Unfit from None
+        raise
+
+
 def search(trial: Trial) -> None:
     """Fail on a generated example that the evaluator and the engine treat differently."""
 
     def test(recipe: Recipe) -> None:
         drawn = example_of(trial.protocol, recipe)
         try:
-            given = Example(*trial.given(*drawn))  # type: ignore[arg-type]
-            if is_mended(drawn.rollout) or rounding_could_decide(given):
-                raise Unfit
+            with _only_if_fair(trial, drawn):
+                compare_with_engine(trial, *drawn)
         except RolloutError as error:
             _expect_refusal(trial, drawn, error)
             raise Unfit from None
-        compare_with_engine(trial, *drawn)
 
     count = suite_of(trial.protocol).searched
-    if found := explore(trial, SEARCH, recipes(), test, Depth(0, count, count // 4), _SEED):
+    if found := explore(trial, SEARCH, test, Depth(0, count, count // 4)):
         recipe, failure = found
         drawn = example_of(trial.protocol, recipe)
         if failure.field is not None:
@@ -93,13 +106,12 @@ def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
     def test(recipe: Recipe) -> None:
         before, after = _pair(law, trial, recipe)
         try:
-            if is_mended(before.rollout) or is_mended(after.rollout):
-                raise Unfit
-            # A change that keeps every figure cannot bring one nearer to its limit.
-            if any(map(rounding_could_decide, (before, after) if law.relation else (before,))):
-                raise Unfit
+            with _only_if_fair(trial, before, after):
+                relate(before, after)
         except RolloutError:
             raise Unfit from None
+
+    def relate(before: Example, after: Example) -> None:
         first, second = trial.record(*before), trial.record(*after)
         if law.relation is None:
             template = first if trial.evaluator.built_in else trial.reference(*before)
@@ -108,7 +120,7 @@ def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
         else:
             trial.judge(_broken(law, trial, first, second))
 
-    return explore(trial, law.name, recipes(), test, _PER_LAW, _SEED)
+    return explore(trial, law.name, test, _PER_LAW)
 
 
 def obeys(law: Law, trial: Trial) -> None:

@@ -10,7 +10,7 @@ from pytest_arthoi import evaluate, load_protocol, strategies
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import Trial
 from pytest_arthoi.conformance.evaluators import from_function
-from pytest_arthoi.conformance.explore import Depth, explore
+from pytest_arthoi.conformance.explore import Depth
 from pytest_arthoi.conformance.suites import checks_for
 from tests.conformance.trials import FINAL, LEGACY, failures, named
 
@@ -112,9 +112,13 @@ def test_a_users_own_protocol_gets_the_laws(tmp_path):
 
 def drawn(strategy, count):
     values = []
-    explore(
-        Trial(PROTOCOL), "draws", strategy, values.append, Depth(count, 0, 0), lambda v: len(values)
+    quick = hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
     )
+    hypothesis.seed(0)(quick(hypothesis.given(strategy)(lambda value: values.append(value))))()
     return values
 
 

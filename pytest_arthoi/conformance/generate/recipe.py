@@ -53,14 +53,19 @@ class Recipe(NamedTuple):
         return None
 
 
-def _recipe(bits: Sequence[bool]) -> Recipe:
-    seed = sum(bit << place for place, bit in enumerate(bits[len(TWISTS) :]))
-    return Recipe(seed, frozenset(compress(TWISTS, bits)))
+def _bits(count: int) -> st.SearchStrategy[tuple[bool, ...]]:
+    return st.tuples(*[st.booleans()] * count)
+
+
+def twist_sets() -> st.SearchStrategy[frozenset[str]]:
+    """Return sets of twists, which shrink towards no twist at all."""
+    return _bits(len(TWISTS)).map(lambda bits: frozenset(compress(TWISTS, bits)))
 
 
 def recipes() -> st.SearchStrategy[Recipe]:
-    """Return recipes, which shrink towards no twist at all."""
-    return st.tuples(*[st.booleans()] * (len(TWISTS) + _SEED_BITS)).map(_recipe)
+    """Return recipes, each with a seed of its own."""
+    seeds = _bits(_SEED_BITS).map(lambda bits: sum(bit << i for i, bit in enumerate(bits)))
+    return st.builds(Recipe, twists=twist_sets(), seed=seeds)
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
