@@ -33,7 +33,7 @@ class Hung(CallFailed):
 
 
 def start(
-    argv: Sequence[str], folder: Path, stdin: int, stdout: int | IO[bytes], stderr: IO[bytes]
+    argv: Sequence[str], folder: Path, stdin: int, stdout: int | IO[bytes], stderr: int | IO[bytes]
 ) -> subprocess.Popen[bytes]:
     """Start a program without a shell, in a process group of its own."""
     try:

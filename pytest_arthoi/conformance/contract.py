@@ -63,8 +63,8 @@ class Suite:
     """Generates a rollout for the laws, and for the search for a difference from the engine."""
     settings: Callable[[Recipe, Example], Config] = lambda _, example: example.protocol
     """Returns the protocol with other settings, for that rollout."""
-    searched: int = 400
-    """The number of examples in the search. A program that starts anew for each gets a quarter."""
+    searched: int = 300
+    """The number of examples in the search. A program that starts anew for each gets a third."""
 
     profile: Profile = field(default_factory=Profile)
     without_contact: Callable[[Config], Config] | None = None

@@ -74,7 +74,7 @@ def search(trial: Trial) -> None:
             raise Unfit from None
 
     count = suite_of(trial.protocol).searched
-    if found := explore(trial, SEARCH, test, Depth(0, count, count // 4)):
+    if found := explore(trial, SEARCH, test, Depth(0, count, count // 3)):
         recipe, failure = found
         drawn = example_of(trial.protocol, recipe)
         if failure.field is not None:

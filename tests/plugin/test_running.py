@@ -2,11 +2,15 @@
 
 import json
 import shlex
+import time
 
 import pytest
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.conformance.check import MANY_FAILURES
+from pytest_arthoi.conformance.scenarios import ahead
+from pytest_arthoi.conformance.scenarios.library import Library
+from pytest_arthoi.conformance.scenarios.live import LiveRollouts
 
 
 def test_without_an_option_the_plugin_is_inert(pytester):
@@ -43,6 +47,22 @@ def test_a_second_run_simulates_nothing(pytester, suite):
     again = suite("-k", "door_open]")
     again.assert_outcomes(passed=2)
     again.stdout.fnmatch_lines(["live rollouts: 1 simulated*"])
+
+
+def test_scenarios_are_simulated_ahead_into_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    this_run = LiveRollouts(tmp_path)
+    stop, deadline = ahead.simulate_ahead(this_run, ["door_open"]), time.monotonic() + 60
+    while not (tmp_path / "door_open.npz").exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    stop()
+    monkeypatch.delattr("pytest_arthoi.conformance.scenarios.live._simulate")
+    entry = Library().entries["door_open"]
+    assert (this_run.of(entry).simulated, LiveRollouts(tmp_path).of(entry).simulated) == (
+        True,
+        False,
+    )
 
 
 def test_paths_are_collected_as_usual_and_get_the_fixtures(pytester, suite):

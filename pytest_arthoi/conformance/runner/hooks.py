@@ -10,10 +10,11 @@ import pytest
 
 from pytest_arthoi.conformance.check import Check
 from pytest_arthoi.conformance.runner.nodes import GateItem, Group, Items, SuiteItem, step_items
-from pytest_arthoi.conformance.runner.options import REPORT, Options, library_of
+from pytest_arthoi.conformance.runner.options import REPORT, Options, library_of, live_rollouts_of
 from pytest_arthoi.conformance.runner.selection import Selection
 from pytest_arthoi.conformance.runner.summary import Summary, without_repeats
 from pytest_arthoi.conformance.scenarios import golden_set, old_against_new, per_scenario
+from pytest_arthoi.conformance.scenarios.ahead import simulate_ahead
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
 from pytest_arthoi.conformance.scenarios.steps import STAGES, Bench, Step, Subject
 from pytest_arthoi.conformance.suites import checks_for
@@ -127,6 +128,19 @@ class Runner:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items.sort(key=lambda item: STAGES.index(item.stage) if isinstance(item, SuiteItem) else 0)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        config, selected = session.config, {item.name for item in session.items}
+        entries = self._library.entries.values()
+        names = [e.name for e in entries if e.is_shipped and f"physics[{e.name}]" in selected]
+        if not names or config.option.collectonly or hasattr(config, "workerinput"):
+            return (yield)
+        stop = simulate_ahead(live_rollouts_of(config), names)
+        try:
+            return (yield)
+        finally:
+            stop()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

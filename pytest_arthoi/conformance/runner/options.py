@@ -29,6 +29,7 @@ from pytest_arthoi.storage.publishing import check_replaceable, json_kind
 N = TypeVar("N", int, float)
 
 _LIBRARY = pytest.StashKey[Library]()
+_LIVE = pytest.StashKey[LiveRollouts]()
 _INI_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 REPORT = json_kind(
     "a report of --arthoi-report", lambda x: x.keys() >= {"evaluator", "protocols", "profile"}
@@ -69,10 +70,12 @@ def library_of(config: pytest.Config) -> Library:
 
 def live_rollouts_of(config: pytest.Config) -> LiveRollouts:
     """Return the live rollouts, kept in pytest's cache if it has one that can be written."""
-    try:
-        return LiveRollouts(config.cache.mkdir("arthoi"))
-    except (AttributeError, OSError):
-        return LiveRollouts(None)
+    if _LIVE not in config.stash:
+        try:
+            config.stash[_LIVE] = LiveRollouts(config.cache.mkdir("arthoi"))
+        except (AttributeError, OSError):
+            config.stash[_LIVE] = LiveRollouts(None)
+    return config.stash[_LIVE]
 
 
 class _Setting(NamedTuple):
@@ -149,6 +152,7 @@ class Options:
             project=project_folder(config),
             legacy=BUILT_IN,
             freeze=bool(given.arthoi_freeze),
+            frozen={},
         )
         if self._legacy.value and not self._run.comparing:
             if self._run.is_complete or given.arthoi_legacy_evaluator:

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import json
 import sys
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -26,7 +27,7 @@ class Live:
     arrays: dict[str, NDArray[Any]]
     premises: list[dict[str, Any]]
     simulated: bool
-    """False if it came from the cache."""
+    """False if it came from the cache of an earlier run."""
 
     def save(self, path: Path, **more: Any) -> Path:
         """Write the rollout to a file, and return its path."""
@@ -46,21 +47,21 @@ class LiveRollouts:
     """Simulates a scenario at most once for as long as `folder` lasts; with none, once per call."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+        self.folder, self._start_ns = folder, time.time_ns()
 
     def of(self, entry: Entry) -> Live:
         """Return the scenario's rollout and premises, from the cache if that is sound."""
-        if self._folder is None:
+        if self.folder is None:
             return _simulate(entry)
         content = entry.scenario.model_dump_json(exclude={"description", "expect", "refused"})
         content += inspect.getsource(sys.modules[type(entry.scenario.scene).__module__])
         key = hashlib.sha256(_simulator() + content.encode()).hexdigest()
-        path = self._folder / f"{entry.name}.npz"
+        path = self.folder / f"{entry.name}.npz"
         with suppress(ArthoiError, KeyError):  # An absent or damaged entry is simulated again.
             arrays = load_arrays(path)
             if arrays.pop("cache_key").item() == key:
                 premises = json.loads(arrays.pop("premises").item())
-                return Live(arrays, premises, simulated=False)
+                return Live(arrays, premises, simulated=path.stat().st_mtime_ns > self._start_ns)
         live = _simulate(entry)
         with suppress(ArthoiError):  # A cache that cannot be written costs only time.
             live.save(path, cache_key=key, premises=json.dumps(live.premises))

@@ -41,6 +41,8 @@ class Run(NamedTuple):
     project: Path
     legacy: Evaluator
     freeze: bool
+    frozen: dict[Entry, dict[str, NDArray[Any]]]
+    """The frozen rollouts that were read so far. Several tests need each."""
 
     @property
     def comparing(self) -> Subject | None:
@@ -84,12 +86,13 @@ class Bench:
         if not entry.frozen.exists():
             raise ArthoiError(f"the frozen rollout {entry.frozen} is missing; {advice}")
         try:
-            arrays = load_arrays(entry.frozen)
-            read_rollout(arrays)
+            if entry not in self.run.frozen:
+                read_rollout(arrays := load_arrays(entry.frozen))
+                self.run.frozen[entry] = arrays
         except RolloutError as error:
             problem = f"the frozen rollout {entry.frozen} is damaged ({error})"
             raise ArthoiError(f"{problem}; {advice}") from None
-        return arrays
+        return self.run.frozen[entry]
 
     def against_golden(self, path: Path, value: dict[str, Any]) -> list[Change]:
         """Return how a value differs from its golden. A check calls this once."""
