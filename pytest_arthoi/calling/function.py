@@ -33,7 +33,7 @@ class FunctionWorker:
         home = self.folder
         if module.endswith(".py"):
             home, module = (home / module).resolve().parent, Path(module).stem
-        path = [str(Path(entry).absolute()) for entry in (home, *sys.path)]
+        path = [str(Path(entry).absolute()) for entry in (str(home), *sys.path)]
         self._import = {"module": module, "name": name, "path": path}
         self.file: Path | None = None
         """The file that the module was imported from."""

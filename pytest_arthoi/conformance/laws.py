@@ -77,8 +77,10 @@ def _loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
     for gate in config["metrics"]["verdicts"][config["metrics"]["primary"]]:
         for key in sorted(gate.keys() & _LOOSER.keys()):
             factor, limit = pick(rng, (1, _LOOSER[key])), gate[key]
-            per_type = isinstance(limit, dict)
-            gate[key] = {k: v * factor for k, v in limit.items()} if per_type else limit * factor
+            if isinstance(limit, dict):
+                gate[key] = {kind: value * factor for kind, value in limit.items()}
+            elif limit is not None:  # One that may be a share stays at most 1.
+                gate[key] = limit * factor if limit > 1 else min(1.0, limit * factor)
     return example, example._replace(protocol=config)
 
 

@@ -8,6 +8,8 @@ from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.metric_base import Metric, Quantity
 from pytest_arthoi.registry import METRICS
 
+_DEPENDENCIES: dict[tuple[type[Metric], bool], tuple[type[Metric], ...]] = {}
+
 
 def all_metrics() -> dict[str, type[Metric]]:
     """Return every metric by its name."""
@@ -50,9 +52,10 @@ def check_number_signal(path: str) -> None:
         raise ValueError(f"{path} is in rad or m, which never share a limit; use hinge.error_rad")
 
 
-@cache
 def dependencies(metric: type[Metric], *, optional: bool) -> tuple[type[Metric], ...]:
     """Return the metric and all that it uses, with or without those that it can do without."""
-    direct = metric.uses + metric.may_use if optional else metric.uses
-    found = (used for each in direct for used in dependencies(each, optional=optional))
-    return tuple(dict.fromkeys([*found, metric]))
+    if (metric, optional) not in _DEPENDENCIES:
+        direct = metric.uses + metric.may_use if optional else metric.uses
+        found = (used for each in direct for used in dependencies(each, optional=optional))
+        _DEPENDENCIES[metric, optional] = tuple(dict.fromkeys([*found, metric]))
+    return _DEPENDENCIES[metric, optional]

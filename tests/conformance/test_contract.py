@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -14,6 +15,7 @@ from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import sentence
 from pytest_arthoi.conformance.evaluators import from_function
+from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.suites import cases_for, checks_for
 from pytest_arthoi.protocols.final.file import read
 from tests.conformance.trials import FINAL, LEGACY, failures
@@ -138,3 +140,13 @@ def test_a_lone_file_is_told_which_law_its_metrics_do_not_obey(tmp_path):
     (law,) = (law for law in laws.general_laws(protocol) if law.name == laws.OFFSETTING)
     with pytest.raises(CheckSkipped, match="does not hold for this protocol's"):
         suites._law(law, False, Trial(protocol, failures_dir=tmp_path))
+
+
+def test_a_loosened_share_stays_a_share():
+    gate = {"name": "motor", "signal": "motor.help_share", "at_most": 0.75, "if_null": "skip"}
+    changes = {"protocol": "lab", "verdicts.legacy": [gate]}
+    protocol = load_protocol(edited(load_protocol(LEGACY).config, changes))
+    (law,) = (law for law in laws.general_laws(protocol) if law.name == laws.LOOSENING)
+    example = Example(sketch(), protocol.config)
+    loosened = (law.change(example, np.random.default_rng(seed))[1].protocol for seed in range(9))
+    assert {load_protocol(each).verdicts["legacy"][0].at_most for each in loosened} == {0.75, 1}

@@ -77,7 +77,7 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
         **kind: Any,
     ) -> tuple[str, Ramp]:
         def example(n: int) -> Example:
-            scene = base._replace(**kind, **{size: n})
+            scene = base._replace(**(kind | {size: n}))
             scene = scene._replace(frames=max(scene.frames, 14 * scene.phases))
             return Example(change(scene.arrays()), config)
 
@@ -114,7 +114,7 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     small: dict[str, Any] = {"bodies": 2, "parts": 2, "links": 2, "joints": 1, "lean": True}
     yield ramp("phases", 270, **small)
     # Its late events straddle frames 4,000 and 4,096, and so every usual size of block up to those.
-    crank = small | {"fps": 50.0, "joint_type": "continuous"}
+    crank: dict[str, Any] = small | {"fps": 50.0, "joint_type": "continuous"}
     yield ramp("frames", 4400, every_gate=True, **crank)
     yield ramp("frames", 10200, **crank)
     yield ramp("frames", 4200, with_fall, **crank)

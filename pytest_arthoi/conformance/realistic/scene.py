@@ -84,7 +84,7 @@ def _joints(scene: Scene, rng: Generator, active: Flags) -> tuple[Arrays, Flags,
     q[:, -1] -= 0.7 * way * (inside / max(1, 0.01 * scene.frames)).clip(0, 1)
     q += rng.uniform(-0.05, 0.05, q.shape) * travel / period
     moving = np.gradient(r[:, -1]) != 0
-    effort = np.zeros_like(r)
+    effort = np.zeros(r.shape)
     effort[(time > wakes) & moving & (rng.random(scene.frames) < 0.7), -1] = 2 * np.sign(way)
     if scene.joint_type == "continuous":
         q, r = wrapped(q, np.pi), wrapped(r, np.pi)

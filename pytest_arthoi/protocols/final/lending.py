@@ -70,7 +70,8 @@ def _translated(source: Protocol, protocol: Protocol) -> Config:
         section.update({key: stated[key] for key in section.keys() & stated.keys() - _FORMULAS})
     for name in _shared_verdicts(source, protocol):
         gates = source.verdicts[name]
-        metrics["verdicts"][name] = gates and [g.model_dump(exclude_defaults=True) for g in gates]
+        stated_gates = [gate.model_dump(exclude_defaults=True) for gate in gates or ()]
+        metrics["verdicts"][name] = None if gates is None else stated_gates
         if name == source.primary:
             metrics["primary"] = name
     return config
