@@ -1,4 +1,4 @@
-"""Compare two records on their core fields, within the tolerance of P11."""
+"""Compare two records on their compared fields, within a tolerance."""
 
 from collections.abc import Mapping
 from numbers import Real

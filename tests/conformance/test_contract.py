@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import yaml
 
-from pytest_arthoi import ProtocolError, evaluate, load_protocol
+from pytest_arthoi import ProtocolError, evaluate, load_protocol, sketch
 from pytest_arthoi.conformance import laws, suites
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckSkipped, Trial

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from pytest_arthoi import evaluate
 from tests.plugin.conftest import CHECKOUT, FINAL
 
 WRONG = """
@@ -151,6 +152,20 @@ def test_goldens_of_the_first_release_still_pass_and_still_show_drift(pytester, 
     result.stdout.fnmatch_lines(["*your numbers were not checked*--snapshot-update once"])
     golden.write_text(golden.read_text().replace('"completed": true', '"completed": false'))
     run("--arthoi-protocol=lab.yaml", *select).assert_outcomes(passed=2, failed=1)
+
+
+def test_a_legacy_table_of_a_version_1_file_keeps_that_versions_verdicts(pytester, run):
+    shutil.copy(CHECKOUT / "tests/stored/v1/protocol_final.yaml", "lab.yaml")
+    pytester.makepyfile(old="def score(path, protocol): return {'success': True}")
+    # Version 2 fails this scenario, and version 1 does not.
+    record = evaluate(CHECKOUT / "golden/rollouts/door_motor_assisted.npz", "lab.yaml")
+    row = {"legacy": "pass", "legacy_progress": None, "final": "pass", "cause": None}
+    row["final_progress"] = record["metrics"]["progress"]["value"]
+    table = {"schema_version": 1, "scenarios": {"door_motor_assisted": row}}
+    (pytester.mkdir("golden") / "own_legacy_against_final.json").write_text(json.dumps(table))
+    options = ("--arthoi-legacy-evaluator=old:score", "-k", "against_final")
+    run("--arthoi-protocol=lab.yaml", *options).assert_outcomes(passed=1)
+    run(f"--arthoi-protocol={FINAL}", *options).assert_outcomes(failed=1)
 
 
 def test_a_narrow_claim_earns_only_its_own_clauses(pytester, run):

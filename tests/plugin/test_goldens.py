@@ -1,4 +1,4 @@
-"""P5 and P7 to P9."""
+"""Goldens: their life, and the drift that they show."""
 
 import json
 

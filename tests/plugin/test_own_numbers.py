@@ -1,4 +1,4 @@
-"""P3."""
+"""A user's own thresholds."""
 
 LOOSE_CONTACT = {"success.success_b.contact": {"max_seconds": 99, "max_missing_ratio": 1}}
 

@@ -1,4 +1,4 @@
-"""P1, P2, P10 and P14."""
+"""How the plugin runs, reports and selects."""
 
 import json
 import shlex

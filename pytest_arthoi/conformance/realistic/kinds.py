@@ -77,7 +77,8 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
         **kind: Any,
     ) -> tuple[str, Ramp]:
         def example(n: int) -> Example:
-            scene = base._replace(**(kind | {size: n}))
+            fields: dict[str, Any] = {**kind, size: n}
+            scene = base._replace(**fields)
             scene = scene._replace(frames=max(scene.frames, 14 * scene.phases))
             return Example(change(scene.arrays()), config)
 

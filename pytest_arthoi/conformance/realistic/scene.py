@@ -87,7 +87,7 @@ def _joints(scene: Scene, rng: Generator, active: Flags) -> tuple[Arrays, Flags,
     effort = np.zeros(r.shape)
     effort[(time > wakes) & moving & (rng.random(scene.frames) < 0.7), -1] = 2 * np.sign(way)
     if scene.joint_type == "continuous":
-        q, r = wrapped(q, np.pi), wrapped(r, np.pi)
+        q[:], r[:] = wrapped(q, np.pi), wrapped(r, np.pi)
     arrays = {
         "joint_names": [f"joint_{column}" for column in range(scene.joints)],
         "joint_types": [scene.joint_type] * scene.joints,

@@ -1,4 +1,4 @@
-"""P4: does the built-in engine say of a rollout what its scenario expects?"""
+"""Does the built-in engine say of a rollout what its scenario expects?"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""P8: both verdicts and both progress values for every scenario, and why they disagree."""
+"""Both verdicts and both progress values for every scenario, and why they disagree."""
 
 from collections.abc import Mapping
 from typing import Any

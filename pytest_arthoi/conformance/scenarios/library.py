@@ -95,7 +95,7 @@ class Library:
         raise ArthoiError(unknown_name("scenario", name, self.entries))
 
     def may_write(self, path: Path) -> bool:
-        """Shipped goldens are written only from their own checkout, never in an install (P9)."""
+        """Shipped goldens are written only from their own checkout, never in an install."""
         if not path.is_relative_to(self.shipped_golden):
             return True
         return not INSTALLED and self.own_golden == self.shipped_golden

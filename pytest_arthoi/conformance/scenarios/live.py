@@ -1,4 +1,4 @@
-"""Live rollouts, cached by everything that decides them (P7)."""
+"""Live rollouts, cached by everything that decides them."""
 
 import hashlib
 import inspect

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance.check import CheckFailed
-from pytest_arthoi.conformance.contract import suite_of
+from pytest_arthoi.conformance.contract import original_of, suite_of
 from pytest_arthoi.conformance.evaluators import BUILT_IN, Evaluator
 from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.conformance.scenarios.legacy_table import describe_change, table_row
 from pytest_arthoi.conformance.scenarios.library import Entry, Library
 from pytest_arthoi.conformance.scenarios.steps import Bench, Run, Step
-from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.conformance.scenarios.thresholds import is_shipped
+from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.metric import Record
 
 OWN_LEGACY, OWN_SCENARIOS = (
@@ -46,9 +47,16 @@ def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
     rows, names = {}, suite_of(bench.trial.protocol).old_and_new
     assert names, "`table_steps` chose such a protocol"
     legacy = bench.run.legacy if path.name == OWN_LEGACY else BUILT_IN
+    pair, own = [load_protocol(name) for name in names], original_of(bench.trial.protocol)
+    if own and path.name in (OWN_LEGACY, OWN_SCENARIOS) and not is_shipped(own):
+        # The user's table is of the version that they copied, and may lack later scenarios.
+        pair = [own if each.name == own.name else each for each in pair]
+        if path.is_file() and not bench.updating:
+            listed = path.read_bytes()
+            entries = [e for e in entries if not e.is_shipped or f'"{e.name}"'.encode() in listed]
     for entry in entries:
         if any(map(entry.speaks_of, names)):
-            rows[entry.name] = table_row(*_both_records(entry, bench, legacy, *names))
+            rows[entry.name] = table_row(*_both_records(entry, bench, legacy, *pair))
     disagreements = sum(row["cause"] is not None for row in rows.values())
     line = f"{disagreements} of {len(rows)} scenarios disagree: {path}"
     bench.remarks.append(("legacy against final", line))
@@ -58,19 +66,19 @@ def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
 
 
 def _both_records(
-    entry: Entry, bench: Bench, legacy: Evaluator, old: str, new: str
+    entry: Entry, bench: Bench, legacy: Evaluator, old: Protocol, new: Protocol
 ) -> tuple[Record | None, Record | None]:
     frozen, records = bench.frozen(entry), {}
-    for protocol in map(load_protocol, (old, new)):
+    for protocol in (old, new):
         judged = judge(entry.scenario, frozen, protocol, protocol.name)
-        if bench.updating and judged.broken:
+        if bench.updating and judged.broken and (is_shipped(protocol) or not entry.is_shipped):
             problem = f"not updated, as {entry.name} breaks an expectation of {protocol.name}"
             raise CheckFailed(["P9"], problem, protocol)
-        records[protocol.name] = judged.record
+        records[protocol] = judged.record
     if legacy.built_in:
         return records[old], records[new]
     try:
-        record = legacy(frozen, load_protocol(old).config)
+        record = legacy(frozen, old.config)
         if record.get("success") not in (True, False):
             raise CallFailed("returned no `success` of true or false")
     except CallFailed as error:

@@ -1,4 +1,4 @@
-"""The tests of one scenario: its golden under each protocol (P7), and its physics."""
+"""The tests of one scenario: its golden under each protocol, and its physics."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

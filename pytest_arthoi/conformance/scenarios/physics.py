@@ -1,4 +1,4 @@
-"""P5 and P7: the live simulation shows what it claims, and stays near the frozen rollout."""
+"""The live simulation shows what it claims, and stays near the frozen rollout."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -69,7 +69,7 @@ class GoldenExtension(JSONSnapshotExtension):
         return path.read_text("utf-8-sig", "replace") if path.is_file() else None
 
     def discover_snapshots(self, **_: Any) -> SnapshotCollections:
-        """Show syrupy no file, so that it deletes none (P9). Orphans have a check of their own."""
+        """Show syrupy no file, so that it deletes none. Orphans have a check of their own."""
         return SnapshotCollections()
 
     def serialize(self, data: Any, **_: Any) -> str:

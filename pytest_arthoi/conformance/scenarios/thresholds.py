@@ -1,4 +1,4 @@
-"""P3: what a user's own thresholds do to the scenarios' verdicts."""
+"""What a user's own thresholds do to the scenarios' verdicts."""
 
 from typing import Literal, NamedTuple
 
