@@ -36,15 +36,17 @@ from tests.conformance import test_gate_entries, test_numerics
 
 MODULES = (
     "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
-    "contact", "shortcuts", "success", "rules", "final_form", "utils.compare", "utils.series",
+    "contact", "shortcuts", "handling", "endpoints", "motor", "arrival", "inactive_joints",
+    "final_verdicts", "success", "rules", "final_form", "utils.compare", "utils.series",
     "utils.runs", "utils.reduce", "utils.geometry",
 )  # fmt: skip
 ELSEWHERE = {
     "success": "engine.verdicts",
     "rules": "engine.rules",
     "final_form": "protocols.final.file",
+    "final_verdicts": "protocols.final.verdicts",
 }
-READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final_form")
+READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final.file", "final.verdicts")
 """What runs when a protocol is loaded, which is otherwise done once beforehand."""
 VERDICTS = {"F12", "F13", "F14", "F15"}
 TESTS = [
@@ -157,7 +159,8 @@ def prepare(cases):
 
 def worked_cases():
     """Other protocols come last: they reach the reducers that the final one does not use."""
-    yield from final.worked_cases()
+    yield from final.worked_cases(2)
+    yield from final.worked_cases(1)
     yield from legacy.own_cases()
     yield from released_cases.cases(load_protocol("humantracker_v1").config)
     yield from sonic_cases.cases(load_protocol("sonic_v1").config)

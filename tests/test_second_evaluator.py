@@ -54,14 +54,15 @@ def test_they_agree_on_g1_door(name, step, shared_data):
 
 def test_the_command_prints_the_record_or_refuses(tmp_path):
     path, _ = random_input(USABLE_SEED, FINAL, tmp_path)
-    wrapped = tmp_path / "wrapped.yaml"
+    plain, wrapped = tmp_path / "plain.json", tmp_path / "wrapped.json"
+    plain.write_text(json.dumps(shipped(FINAL)))
     wrapped.write_text(json.dumps({"final_metrics": shipped(FINAL)["metrics"]}))
 
     def run(protocol):
         command = [sys.executable, "-m", "tests.second_evaluator", path, protocol]
         return subprocess.run(command, cwd=PROTOCOLS.parent, capture_output=True, text=True)
 
-    scored, refused = run(PROTOCOLS / f"{FINAL}.yaml"), run(wrapped)
+    scored, refused = run(plain), run(wrapped)
     assert scored.returncode == 0
     assert json.loads(scored.stdout) == second_evaluator.evaluate(path, shipped(FINAL))
     assert (refused.returncode, refused.stdout) == (1, "")

@@ -18,7 +18,7 @@ from pytest_arthoi.conformance.evaluators import Foreign, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
 from pytest_arthoi.engine import load_protocol
-from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, measure
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
@@ -43,6 +43,8 @@ def agree(
     the `control` for the clauses that the case is `about`, and for F1 and F2 one made here.
     """
     config = trial.protocol.config if config is None else config
+    if trial.profile and worked is None and _needs_open_rules(trial, rollout, config):
+        return
     try:
         compare_with_engine(trial, rollout, config, worked)
     except CheckFailed as failure:
@@ -54,6 +56,15 @@ def agree(
         else:
             clauses = _blamed(trial, failure, (arrays_of(rollout), config), worked, about, control)
         raise CheckFailed(clauses, failure.detail, trial.protocol) from failure.__cause__
+
+
+def _needs_open_rules(trial: Trial, rollout: RolloutSource, config: Config) -> bool:
+    """Return whether the engine itself refuses the input once the † rules are taken out."""
+    try:
+        trial.reference(rollout, config)
+    except RolloutError:
+        return True
+    return False
 
 
 def _blamed(

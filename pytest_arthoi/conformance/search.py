@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from pytest_arthoi.conformance.check import CheckFailed, Trial
+from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
 from pytest_arthoi.conformance.differences import Difference, differences
@@ -125,11 +125,13 @@ def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
 
 def obeys(law: Law, trial: Trial) -> None:
     """Fail if the evaluator breaks a law, and save both inputs."""
+    own = law.clauses.split()
+    if trial.profile and own and suite_of(trial.protocol).profile.clauses.issuperset(own):
+        raise CheckSkipped("this law rests on a † rule")
     if law.fields:
         trial.require(*law.fields)
     if found := counterexample(law, trial):
         recipe, failure = found
-        own = law.clauses.split()
         clauses = failure.clauses
         if failure.field is not None:
             clauses = (*(() if {"F1", "F2"} & set(own) else clauses), *own, "P12")

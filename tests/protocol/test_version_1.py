@@ -1,12 +1,14 @@
 """A version 1 file of final_metrics_v1 is a rule that someone may have preregistered."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.conformance.check import Trial
+from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.contract import original_of
+from pytest_arthoi.conformance.diagnosis import agree
 from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.storage.files import shipped
 from tests import second_evaluator
@@ -40,6 +42,17 @@ def test_it_keeps_the_verdicts_that_version_2_changes(scenario, reason):
     sections = {"completion", "progress", "object_motion", "human", "contact", "object_root"}
     assert old["metrics"].keys() == sections | {"shortcuts", "success"}
     assert all(old["metrics"][name] == new["metrics"][name] for name in sections)
+
+
+def test_the_profile_of_the_sources_asks_nothing_of_version_2(tmp_path):
+    evaluator = from_function(knows_version_1_only)
+    protocol = load_protocol("final_metrics_v1")
+    trial = Trial(protocol, evaluator, profile="sources", examples=4, failures_dir=tmp_path)
+    checks = [check for check in checks_of(protocol.name) if "F22" in check.clauses]
+    assert [str(failure) for _, failure in failures(checks, trial)] == []
+    agree(trial, shipped("golden") / "rollouts" / "drawer_fixed_handle.npz")
+    with pytest.raises(CheckFailed, match="a newer file"):
+        agree(replace(trial, profile=None), shipped("golden") / "rollouts" / "door_open.npz")
 
 
 def knows_version_1_only(path, protocol):

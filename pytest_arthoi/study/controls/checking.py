@@ -56,7 +56,7 @@ def run_controls(
         raise ArthoiError(f"{manifest}: has no visible case that is not excluded")
     Sealed(rows).refuse_rows(row for own in chosen for row in own)
 
-    work, found = partial(_of_batch, loaded, evaluator, mapping), {}
+    work, found = partial(_of_batch, loaded, evaluator, mapping), dict[str, list[CaseResult]]()
     for batch in in_batches(work, chosen, 1 if evaluator else jobs):
         found |= batch
         if progress:

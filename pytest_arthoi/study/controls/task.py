@@ -1,6 +1,6 @@
 """A case as the controls see it: what is asked, and the arrays of a perfect performance."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,7 +22,6 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 JOINTS, GOAL, BASE = "object_joint_pos", "object_joint_goal", "object_root_pos"
 POSES = (BASE, "object_root_quat", "link_pos", "link_quat")
-_CONTACT = ("contact_force", "contact_distance", "part_force", "contact_target_distance")
 _OF_THE_RUN = ("termination", "valid_frames")
 _GOAL_SECONDS = (1.0, 2.5, 4.0)
 """Without a reference: when the joints start to move, reach their goals, and the episode ends."""
@@ -140,13 +139,13 @@ class Task:
         """Return the contact arrays of a performance that makes exactly these contacts."""
         force_n = touch * np.float32(max(_FORCE_N, 2 * self._contact.min_force_n))
         distance_m = ~touch * np.float32(_FAR_M)
-        made = (
-            lambda: force_n,
-            lambda: distance_m,
-            lambda: force_n.sum(axis=2),
-            lambda: distance_m.min(axis=2, initial=_FAR_M),
-        )
-        return {k: make() for k, make in zip(_CONTACT, made, strict=True) if self.records(k)}
+        made: dict[str, Callable[[], NDArray[Any]]] = {
+            "contact_force": lambda: force_n,
+            "contact_distance": lambda: distance_m,
+            "part_force": lambda: force_n.sum(axis=2),
+            "contact_target_distance": lambda: distance_m.min(axis=2, initial=_FAR_M),
+        }
+        return {name: make() for name, make in made.items() if self.records(name)}
 
     def _task_joints(self, protocol: Protocol) -> list[int]:
         """This also raises the protocol's refusal of the case."""
