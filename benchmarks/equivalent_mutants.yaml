@@ -67,3 +67,36 @@ Only the time or the memory taken changes:
 - 'cloud_distances: sums, anchors, totals = np.empty((3, rows)), np.empty(rows), np.zeros(points)'
 - '_lengths_in_place: squared: Floats = np.square(rows, out=None).reshape(-1, 3).dot(_ONES)'
 - '_lengths_in_place: squared: Floats = np.square(rows, ).reshape(-1, 3).dot(_ONES)'
+The lists of joints and of phases are equally long:
+- 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, strict=None))'
+- 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, ))'
+- 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, strict=False))'
+- 'Arrival.late: for frames, active in zip(self._simulated, self._active, strict=None)'
+- 'Arrival.late: for frames, active in zip(self._simulated, self._active, )'
+- 'Arrival.late: for frames, active in zip(self._simulated, self._active, strict=False)'
+- 'Arrival.late: for frame, phase in zip(frames, active.phases, strict=None)'
+- 'Arrival.late: for frame, phase in zip(frames, active.phases, )'
+- 'Arrival.late: for frame, phase in zip(frames, active.phases, strict=False)'
+- 'Arrival.delay_seconds: for frames, active in zip(self._simulated, self._active, strict=None)'
+- 'Arrival.delay_seconds: for frames, active in zip(self._simulated, self._active, )'
+- 'Arrival.delay_seconds: for frames, active in zip(self._simulated, self._active, strict=False)'
+- 'Arrival.delay_seconds: for frame, due in zip(frames, _arrivals(active.joint.r, active.phases), strict=None)'
+- 'Arrival.delay_seconds: for frame, due in zip(frames, _arrivals(active.joint.r, active.phases), )'
+- 'Arrival.delay_seconds: for frame, due in zip(frames, _arrivals(active.joint.r, active.phases), strict=False)'
+- 'Handling.prepare: for active, links in zip(phases.active, contact.links_of_joints, strict=None):'
+- 'Handling.prepare: for active, links in zip(phases.active, contact.links_of_joints, ):'
+- 'Handling.prepare: for active, links in zip(phases.active, contact.links_of_joints, strict=False):'
+Only the sign of a zero differs:
+- 'Endpoints.final_shortfall: return least([1.0, at(self.shortfall, -1) - 0.0]) if self._whole else None'
+A phase has frames:
+- 'Endpoints.midway_shortfall: nearest += [] if (least_left is None) and False else [least_left]'
+The test only saves work:
+- 'Handling.prepare: if len(phases.active) >= 1 and contact.reference[..., contact.targets][..., links].any():'
+- 'Handling._coverages: for phase in active.phases if (len(active.phases) > 1) or True else ():'
+- 'Handling._coverages: for phase in active.phases if len(active.phases) >= 1 else ():'
+- 'Handling.stalled: if np.count_nonzero(missing | active.moving):'
+Only a stack of rollouts has further axes:
+- 'Handling.prepare: required = any_per_row(contact.required_pairs[..., links], )'
+- 'Handling.prepare: missing = any_per_row(contact.missing_pairs[..., links], )'
+Both sides of each comparison double:
+- 'Handling._stalled: frames, direction = slice(phase.start, phase.end + 1), math.copysign(2, phase.travel)'

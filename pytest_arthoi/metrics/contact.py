@@ -151,7 +151,8 @@ class Contact(Metric):
         """A hand that only ever hovers gets no credit for being near."""
         count = (pressed & self.required_pairs).sum(axis=(-3, -2, -1), keepdims=True)
         if "contact_distance" in self.rollout:
-            return pressed | np.logical_and(self._near_pairs(), count)
+            met: Flags = pressed | np.logical_and(self._near_pairs(), count)
+            return met
         if ((count > 0) & (count < np.count_nonzero(self.required_pairs))).any():
             raise RolloutError(
                 "contact_distance is missing. With reference_source: distance, the reference says "

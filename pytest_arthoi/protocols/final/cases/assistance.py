@@ -8,7 +8,7 @@ import numpy as np
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, Arrays, series, sketch, updated
 from pytest_arthoi.protocols.final.cases.common import verdict
-from pytest_arthoi.protocols.final.cases.version2 import added, added_limit
+from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
 _VERDICTS = ("success_a", "success_b")
 
@@ -37,6 +37,7 @@ def cases() -> Iterator[Case]:
 def _motor() -> Iterator[Case]:
     door, twice = sketch(), sketch(OPEN_CLOSE)
     two = sketch({"door": DOOR, "lid": "0*8 1 1"})  # The lid moves on frames 7 and 8.
+    adjoining = sketch("0 .5 1 .5 0", q=0, ref_phases=[[0, 0, 2], [0, 2, 4]])
     bouncing = sketch(q="0 0 .5 .25 .75 1")  # It goes back between frames 2 and 3.
     for name, rollout, share in (
         ("a share of the movement frames", _driven(door, "0 0 1 1 0"), 0.4),
@@ -45,6 +46,9 @@ def _motor() -> Iterator[Case]:
         ("each phase has its direction", _driven(twice, 1), 5 / 8),
         ("each phase has its direction", _driven(twice, -1), 3 / 8),
         ("a damper is no help while the joint goes back", _driven(bouncing, 1), 0.6),
+        ("a phase may fill the rollout", _driven(sketch(RAMP, q="0 -.25 .5 .75 1"), 1), 0.6),
+        ("a phase may fill the rollout", _driven(sketch(RAMP, q="0 .25 .5 1 .75"), 1), 0.6),
+        ("two phases may share a frame", _driven(adjoining, 1), 0.6),
         ("a push on a joint at rest counts", _driven(sketch(q=0), 1), 1),
         ("noise is no help", _driven(door, 2**-10), 0),
         ("noise is no help", _driven(door, 2**-9), 1),

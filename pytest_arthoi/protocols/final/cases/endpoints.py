@@ -6,7 +6,7 @@ from typing import Any
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, cut, sketch, updated
 from pytest_arthoi.protocols.final.cases.common import under, verdict
-from pytest_arthoi.protocols.final.cases.version2 import added, added_limit
+from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
 _SMALL = "0 0 .125 .25 .375 .5*5"
 _CLOSING = "1 1 .75 .5 .25 0*5"
@@ -41,6 +41,7 @@ def _final() -> Iterator[Case]:
         ("short of the goal", sketch(error="0*9 -.25"), 0.25, 0.25),
         ("past the goal is not short of it", sketch(error="0*9 .5"), 0.5, 0),
         ("only the last frame counts", sketch(error="0*5 -1*4 0"), 0, 0),
+        ("only the last frame counts", sketch(RAMP, error=-0.25), 0.25, 0.25),
         ("a share of the range", sketch(_SMALL, error="0*9 -.25"), 0.5, 0.5),
         ("a share of the range", sketch(both_ways, error="0*13 .5"), 0.25, 0.25),
         ("the last phase gives the direction", sketch(OPEN_CLOSE, error="0*13 .25"), 0.25, 0.25),
@@ -57,6 +58,7 @@ def _final() -> Iterator[Case]:
         ("short of a goal on the way", ajar, 0.25),
         ("a goal may be reached until the next phase ends", sketch(OPEN_CLOSE, q="0*10 1 0"), 0),
         ("a goal may be reached until the next phase ends", sketch(OPEN_CLOSE, q="0*11 1 0"), 1),
+        ("short of a goal on the way", sketch("0 0 .25 .5 .5 .25 0 0", q=0.25), 0.5),
         ("a goal may be passed", sketch(OPEN_CLOSE, q="0*4 2 0"), 0),
         ("the last goal is not on the way", sketch(q=0), 0),
         ("null without the last frame", cut(ajar, 13), None),
@@ -106,6 +108,7 @@ def _rest() -> Iterator[Case]:
 def _start() -> Iterator[Case]:
     for name, rollout, share in (
         ("ahead at frame 0", sketch(error=".25 .5 0"), 0.25),
+        ("ahead at frame 0", sketch(RAMP, error=0.25), 0.25),
         ("behind is no head start", sketch(error="-.25 0"), 0),
         ("the first phase gives the direction", sketch(_CLOSING, error="-.25 0"), 0.25),
         ("the first phase gives the direction", sketch(OPEN_CLOSE, error=".25 0"), 0.25),
@@ -130,6 +133,7 @@ def _arrival() -> Iterator[Case]:
         ("on time", sketch(), True, False, 0),
         ("early", sketch(q="0 0 0 1"), True, False, -0.2),
         ("not before the phase starts", sketch(q=1), True, False, -0.4),
+        ("not before the phase starts", sketch(RAMP, q=1), True, False, -0.4),
         ("late", sketch(q="0*8 1 0"), True, True, 0.3),
         ("late", sketch(_CLOSING, q="1*6 0", fps=20.0), True, True, 0.05),
         (

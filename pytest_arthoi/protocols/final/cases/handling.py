@@ -7,7 +7,7 @@ from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, Arrays, poked, sketch, updated
 from pytest_arthoi.protocols.final.cases.common import under, verdict
 from pytest_arthoi.protocols.final.cases.contact import TWO_JOINTS
-from pytest_arthoi.protocols.final.cases.version2 import added, added_limit
+from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
 _OWN_HANDS = {"right door": 1, "left lid": 1}
 _PASSES, _FAILS = _EITHER = verdict("success_b", None), verdict("success_b", "contact")
@@ -23,6 +23,7 @@ def cases() -> Iterator[Case]:
 
 def _coverage() -> Iterator[Case]:
     in_turn = {"right door": "9*6 0", "left lid": "0*7 9"}
+    brief = {"right door": "1*3 0", "left lid": 1}, {"right door": "9 9 0", "left lid": 9}
     short_second_phase = sketch(OPEN_CLOSE, force="9*8 0")
     for name, rollout, coverage in (
         ("a hand at rest may lie lightly", sketch(force="0 9*5 0"), 1),
@@ -31,8 +32,14 @@ def _coverage() -> Iterator[Case]:
         ("all required frames if none moves", sketch(required="0*6 1", force="9*8 0"), 0.5),
         ("each joint on its own links", sketch(TWO_JOINTS, required=_OWN_HANDS), 0),
         ("each joint on its own links", sketch(TWO_JOINTS, required=_OWN_HANDS, force=in_turn), 1),
+        ("each joint on its own links", sketch(TWO_JOINTS, required=brief[0], force=brief[1]), 0.5),
         ("a joint moved through another link", sketch(TWO_JOINTS, force="9*8 0"), 0.5),
         ("a long phase counts on its own", sketch(OPEN_CLOSE, force="0*6 9"), 0),
+        (
+            "a long phase counts on its own",
+            sketch(OPEN_CLOSE, required="0 0 1", force="0*4 9"),
+            0.5,
+        ),
         ("a short phase does not", short_second_phase, 5 / 8),
         ("a short phase does not", sketch(OPEN_CLOSE, required="0*4 1", force="0*6 9"), 0.6),
         ("null before contact is due", sketch(required="0*4 1", valid_frames=4), None),
@@ -55,6 +62,7 @@ def _stalls() -> Iterator[Case]:
 
     stuck = sketch(q=0, force=0)
     one_phase: dict[str, Any] = {"ref_phases": [[0, 1, 5]], "force": 0}
+    adjoining = sketch("0 1 2 1.5 1", q=0, force=0, ref_phases=[[0, 0, 2], [0, 2, 4]])
     lid_loose = sketch(TWO_JOINTS, q={"door": 0}, required=_OWN_HANDS)
     for name, rollout, seconds in (
         ("a door that is let go stalls", stuck, 0.5),
@@ -69,7 +77,11 @@ def _stalls() -> Iterator[Case]:
         ("the reference must move", sketch("0 0 .5*3 1*5", q=0, **one_phase), 0.2),
         ("the reference must move", sketch("0 0 .5*3 1*5", q="0*4 -.25", **one_phase), 0.2),
         ("a stall on its own link", lid_loose, 0),
-        ("one frame has no speed", updated(stuck, valid_frames=1), 0),
+        ("a stall of any joint", sketch(TWO_JOINTS, q={"door": 0, "lid": 0}, force=0), 0.5),
+        ("a slow reference moves too", sketch("0 0 .125 .25 .375 .5*5", q=0, force=0), 0.5),
+        ("two phases may share a frame", adjoining, 0.3),
+        ("a speed needs two frames", sketch(RAMP, q=0, force=0, valid_frames=1), 0),
+        ("a speed needs two frames", sketch(RAMP, q=0, force=0, valid_frames=2), 0.2),
     ):
         yield added("F21", name, rollout, lasts(seconds))
     smooth = {"object_motion.phase_progress.smooth_seconds": 0.2}

@@ -17,6 +17,8 @@ def _upgraded(config: Config) -> Config:
     return edited(config, {"schema_version": 2, "handling": handling, **off})
 
 
+RAMP = "0 .25 .5 .75 1"
+"""Five frames that are all one phase."""
 BASE_2 = _upgraded(BASE)
 
 
