@@ -8,18 +8,19 @@ from typing import Any
 
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.errors import ProtocolError
-from pytest_arthoi.metric import Record, records_of
+from pytest_arthoi.metric import Record
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.calibration.keys import Key, Place, limit_keys, with_value
+from pytest_arthoi.study.controls.primary import primary_verdicts
+from pytest_arthoi.study.controls.task import Arrays, as_rollout
 
 _STEPS = (0.75, 0.5, 0.25, 0.1)
 """A tighter limit keeps this share of the room that the present one leaves."""
 
 
 def _verdicts(rollout: Rollout, protocols: Sequence[Protocol]) -> list[bool | None]:
-    """A protocol that refuses the rollout has no verdict."""
-    return [r["success"] if isinstance(r, dict) else None for r in records_of(rollout, protocols)]
+    return [verdict.passed for verdict in primary_verdicts(rollout, protocols)]
 
 
 def _switches(own: Any, shipped: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
@@ -89,24 +90,25 @@ class Causes:
                     return f"{self.protocol.primary} has no gate for it, but {name} has"
         return None
 
-    def lets_through(self, control: Rollout, honest: Sequence[Rollout]) -> str:
+    def lets_through(self, control: Rollout, honest: Sequence[Arrays]) -> str:
         """Return the setting that lets a control pass. The `honest` ones must keep passing."""
         cause = (
             self._mildest_change(control, honest) or "a gate is missing: no tighter limit stops it"
         )
-        (shipped,) = records_of(control, [self._shipped])
-        if isinstance(shipped, dict) and shipped["success"] is False:
-            return f"{cause}. The shipped file fails it on {shipped['failure_reason']}"
+        if self._shipped.primary:
+            (shipped,) = primary_verdicts(control, [self._shipped])
+            if shipped.passed is False:
+                return f"{cause}. The shipped file fails it on {shipped.failure_reason}"
         return cause
 
-    def _mildest_change(self, control: Rollout, honest: Sequence[Rollout]) -> str | None:
+    def _mildest_change(self, control: Rollout, honest: Sequence[Arrays]) -> str | None:
         tightest = _verdicts(control, [steps[-1][1] for _, steps in self._tighter])
         able = [each for each, ok in zip(self._tighter, tightest, strict=True) if ok is False]
         for step in range(len(_STEPS)):
             for key, steps in able:
                 value, changed = steps[min(step, len(steps) - 1)]
                 if _verdicts(control, [changed]) == [False] and all(
-                    _verdicts(rollout, [changed]) == [True] for rollout in honest
+                    _verdicts(as_rollout(rollout), [changed]) == [True] for rollout in honest
                 ):
                     return f"{key.name}: {key.value:g} lets it through; {value:g} would not"
         return None

@@ -4,24 +4,21 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pytest_arthoi.calling.process import CallFailed, Refused
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.verdicts import Verdict
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, records_of
 from pytest_arthoi.study.audit.sides import Function
 from pytest_arthoi.study.controls.causes import causes_of
 from pytest_arthoi.study.controls.kinds import CONTROLS, Control, Impossible, late_by, share_of_way
+from pytest_arthoi.study.controls.primary import primary_verdicts
 from pytest_arthoi.study.controls.result import Cell
 from pytest_arthoi.study.controls.task import Arrays, Task, as_rollout
-
-
-class Verdict(NamedTuple):
-    passed: bool | None
-    failure_reason: str | None
 
 
 def _first(holds: Callable[[int], bool], low: int, high: int) -> int:
@@ -51,11 +48,7 @@ class Judge:
         """Return the verdict. A refusal is a failure, as it is in a study."""
         if self._evaluator is not None:
             return _called(self._evaluator, arrays, self._protocol.config)
-        try:
-            record = self._record(arrays)
-        except RolloutError as error:
-            return Verdict(False, f"refused: {error}")
-        return Verdict(record["success"], record["failure_reason"])
+        return primary_verdicts(as_rollout(arrays), [self._protocol])[0]
 
     def cells(self) -> dict[str, Cell]:
         """Return each control's result. If the exact replay fails, no other failure is a proof."""
@@ -72,25 +65,24 @@ class Judge:
         except Impossible as reason:
             return Cell("impossible", cause=str(reason))
         verdict = self.verdict(arrays)
+        given = verdict.passed, verdict.failure_reason
         if bool(verdict.passed) == control.must_pass:
             self._honest += [arrays] * control.must_pass
-            return Cell("right", *verdict)
+            return Cell("right", *given)
         try:
             record = self._record(arrays)
         except RolloutError as error:
-            return Cell("wrong", *verdict, f"the engine refuses it: {error}")
+            return Cell("wrong", *given, f"the engine refuses it: {error}")
         if bool(record["success"]) == control.must_pass:
             engine = "passes it" if control.must_pass else f"fails it on {record['failure_reason']}"
             said = f"gives {verdict.failure_reason}" if control.must_pass else "passes it"
-            return Cell("wrong", *verdict, f"the evaluator {said}, but the engine {engine}")
+            return Cell("wrong", *given, f"the evaluator {said}, but the engine {engine}")
         causes, rollout = causes_of(self._protocol), as_rollout(arrays)
         if control.must_pass:
-            return Cell("wrong", *verdict, causes.stops(record))
+            return Cell("wrong", *given, causes.stops(record))
         if switch := causes.switched_off(rollout, record, self._perfect):
-            return Cell("off", *verdict, switch)
-        return Cell(
-            "wrong", *verdict, causes.lets_through(rollout, [*map(as_rollout, self._honest)])
-        )
+            return Cell("off", *given, switch)
+        return Cell("wrong", *given, causes.lets_through(rollout, self._honest))
 
     def _passes(self, changes: Arrays) -> bool:
         return bool(self.verdict(self._task.stated | self._task.perfect | changes).passed)
@@ -123,7 +115,7 @@ def _called(evaluator: Function, arrays: Arrays, config: dict[str, Any]) -> Verd
             if isinstance(error, CallFailed) and not isinstance(error, Refused):
                 raise ArthoiError(f"the evaluator {evaluator.label} {error}") from None
             cause = str(error).replace(str(file), file.name).partition("\n")[0]
-            return Verdict(False, f"a refusal ({cause or type(error).__name__})")
+            return Verdict(False, f"a refusal ({cause or type(error).__name__})", [])
     success = record.get("success", "") if isinstance(record, Mapping) else ""
     if not isinstance(record, Mapping) or success not in (True, False, None):
         raise ArthoiError(
@@ -131,4 +123,4 @@ def _called(evaluator: Function, arrays: Arrays, config: dict[str, Any]) -> Verd
             "or false"
         )
     reason = None if success else str(record.get("failure_reason") or "a failure")
-    return Verdict(None if success is None else bool(success), reason)
+    return Verdict(None if success is None else bool(success), reason, [])

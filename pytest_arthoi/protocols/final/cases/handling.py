@@ -23,7 +23,10 @@ def cases() -> Iterator[Case]:
 
 def _coverage() -> Iterator[Case]:
     in_turn = {"right door": "9*6 0", "left lid": "0*7 9"}
-    brief = {"right door": "1*3 0", "left lid": 1}, {"right door": "9 9 0", "left lid": 9}
+    brief: tuple[Any, Any] = (
+        {"right door": "1*3 0", "left lid": 1},
+        {"right door": "9 9 0", "left lid": 9},
+    )
     short_second_phase = sketch(OPEN_CLOSE, force="9*8 0")
     for name, rollout, coverage in (
         ("a hand at rest may lie lightly", sketch(force="0 9*5 0"), 1),
