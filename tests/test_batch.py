@@ -143,6 +143,18 @@ def test_a_bad_environment_is_an_invalid_row_and_counts_as_a_failure(four):
     assert (batch[-1], batch[2:]) == (batch[3], [batch[2], batch[3]])
 
 
+def test_the_summary_reports_an_ending_also_when_no_environment_has_it(four):
+    with_failures, without = (evaluate_batch(batch_of(x), FINAL) for x in (four, four[:1]))
+    assert with_failures.summary().keys() == without.summary().keys()
+    assert without.summary()["failure_reason.fall"] == 0
+
+
+def test_a_reference_with_an_axis_of_one_is_shared(four):
+    arrays = batch_of(four)
+    spare = {name: array[np.newaxis] for name, array in arrays.items() if rows_of(name) == "T"}
+    assert list(evaluate_batch(arrays | spare, FINAL)) == list(evaluate_batch(arrays, FINAL))
+
+
 def test_a_layout_maps_keys_units_and_a_first_axis_of_steps():
     rollouts = varied(scenario("drawer_open"), 6)
     arrays = batch_of(rollouts)
@@ -166,6 +178,7 @@ def test_a_failure_flag_is_no_success(four):
     ("change", "message"),
     [
         ({"valid_frames": [5, 5, 5]}, "valid_frames has shape .3,., expected 4 environments"),
+        ({"object_joint_pos": [np.zeros((5, 1)), [[0]] * 7]}, "from 5 to 7 rows; pad all"),
         ({"termination": "completed", "fps": 0}, "all 4 environments are refused: fps is 0"),
     ],
 )

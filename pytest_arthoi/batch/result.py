@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metric import Record, header_of
 from pytest_arthoi.metric_base import finite
+from pytest_arthoi.rollout.format import TERMINATIONS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_ENDINGS = (*(x for x in TERMINATIONS if x not in ("completed", "success")), "nan", "invalid")
+"""A share of 0 is reported too: a curve that gets no point stays at its last value."""
 
 
 class Part(NamedTuple):
@@ -114,7 +118,7 @@ class Batch(Sequence[Record]):
         """
         reasons = Counter(self._column("failure_reason").tolist())
         gates = self.protocol.verdicts.get(self.protocol.primary or "") or ()
-        named = dict.fromkeys([*(gate.name for gate in gates), *filter(None, reasons)])
+        named = dict.fromkeys([*(gate.name for gate in gates), *_ENDINGS, *filter(None, reasons)])
         columns = {"success": self._column("success", dtype=float)} | self._figures
         known = {name: values[~np.isnan(values)] for name, values in columns.items()}
         mixed = self._of_mixed_units()

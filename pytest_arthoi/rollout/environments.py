@@ -60,6 +60,7 @@ def open_environments(
     """Yield the environments of a batch. They are the first axis, unless a layout says."""
     if not isinstance(source, Mapping):
         raise RolloutError(f"found {type(source).__name__}, expected a mapping of arrays")
+    _refuse_ragged(source)
     if layout is None and (arrays := plain_arrays(source)) is not None:
         yield _along_the_first_axis(arrays)
         return
@@ -76,13 +77,29 @@ def open_environments(
         yield Environments(mapped.batch.size, arrays_of, own, mapped.stated_units)
 
 
+def _refuse_ragged(source: Mapping[str, Any]) -> None:
+    for name, episodes in source.items():
+        if name in ARRAYS and rows_of(name) == "S" and isinstance(episodes, list | tuple):
+            lengths = {len(each) for each in episodes if getattr(each, "ndim", type(each) is list)}
+            if len(lengths) > 1:
+                raise RolloutError(
+                    f"{name} has from {min(lengths)} to {max(lengths)} rows; pad all environments "
+                    "to one length, and give each one's own in `valid_frames`"
+                )
+
+
 def _along_the_first_axis(arrays: Arrays) -> Environments:
-    """A simulated array has the axis. Any other has it if it has an axis to spare."""
-    own = {
-        name: array
-        for name, array in arrays.items()
-        if rows_of(name) == "S" or (array.ndim > len(ARRAYS[name].sizes) and array.shape != (1,))
-    }
+    """A simulated array has the axis. Any other has it if it has an axis to spare.
+
+    As in broadcasting, a spare axis of length 1 holds what all environments share.
+    """
+    own = {}
+    for name, array in arrays.items():
+        spare = array.ndim > len(ARRAYS[name].sizes)
+        if rows_of(name) == "S" or (spare and len(array) != 1):
+            own[name] = array
+        elif spare:
+            arrays[name] = array[0, ...]
     first = next((name for name in own if rows_of(name) == "S" and own[name].ndim), None)
     size = 0 if first is None else len(own[first])
     for name, array in own.items():
