@@ -132,24 +132,108 @@ def test_earlier_episodes_are_kept_unless_replaced(tmp_path):
     assert rows(first, "seed", "env_success") == [("0", "false")]
 
 
-def test_an_error_drops_the_episode_and_a_divergence_is_a_crash(tmp_path):
-    with pytest.raises(KeyError), record(Lid(), tmp_path) as env:
+def test_environments_that_replace_together_keep_each_others_episodes(tmp_path):
+    first = record(Lid(), tmp_path)
+    play(first), play(first), play(first)
+    envs = [record(Lid(), tmp_path, seed=seed, replace=True) for seed in (0, 100)]
+    assert len(rows(first, "seed")) == 3
+    for env in envs * 2:
+        play(env, 0)
+    assert rows(first, "seed", "env_success") == [(s, "false") for s in ("0", "100", "1", "101")]
+    assert len(list(tmp_path.rglob("*.npz"))) == 4
+
+
+def interrupted_in_with(env):
+    with env:
         env.reset(), env.step([1])
-        raise KeyError
+        raise KeyboardInterrupt
+
+
+def interrupted_before_finally(env):
+    try:
+        env.reset(), env.step([1])
+        raise KeyboardInterrupt
+    finally:
+        env.close()
+
+
+@pytest.mark.parametrize("program", [interrupted_in_with, interrupted_before_finally])
+def test_an_episode_that_ends_with_the_program_is_no_result(tmp_path, program):
+    with pytest.warns(UserWarning, match="left out"), pytest.raises(KeyboardInterrupt):
+        program(record(Lid(), tmp_path))
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("steps", [0, 20])
+def test_an_error_of_the_environment_is_a_failure_if_the_program_goes_on(tmp_path, steps):
+    env = record(Lid(), tmp_path)
+
+    def fail(seed=None):
+        env.reset(seed=seed)
+        for _ in range(steps):
+            env.step([0.5])
+        with pytest.raises(ValueError, match="shape"):
+            env.step([1, 2, 3])
+
+    fail()
     assert env.files == []
+    play(env), fail(seed=7), play(env, seed=7), fail(), env.close()
+    assert rows(env, "seed") == [("0",), ("1",), ("7",), ("8",)]
+    reasons = [evaluate(file, "goal_outcome_v1")["failure_reason"] for file in env.files]
+    assert reasons == ["crash", None, None, "crash"]
+
+
+def test_a_divergence_in_the_first_step_is_a_failure(tmp_path):
+    play(env := record(Lid(ends_at=-1), tmp_path), np.nan)
+    assert evaluate(env.files[0], "goal_outcome_v1")["failure_reason"] == "crash"
+
+
+def test_a_divergence_is_a_crash(tmp_path):
+    env = record(Lid(), tmp_path)
     env.reset(), env.step([1]), env.step([np.nan]), env.close()
     arrays = load_arrays(env.files[0])
     assert (arrays["termination"], arrays["valid_frames"]) == ("crash", 2)
 
 
-def test_closing_a_vector_environment_adds_no_half_episode(tmp_path):
+@pytest.mark.parametrize("steps", [34, 59], ids=["before its success", "after it"])
+def test_closing_a_vector_environment_adds_no_half_episode(tmp_path, steps):
     envs = gym.vector.SyncVectorEnv([lambda s=s: record(Lid(), tmp_path, seed=s) for s in (0, 100)])
     envs.reset(seed=0)
-    for _ in range(34):
+    for _ in range(steps):
         envs.step([[0.5], [0.5]])
     with pytest.warns(UserWarning, match="left out an unfinished episode"):
         envs.close()
     assert rows(envs.envs[0], "seed", "env_success") == [("0", "true"), ("100", "true")]
+
+
+def test_a_loop_that_stops_at_the_first_success_keeps_its_last_episode(tmp_path):
+    with record(Lid(), tmp_path) as env:
+        play(env, 0), env.reset()
+        while not env.step([0.5])[4]["success"]:
+            pass
+    assert rows(env, "env_success") == [("false",), ("true",)]
+
+
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+@pytest.mark.parametrize("integrator", ["Euler", "RK4", "implicitfast"])
+def test_a_steady_push_has_the_forces_of_statics(tmp_path, integrator, cone):
+    """The arm presses with 30 N on a block of 2 kg that leans on a wall and has no friction."""
+    lid = Lid()
+    lid.model = mujoco.MjModel.from_xml_string(f"""
+    <mujoco><option integrator="{integrator}" cone="{cone}"/><worldbody>
+      <geom type="box" size=".1 1 1" pos=".35 0 0" condim="1"/>
+      <geom type="plane" size="1 1 1" pos="0 0 -.1" condim="1"/>
+      <body name="trunk"><body name="arm">
+        <joint name="reach" type="slide" axis="1 0 0" damping="20"/><geom size=".05"/></body></body>
+      <body name="chest" pos=".15 0 0"><joint name="slide" type="slide" axis="1 0 0"/>
+        <joint type="slide" axis="0 0 1"/><geom type="box" size=".1 .1 .1" mass="2" condim="1"/>
+      </body></worldbody><actuator><motor joint="reach" gear="60"/></actuator></mujoco>""")
+    lid.data = mujoco.MjData(lid.model)
+    play(env := record(lid, tmp_path))
+    arrays = load_arrays(env.files[0])
+    assert arrays["contact_force"][-1].item() == pytest.approx(30, rel=1e-3)
+    assert arrays["environment_force"][-1].item() == pytest.approx(30 + 2 * 9.81, rel=1e-3)
+    assert arrays["dof_torque"][-1].item() == 30
 
 
 def test_a_forgotten_close_is_told(tmp_path):

@@ -48,6 +48,10 @@ class Destination:
         found = row["method"], row["case"], row.get("condition") or "default"
         return found == (self.method, self.case, self.condition or "default")
 
+    def drops(self, row: Row) -> bool:
+        """Return whether an earlier row is replaced."""
+        return self.replace and self.owns(row)
+
     def row(self, number: int, rollout: Rollout, source: str) -> Row:
         names = filter(None, (self.method, self.case, self.condition))
         folder = "/".join(map(file_name, names))
@@ -104,7 +108,7 @@ def _change(earlier: list[Row], rows: list[Row], to: Destination, read: set[Path
     """Columns that the user added keep their values, and those of a whole case carry over."""
     out = Path(to.out)
     _check_names(earlier, to, out / MANIFEST)
-    kept = [row for row in earlier if not (to.replace and to.owns(row))]
+    kept = [row for row in earlier if not to.drops(row)]
     others = {_file(out, row): row for row in kept}
     dropped = {row["rollout"] for row in earlier if _file(out, row) not in others}
     seeds = {seed_key(row["seed"]) for row in kept if to.owns(row)}
@@ -147,7 +151,7 @@ def _file(out: Path, row: Row) -> str:
 def _check_names(earlier: list[Row], to: Destination, manifest: Path) -> None:
     """Refuse now what would make the whole manifest unreadable later."""
     for row in earlier:
-        if to.replace and to.owns(row):
+        if to.drops(row):
             continue
         if row["case"] == to.case and row["object"] != to.object:
             raise ArthoiError(

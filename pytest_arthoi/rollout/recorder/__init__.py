@@ -167,6 +167,8 @@ class Recorder:
             )
         frames = int(min(self.frames, scheduled))
         rows = {key: array[:frames] for key, array in self._frames.arrays().items()}
+        if self._crashed and frames == 1 and reference is None:  # A rollout needs two rows.
+            rows = {key: array.repeat(2, axis=0) for key, array in rows.items()}
         arrays = self._poses.fixed | rows | task
         root = arrays["body_names"].tolist().index(arrays["root_body"])
         carried = self._on_mocap and any(

@@ -30,16 +30,13 @@ class Episode(Recorder):
         self._watch = Watch(self._data, self._after_step)
         self.flags: list[bool] = []
         """The environment's success flag after each of its steps, if it has one."""
+        self.broken = False
+        """Whether the environment's own `step` raised an error."""
 
     @property
     def whole(self) -> bool:
         """Whether it has all of its reference's frames."""
         return self._rows >= self._scheduled
-
-    @property
-    def decided(self) -> bool:
-        """Whether it is whole, has crashed or has just succeeded."""
-        return self.whole or self._crashed or any(self.flags[-1:])
 
     @property
     def clock(self) -> float:
@@ -51,8 +48,12 @@ class Episode(Recorder):
         if self._action_range:
             self._action = np.array(action, float).ravel()
         before = self._clock
-        with self._watch:
-            result = env_step(action)
+        try:
+            with self._watch:
+                result = env_step(action)
+        except Exception as error:
+            self.broken = not isinstance(error, RolloutError)
+            raise
         if self._clock == before and not self._crashed:
             raise RolloutError(
                 "env: its step() made no call of `mujoco.mj_step` or `mujoco.mj_step2`, so its "
@@ -68,6 +69,7 @@ class Episode(Recorder):
         """Return the rollout."""
         if self._fps == RATE_OF_ENVIRONMENT:  # The first step raised an error.
             self._fps = 1 / self._timestep
+        self._crashed |= self.broken
         arrays = self.arrays(self._reference, termination, goal=self._goal)
         if self._action_range and self._steps:
             arrays["action"] = scaled_actions(arrays["action"], *self._action_range).astype("f4")

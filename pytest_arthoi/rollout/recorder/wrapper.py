@@ -1,6 +1,5 @@
 """One wrapper that writes each episode of a MuJoCo environment as a rollout and a manifest row."""
 
-import dataclasses
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -11,14 +10,11 @@ from typing import Any, Self
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.rollout.importing.folder import Destination, write_rollouts
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, read_rows
 from pytest_arthoi.rollout.recorder.environments import Environment
 from pytest_arthoi.rollout.recorder.episode import RATE_OF_ENVIRONMENT, Episode
+from pytest_arthoi.rollout.recorder.filing import Filing
 from pytest_arthoi.rollout.recorder.names import Groups
-from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.manifest import seed_key
 
 _Flag = Callable[[Mapping[str, Any]], bool | None]
 
@@ -57,7 +53,8 @@ def record_episodes(
         object_name: The object's name in the manifest. The default is `object`.
         seed: Number the episodes from here. By default an episode takes the seed of its `reset`,
             or else the next number.
-        replace: Drop the earlier episodes of this method, case and condition.
+        replace: Drop the episodes of this method, case and condition that are there now, once
+            the first new one is written.
 
     Returns:
         The environment, to be used as before. A Gymnasium one is in a `gymnasium.Wrapper`.
@@ -83,7 +80,9 @@ def record_episodes(
         return episode
 
     name = object_name or (object if isinstance(object, str) else "+".join(object))
-    to = Destination(out, method, case, name, condition, seed or 0, replace)
+    to = Filing(out, method, case, name, condition, seed or 0)
+    if replace:
+        to = to.replacing()
     flag = partial(_entry, success) if isinstance(success, str) else success or environment.success
     gymnasium = sys.modules.get("gymnasium")
     kind = _gymnasium_kind() if gymnasium and isinstance(env, gymnasium.Env) else RecordedEnv
@@ -101,12 +100,12 @@ class RecordedEnv:
         environment: Environment,
         begin: Callable[[], Episode],
         flag: _Flag,
-        to: Destination,
+        to: Filing,
         *,
         numbered: bool,
     ) -> None:
         self.env = env
-        self.manifest = Path(to.out, MANIFEST)
+        self.manifest = to.manifest
         """The manifest, for `run_study`."""
         self.files: list[Path] = []
         """The rollouts that were written so far."""
@@ -116,14 +115,19 @@ class RecordedEnv:
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
         """End the running episode, if any, and reset the environment with these arguments."""
+        seed = None if self._numbered else kwargs.get("seed")
+        if self._episode and self._episode.broken and seed == self._to.seed:
+            self._leave()  # It is tried again.
         self.end_episode()
-        if kwargs.get("seed") is not None and not self._numbered:
-            self._to = dataclasses.replace(self._to, seed=int(kwargs["seed"]))
+        if seed is not None:
+            self._to = self._to.numbered(int(seed))
         self._ended_at = np.inf
         return self.env.reset(*args, **kwargs)
 
     def step(self, action: Any) -> Any:
         """Step the environment. An episode begins with the first step after a reset."""
+        if self._episode and self._episode.broken:
+            self.end_episode()
         episode = self._episode or self._next_episode()
         if episode is None:
             return self.env.step(action)
@@ -135,7 +139,8 @@ class RecordedEnv:
         except BaseException:
             if episode.crashed:  # dm_control raises an error when the simulation diverges.
                 self.end_episode()
-            self._episode, self._ended_at = None, episode.clock
+            elif not episode.broken:  # A broken one is a crash, but only if the program goes on.
+                self._leave()
             raise
         if said.ended:
             self._own_endings += 1
@@ -147,35 +152,33 @@ class RecordedEnv:
         if (episode := self._episode) is None:
             return
         arrays = episode.finished(termination)
-        self._episode, self._ended_at = None, episode.clock
-        rollout = Rollout({name: array.shape for name, array in arrays.items()}, arrays.__getitem__)
-        cells = {} if any(key.startswith("ref_") for key in arrays) else {"scheduled_frames": ""}
-        if flags := episode.flags:
-            cells["env_success"] = str(any(flags)).lower()
-            cells["env_success_at_end"] = str(flags[-1]).lower()
-        self.files += write_rollouts([(rollout, "recorded")], self._to, (), cells).files
-        self._to = dataclasses.replace(self._to, seed=self._to.seed + 1, replace=False)
+        self._leave()
+        self.files.append(self._to.write(arrays, episode.flags))
+        self._to = self._to.numbered(self._to.seed + 1)
 
     def close(self) -> None:
         """End the running episode, if any, and close the environment.
 
-        If the environment ended all earlier episodes itself, this one was only interrupted, as
-        when a vector environment is closed. It is left out, unless its task is done.
+        An episode that was only interrupted is left out, with a warning. That is so while an
+        exception is being handled. It is also so if the environment ended all earlier episodes
+        itself, as in a vector environment, unless this one stops at its first success.
         """
-        episode = self._episode
-        if episode and 0 < len(self.files) <= self._own_endings and not episode.decided:
-            self._episode = None
-            message = "close() left out an unfinished episode; call end_episode() to keep it"
-            warnings.warn(f"{self.manifest}: {message}", stacklevel=2)
-        self.end_episode()
-        self.env.close()
+        if (episode := self._episode) and not (episode.whole or episode.crashed):
+            ends_itself = 0 < len(self.files) <= self._own_endings
+            stopped = episode.broken or episode.flags.count(True) == 1 == episode.flags[-1]
+            if sys.exception() or (ends_itself and not stopped):
+                self._leave()
+                message = "close() left out an unfinished episode; call end_episode() to keep it"
+                warnings.warn(f"{self.manifest}: {message}", stacklevel=2)
+        try:
+            self.end_episode()
+        finally:
+            self.env.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
-        if kind is not None:  # An episode that an error cut short is no result.
-            self._episode = None
+    def __exit__(self, *error: object) -> None:
         self.close()
 
     def __getattr__(self, name: str) -> Any:
@@ -187,19 +190,15 @@ class RecordedEnv:
         if self._episode is not None:
             warnings.warn(f"{self.manifest} lacks the last episode; call close()", stacklevel=1)
 
+    def _leave(self) -> None:
+        if self._episode:
+            self._episode, self._ended_at = None, self._episode.clock
+
     def _next_episode(self) -> Episode | None:
         """Steps after an episode's end are not recorded, unless the environment reset itself."""
         if self._environment.physics()[1].time >= self._ended_at:
             return None
-        to = self._to
-        if not to.replace and any(
-            to.owns(row) and seed_key(row["seed"]) == str(to.seed)
-            for row in read_rows(self.manifest)
-        ):
-            raise RolloutError(
-                f"{self.manifest}: has seed {to.seed} of {to.method} on {to.case} already; pass "
-                "replace=True to drop its earlier episodes, or seed=N to number the new ones from N"
-            )
+        self._to.check_free()
         self._episode = self._begin()
         return self._episode
 
@@ -209,7 +208,7 @@ class RecordedEnv:
             return "completed"
         if episode.flags:
             return "success" if episode.flags[-1] else "early_termination"
-        self._episode, self._ended_at = None, episode.clock
+        self._leave()
         raise RolloutError(
             "env: ended an episode before its time limit, and has no success flag in a known "
             "place to tell a success from a fall; pass `success`, a key or a function of `info`"
