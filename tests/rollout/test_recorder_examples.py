@@ -1,4 +1,4 @@
-"""The manual shows the scripts of `examples/` as they are. CI runs Meta-World's."""
+"""The scripts of `examples/`. The manual shows Meta-World's, and CI runs it."""
 
 import runpy
 from pathlib import Path
@@ -8,9 +8,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("name", ["metaworld_drawer", "robosuite_latch_door", "batched_log"])
-def test_the_manual_shows_the_script(name):
-    script = (ROOT / "examples" / f"{name}.py").read_text("utf-8")
+def test_the_manual_shows_the_script():
+    script = (ROOT / "examples" / "metaworld_drawer.py").read_text("utf-8")
     assert f"```python\n{script}```" in (ROOT / "docs/simulators.md").read_text("utf-8")
 
 
