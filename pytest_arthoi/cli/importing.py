@@ -16,7 +16,7 @@ Method = Annotated[str, typer.Option(help="The controller's name in the manifest
 Case = Annotated[str, typer.Option(help="The reference's name in the manifest.")]
 Object = Annotated[str, typer.Option(help="The object's name in the manifest.")]
 Condition = Annotated[str, typer.Option(help="A test condition, such as damping_x4.")]
-Seed = Annotated[int, typer.Option(min=0, help="The first rollout's seed. The rest count on.")]
+Seed = Annotated[int, typer.Option(min=0, help="The first rollout's seed. The next ones follow.")]
 Replace = Annotated[
     bool,
     typer.Option("--replace", help="Drop earlier rollouts of this method, case and condition."),

@@ -25,7 +25,9 @@ def audit(
     manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
     old: Annotated[str, typer.Option(help=_SIDE)],
     new: Annotated[str, typer.Option(help=_SIDE)],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For audit.json and audit.html.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for audit.json and audit.html.")
+    ],
     layout: Annotated[
         Path | None, typer.Option(help="A layout for files with other key names.")
     ] = None,

@@ -8,7 +8,9 @@ import typer
 
 def calibrate(
     manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the pages, key and report.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the pages and the report.")
+    ],
     ratings: Annotated[
         list[Path] | None, typer.Option(help="A rater's CSV, or a folder of them. Repeatable.")
     ] = None,

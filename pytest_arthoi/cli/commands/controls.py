@@ -11,7 +11,7 @@ def controls(
     manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
     protocol: Annotated[str, typer.Option(help="A protocol's name or YAML file.")],
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="For controls.html, controls.json and the replays.")
+        Path, typer.Option(metavar="DIR", help="The folder for the table and the replays.")
     ] = Path("controls"),
     evaluator: Annotated[
         str | None,

@@ -57,17 +57,17 @@ def write(
     ] = None,
     protocol: Annotated[
         str | None,
-        typer.Option(help="The new protocol: a name or a YAML file. At first, final_metrics_v1."),
+        typer.Option(help="The new protocol: a name or a YAML file. Default: final_metrics_v1."),
     ] = None,
     layout: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A layout for foreign files.")
+        str | None, typer.Option(metavar="FILE", help="A layout for other key names.")
     ] = None,
     seeds: Annotated[
         str | None, typer.Option(help="The planned seeds, as 0,1,2, or `listed`.")
     ] = None,
     old: Annotated[
         str | None,
-        typer.Option(help="The old verdicts: module:function or column:NAME. At first, `stored`."),
+        typer.Option(help="The old verdicts: module:function or column:NAME. Default: `stored`."),
     ] = None,
     backend: Annotated[
         str | None,
@@ -167,7 +167,7 @@ def accept(
 ) -> None:
     """Accept flipped, missing or invalid rollouts.
 
-    Without a cause, it lists those that wait.
+    Without a cause, it lists those that are not yet accepted.
     """
     from pytest_arthoi.migration import acceptances
     from pytest_arthoi.migration.project import Project

@@ -16,7 +16,7 @@ def inspect(
     layout: LayoutOption = None,
     urdf: UrdfOption = None,
     draft: Annotated[Path | None, typer.Option(help="Save the drafted layout here.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON alone.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
     """List a file's arrays, the protocols that it can serve, and what looks wrong with it."""
     from pytest_arthoi.inspection import describe_inspection, inspect_rollout

@@ -18,7 +18,7 @@ def score(
         bool, typer.Option("--diagnostics", help="Add the diagnostics to the record.")
     ] = False,
     out: Annotated[Path | None, typer.Option(help="Also write the record to this file.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the record alone.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only the record.")] = False,
 ) -> None:
     """Score one rollout under a protocol."""
     from pytest_arthoi.engine import load_protocols

@@ -18,7 +18,7 @@ def study(
         list[str] | None,
         typer.Option(
             help="The planned seeds, as 0,1,2: one that has no row fails as missing. Or `listed`, "
-            "to take the rows as they stand. It is needed if the numbers of seeds differ."
+            "to take the rows as they are. It is needed if the numbers of seeds differ."
         ),
     ] = None,
     sampling_unit: Annotated[

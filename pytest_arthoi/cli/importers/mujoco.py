@@ -41,7 +41,7 @@ def mujoco(
     seed: Seed = 0,
     replace: Replace = False,
 ) -> None:
-    """Import logs of MuJoCo's qpos. Poses come from the model; forces are never invented.
+    """Import logs of MuJoCo's qpos. Poses come from the model. Forces are not computed.
 
     If your environment moves bodies at a reset, as Meta-World does, save data.xpos and data.xquat
     in the log too, or model.body_pos as model_body_pos; or give a model saved after the reset.
