@@ -67,6 +67,7 @@ class Suite:
     """The number of examples in the search. A program that starts anew for each gets a third."""
 
     profile: Profile = field(default_factory=Profile)
+    """The rules that `--arthoi-profile sources` does not require."""
     without_contact: Callable[[Config], Config] | None = None
     """Returns the protocol with contact off. It shows whether an evaluator crashed on contact."""
 

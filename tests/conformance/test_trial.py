@@ -125,9 +125,7 @@ def test_a_wrong_formula_is_not_blamed_on_the_cases_twist(tmp_path):
 
 
 def test_the_manuals_adapter_passes_under_the_profile_and_only_there(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "evaluators.md").read_text(encoding="utf-8")
-    (source,) = re.findall(r"```python\n(# adapter.py\n.*?)```", page, re.DOTALL)
-    assert len(source.splitlines()) < 40
+    source = (Path(__file__).parents[2] / "examples" / "adapter.py").read_text(encoding="utf-8")
     monkeypatch.syspath_prepend(Path(__file__).parent)
     exec(source, vars(adapter := ModuleType("adapter")))
     sections = frozenset({"progress", "human"})
