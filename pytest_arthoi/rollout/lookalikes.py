@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -39,14 +40,17 @@ _ALARMS: dict[Alarm, str] = {
         r"f[ae]ll(s|en|ing)?|crash(es|ed)?|fail(s|ed|ures?)?|diverg\w*|nans?|(is|has)(nan|inf)"
         r"|nonfinite|explo(ded|sion)|blew|blown|blowup|unstable|instability|abort(ed)?|collapsed?"
         r"|toppled|tipped|killed|isdead|died|invalid|unhealthy|incomplete|interrupted|errored"
-        r"|exception|badq(pos|vel|acc)|terminat(ed?|ion)"
+        r"|exception|badq(pos|vel|acc)|terminat(ed?|ion)|dead|knocked"
+        r"|infdetected|early(stop(ped)?|exit|end)|(stopped|ended|exited)early|outofbounds"
+        r"|lost(balance|tracking)|(balance|tracking)lost|bad(state|orientation|anchor\w*)"
+        r"|fault(ed)?|overflow(ed)?|corrupt(ed)?|broken|e(mergency)?stop|cancell?ed"
     ),
-    "error": r"err|errors?",  # A flag or a code, unlike an error that is measured.
+    "error": r"err|errors?|mujocowarnings?",  # A flag or a code, unlike an error that is measured.
     "health": (
         r"ok|alive|survived|healthy|stable|upright|(is)?finite|completed"
         r"|(is|sim|episode|run|rollout|state)valid"
     ),
-    "ending": r"dones?|resets?|truncated|timeouts?",
+    "ending": r"dones?|resets?|restart(s|ed)?|truncated|timeouts?|timedout",
     "report": r"status|state|reason|result|outcome",
 }
 """Words of a key: it is set on failure, unset on failure, set at an episode's end, or says why."""
@@ -56,6 +60,8 @@ _SETTINGS = re.compile(
     r"|contacts?|grasp\w*|grip\w*|task|goal|object|door|drawer"
 )
 """Words of a key that holds a setting, a measurement or the outcome, and no event of the run."""
+_EVENTS = re.compile(r"(fallen|fell|crashed)(on|off)\w*|(nan|finite)checkfailed|illegalcontact")
+"""Keys that tell of a failure although they have such a word."""
 _WHEN = {"frame", "step", "index", "idx", "row", "time", "at"}
 _NEGATIONS = {"no", "not", "non", "never", "without"}
 
@@ -74,6 +80,8 @@ def words_of(key: str) -> list[str]:
 def alarm_of(key: str) -> Alarm | None:
     """Return how a key would tell of a failure, if any of its words says that it might."""
     words = words_of(key)
+    if _EVENTS.fullmatch(_word(key)):
+        return "failure"
     if any(map(_SETTINGS.fullmatch, words)):
         return None
     for alarm, pattern in _ALARMS.items():
@@ -132,7 +140,7 @@ def tells_of_failure(source: Source, key: str, rows: int | None, ran: int | None
     if alarm in ("health", "length"):
         return is_flag and not values.all() and not _word(key).startswith("pad")
     if alarm == "error":
-        return is_whole and bool(values.any())
+        return (is_whole or is_flag) and bool(values.any())
     if values.size == 1 and _WHEN.intersection(words_of(key)):  # When it fell, if it did.
         return bool(0 < values.item() < last_step)
     is_code = re.search("terminat.*(code|reason|type|cause)", _word(key))  # 1 may mean anything.
@@ -157,22 +165,32 @@ def says_nothing(source: Source, key: str, rows: int | None) -> bool:
     return not _word(key).startswith("pad") and bool((values == 1).all())
 
 
-def refusal_of(key: str, *, own_termination: bool = False) -> RolloutError:
-    """Return the error for a key that seems to say something other than the default."""
+def refusal_of(key: str, unstated: Mapping[str, str], *, own_termination: bool) -> RolloutError:
+    """Return the error for a key that seems to say something other than the default.
+
+    `unstated` holds the entries for the ending that the layout would still need.
+    """
     meaning, alarm = meaning_of(key), alarm_of(key)
+    is_code = re.search("code|reason|type|cause", _word(key))
+
+    def arrays(name: str, entry: str) -> str:
+        entries = (f"{each}: {value}" for each, value in {**unstated, name: entry}.items())
+        return f"arrays: {{{', '.join(entries)}}}"
+
     if meaning == "done" or (alarm == "ending" and not meaning):
         meaning, line = "done", f"done: {{key: {key}, shows_next_episode: true}}"
     elif meaning == "origins":
         line = f"environments: {{axis: 0, origins: {key}}}"
-    elif meaning not in (None, "termination"):
-        line = f"arrays: {{{meaning}: {key}}}"
-    elif alarm in ("failure", "error") and not re.search("code|reason|type|cause", _word(key)):
+    elif alarm != "health" and meaning not in (None, "termination"):
+        line = arrays(meaning, key)
+    elif alarm in ("failure", "error", "health", "ending") and not is_code:
         ending = "fall" if re.search("f[ae]ll", _word(key)) else "crash"
-        entry = "key: termination, " * own_termination + f"flags: {{{key}: {ending}}}"
-        line = f"arrays: {{termination: {{{entry}}}}}"
+        flag = f"{'not ' * (alarm == 'health')}{key}: {'timeout' if alarm == 'ending' else ending}"
+        line = arrays(
+            "termination", f"{{{'key: termination, ' * own_termination}flags: {{{flag}}}}}"
+        )
     else:
-        table = "true: completed, false: crash" if alarm == "health" else "0: completed, 1: crash"
-        line = f"arrays: {{termination: {{key: {key}, values: {{{table}}}}}}}"
+        line = arrays("termination", f"{{key: {key}, values: {{0: completed, 1: crash}}}}")
     return RolloutError(
         f"the key {key!r} looks like `{meaning or 'termination'}`, and nothing reads it, so the "
         f"record could be wrong. Map it in a layout, as in `{line}`, or list it there as "

@@ -10,12 +10,23 @@ from pytest_arthoi import RolloutError, evaluate
 from pytest_arthoi.inspection import inspect_rollout
 from pytest_arthoi.rollout.checks import Checks
 from pytest_arthoi.rollout.reader import read_rollout
-from tests.rollout.samples import FINAL, assert_same, door, refusal, rows, save, score, without
+from tests.rollout.samples import (
+    FINAL,
+    SIMULATED,
+    assert_same,
+    door,
+    refusal,
+    rows,
+    save,
+    score,
+    without,
+)
 
 T = np.arange(101)
 NAMES = ["pelvis", "head", "right_hand", "left_hand", "left_foot", "right_foot", "chest"]
 JOINTS = ("object_joint_pos", "ref_object_joint_pos")
 BODIES = ("body_pos", "ref_body_pos")
+BASES = ("object_root_pos", "ref_object_root_pos")
 
 
 def walker():
@@ -67,6 +78,28 @@ def crank():
     return walker() | {"joint_types": ["continuous"]}
 
 
+def with_base():
+    base, turn = np.tile([1.0, 0.5, 0.8], (101, 1)), np.tile([0.8, 0, 0, 0.6], (101, 1))
+    turns = {"object_root_quat": turn, "ref_object_root_quat": turn}
+    return walker() | turns | {BASES[0]: base + 0.01, BASES[1]: base}
+
+
+def latched():
+    """A latch turns by a third of the door's angle."""
+    arrays = changed(lambda q: q * [1, 1 / 3], *JOINTS) | {"joint_names": ["hinge", "latch"]}
+    return arrays | {"joint_types": ["revolute"] * 2, "joint_links": ["panel"] * 2}
+
+
+def reaching():
+    """The pelvis stays put, and no body moves by more than 13 cm."""
+    return changed(lambda a: a[0] + (a - a[0]) * 0.13 * (np.arange(7) > 0)[:, None], *BODIES)
+
+
+def planted():
+    feet = np.isin(NAMES, ["left_foot", "right_foot"])[:, None]
+    return changed(lambda a: np.where(feet, a[0], a), *BODIES)
+
+
 def line_of(message):
     return yaml.safe_load(re.search("in a layout(?::|, as in) `(.*?)`", message)[1])
 
@@ -116,6 +149,25 @@ SETTLED = {
         walker()),
     "xyzw": ("quaternion_order", changed(xyzw, "body_quat"), walker()),
     "reference in xyzw": ("quaternion_order", changed(xyzw, "ref_body_quat"), walker()),
+    "all quaternions in xyzw": (
+        "quaternion_order", changed(xyzw, "body_quat", "object_root_quat", base=with_base()),
+        with_base()),
+    "all simulated lengths in cm": (
+        "unit", changed(lambda a: 100 * a, "body_pos", "object_root_pos", base=with_base()),
+        with_base()),
+    "the base in mm on both sides": (
+        "unit", changed(lambda a: 1000 * a, *BASES, base=with_base()), with_base()),
+    "reference in degrees, beside a weak run": (
+        "unit", changed(np.degrees, JOINTS[1], base=changed(lambda q: q / 3, JOINTS[0])),
+        changed(lambda q: q / 3, JOINTS[0])),
+    "joints swapped": (
+        "body_order", changed(lambda q: q[:, ::-1], JOINTS[0], base=latched()), latched()),
+    "restart of a small reach": (
+        "restart", rows(reaching(), np.r_[0:90, 1:12]), rows(reaching(), T[:90])),
+    "world, and feet that stay put": (
+        "root", with_first(planted(), "world", "table"), unturned(planted())),
+    "a nameless world before a pelvis that stays put": (
+        "root", with_first(reaching(), ""), unturned(reaching())),
     "forces of both signs": ("force_sign", mixed_signs(), walker()),
 }  # fmt: skip
 
@@ -131,6 +183,14 @@ def test_the_line_of_a_refusal_gives_the_clean_record(tmp_path, name):
     assert inspected.warnings[0]["kind"] == check
 
 
+def zero_padded(arrays, frames, *prefixes):
+    names = [prefix + name for name in SIMULATED for prefix in ("", *prefixes)]
+    padded = {name: arrays[name].copy() for name in names if name in arrays}
+    for array in padded.values():
+        array[frames:] = 0
+    return arrays | padded
+
+
 def stale(pose):
     return changed(lambda bodies: np.concatenate([[pose], bodies[1:]]), "body_pos")
 
@@ -143,16 +203,19 @@ def stale(pose):
         (rows(door(), np.r_[100, 1:101]), 100),
         (rows(walker(), T[::2]) | {"fps": 25}, 51),
         (rows(door(), T[1:]), 100),
+        (rows(reaching(), np.r_[100, 1:101]), 100),
+        (rows(walker(), (2 * T).clip(max=100)) | {"fps": 25}, 51),
+        (zero_padded(unturned(walker()), 90, "ref_"), 90),
     ],
-    ids=["fallen row 0", "empty row 0", "last row in row 0", "half the rate", "no frame 0"],
-)
+    ids=["fallen row 0", "empty row 0", "last row in row 0", "half the rate", "no frame 0",
+         "row 0 of a small reach", "half the rate and padded", "zeros on both sides"],
+)  # fmt: skip
 def test_a_false_failure_of_timing_is_a_success_with_its_line(arrays, frames):
     assert ending(score(arrays, layout=line_of(refusal(arrays)))) == (None, frames)
 
 
 def test_faults_that_no_layout_mends_are_named():
     assert "different worlds" in refusal(y_up(walker(), ["body_pos"]))
-    assert "`reference: {fps: 25}`" in refusal(rows(walker(), T // 2))
     assert "random start times" in refusal(rows(walker(), T[60:]))
     logged = {k: v[T % 85] if np.ndim(v) > 1 else v for k, v in walker().items()}
     assert "as is the reference" in refusal(logged)
@@ -166,12 +229,11 @@ def test_padding_on_both_sides_leaves_open_whether_the_run_was_whole():
     assert ending(score(arrays, layout=line_of(refusal(arrays)))) == (None, 90)
 
 
-def zero_padded(arrays, frames):
-    kept = rows(arrays, T[:frames])
-    return kept | {
-        name: np.concatenate([kept[name], np.zeros_like(arrays[name][frames:])])
-        for name in ("object_joint_pos", "body_pos", "body_quat", "contact_force")
-    }
+def creeping():
+    """The reference rests from frame 80 on. The bodies still move, by up to 0.01 mm a frame."""
+    arrays = changed(lambda a: a[T.clip(max=80)], *BODIES)
+    creep = 1e-5 * T[:, None, None] * np.linspace(0.5, 1, 21).reshape(7, 3)
+    return changed(lambda a: a + creep, "body_pos", base=arrays)
 
 
 MENDED = {
@@ -180,6 +242,7 @@ MENDED = {
     "in spite of valid_frames": (
         rows(walker(), T.clip(max=97)) | {"valid_frames": 101}, rows(walker(), T[:98])),
     "zeros": (zero_padded(walker(), 85), rows(walker(), T[:85])),
+    "while it creeps": (rows(creeping(), T.clip(max=89)), rows(creeping(), T[:90])),
     "negative forces": (changed(np.negative, "contact_force"), walker()),
     "world first": (with_first(fallen(), "world"), unturned(fallen())),
     "world beside a stated root": (
@@ -278,6 +341,14 @@ HONEST = {
     "late and short": rows(walker(), (T[:50] - 10).clip(0)),
     "slow arm": changed(lambda a: a[T // 2], "body_pos", base=with_first(walker(), "base", "hub")),
     "slow by a fifth": rows(walker(), T * 4 // 5),
+    "half the speed": rows(walker(), T // 2),
+    "brakes to a stop": rows(walker(), np.r_[0:84:4, 83, 85, [86] * 78]),
+    "still in the last pose": rows(walker(), 0 * T + 100),
+    "faces the other way": changed(
+        lambda a: a[:, :1] + (a - a[:, :1]) * [-1, -1, 1], "body_pos",
+        base=changed(lambda a: a[:, :1] + (a - a[:, :1]) * [0.05, 1, 1], *BODIES)),
+    "noise and no contact": changed(lambda f: 0 * f + np.sin(T)[:, None, None], "contact_force"),
+    "turns the latch and not the door": changed(lambda q: q[:, :1] * [0, 1], JOINTS[0], base=latched()),
     "still": rows(walker(), 0 * T),
     "still and short": rows(walker(), 0 * T[:50]),
     "comes to rest": settling() | {"object_joint_pos": 0 * T,
@@ -352,19 +423,28 @@ def test_edits_of_a_real_rollout(shared_data):
         ("no_fall", True, False),
         ("final_state", "standing", "fell over"),
         ("env_done", T > 999, T == 60),
+        ("stopped_early", False, True),
+        ("lost_balance", False, T > 60),
+        ("fallen_on_ground", False, True),
+        ("inf_detected", False, True),
+        ("illegal_contact", False, True),
+        ("physics_error", 0.0, 1.0),
+        ("alive", True, False),
     ],
 )
 def test_a_flag_of_failure_is_never_ignored(own, key, harmless, telling):
     assert score(door() | own | {key: harmless}) == score(door())
     arrays = door() | own | {key: telling}
     assert f"{key!r} looks like" in refusal(arrays)
+    if np.asarray(telling).dtype == bool:
+        assert score(arrays, layout=line_of(refusal(arrays)))["success"] is False
+        assert score(door() | own | {key: harmless}, layout=line_of(refusal(arrays)))["success"]
     assert score(arrays, layout={"ignore": [key]}) == score(arrays | {"skip_checks": "flags"})
 
 
 def test_a_flag_is_read_beside_the_files_own_termination():
     arrays = door() | {"termination": "completed", "fell_over": T >= 60}
     mapped = line_of(refusal(arrays))
-    mapped["arrays"]["valid_frames"] = "absent"
     assert ending(score(arrays, layout=mapped)) == ("fall", 60)
     assert (
         ending(score(arrays | {"termination": "crash", "fell_over": False}, layout=mapped))[0]

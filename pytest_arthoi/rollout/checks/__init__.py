@@ -10,7 +10,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from pytest_arthoi.rollout.checks import forces, order, padding, restart, root, timing, units
-from pytest_arthoi.rollout.checks.doubt import LEAST_FRAMES, Doubt, DoubtError, Sides, Stated, peak
+from pytest_arthoi.rollout.checks.doubt import (
+    LEAST_FRAMES,
+    Doubt,
+    DoubtError,
+    Sides,
+    Stated,
+    as_one,
+    peak,
+)
 from pytest_arthoi.rollout.checks.reference_units import reference_units
 from pytest_arthoi.rollout.checks.stale_goal import stale_goal
 from pytest_arthoi.rollout.checks.up_axis import up_axis
@@ -37,7 +45,10 @@ class Checks:
         self._of_reference: list[Doubt] = []
         if "unit" not in self._skipped:
             self._of_reference += reference_units(rollout, self._stated, self._reach)
-        if not (self._of_reference or "up_axis" in self._skipped):
+        if "padding" not in self._skipped and rollout.scheduled_frames >= LEAST_FRAMES:
+            self._of_reference += padding.filled_reference(rollout)
+        root_is_known = all(doubt.mended for doubt in self._of_root)
+        if root_is_known and not (self._of_reference or "up_axis" in self._skipped):
             self._of_reference += up_axis(rollout)
         self._mover = restart.farthest_mover(rollout)
 
@@ -71,7 +82,9 @@ class Checks:
     def _doubts(self, sides: Sides) -> Iterator[Doubt]:
         skipped, rollout = self._skipped, sides.rollout
         unlike = [name for name in _POSES if sides.has(name) and _starts_unlike(sides, name)]
-        of_units = [] if "unit" in skipped else [*units.one_sided(sides, unlike, self._reach)]
+        reach, of_units = units.joint_reach(rollout, "object_joint_pos", sides.frames), []
+        if "unit" not in skipped:
+            of_units = [*as_one(units.one_sided(sides, unlike, reach, self._reach))]
         yield from of_units
         yield from (d for d in self._of_reference if not (of_units and d.kind == "unit"))
         yield from self._of_root
@@ -92,8 +105,10 @@ class Checks:
             yield from order.world_frame(sides)
         if unlike and "body_order" not in skipped:
             yield from order.columns(sides, unlike)
+        if len(reach) > 1 and "body_order" not in skipped:
+            yield from order.joints(sides, reach, self._reach)
         if "quaternion_order" not in skipped:
-            yield from order.quaternions(sides)
+            yield from as_one(order.quaternions(sides))
         if "rate" not in skipped:
             yield from timing.rate(sides)
         if sides.frames < rollout.scheduled_frames and "lag" not in skipped:

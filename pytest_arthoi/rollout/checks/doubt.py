@@ -1,6 +1,6 @@
 """What a check reports, and the view of a rollout that all checks share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,6 +44,14 @@ class DoubtError(RolloutError):
         super().__init__(doubt)
 
 
+def as_one(doubts: Iterable[Doubt]) -> Iterator[Doubt]:
+    """Join doubts of one kind, each with a line under `arrays`, so that one line settles all."""
+    if found := [*doubts]:
+        entries = (doubt.layout.removeprefix("arrays: {")[:-1] for doubt in found)
+        message = "; ".join(doubt.message for doubt in found)
+        yield Doubt(found[0].kind, message, f"arrays: {{{', '.join(entries)}}}")
+
+
 def peak(values: Floats) -> float:
     """Return the largest absolute value."""
     values = np.abs(values)
@@ -76,6 +84,8 @@ class Sides:
         self.rollout, self.stated = rollout, stated
         self.frames = min(rollout.valid_frames, rollout.finite_frames)
         self.body_order: Any = slice(None)
+        self.padded = False
+        """Whether rows of padding were cut off."""
 
     def has(self, name: str) -> bool:
         """Return whether both sides of an array were kept, and have values to compare."""

@@ -8,6 +8,7 @@ from pytest_arthoi.rollout.checks.doubt import Doubt, Sides
 
 _FORCES = ("contact_force", "part_force", "environment_force")
 _NOISE_N = 0.5
+_LARGEST_NOISE_N = 2.0
 _LEAST_VALUES = 3
 
 
@@ -26,7 +27,7 @@ def negative_forces(sides: Sides) -> Iterator[Doubt]:
             yield Doubt("force_sign", f"{name} is negative; its size is scored", line, mended=True)
             continue
         # Noise around zero is as often positive, and small beside the forces of real contact.
-        clear = max(_NOISE_N, 0.25 * highest)
+        clear = max(_LARGEST_NOISE_N, 0.25 * highest)
         pulls, pushes = (np.count_nonzero(side > clear, axis=0) for side in (-forces, forces))
         if ((pulls >= _LEAST_VALUES) & (4 * pulls > pushes)).any():
             yield Doubt(

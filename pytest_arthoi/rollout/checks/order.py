@@ -8,11 +8,20 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
-from pytest_arthoi.rollout.checks.doubt import FEW_BODIES, Doubt, Sides, apart, is_a_shift, peak
+from pytest_arthoi.rollout.checks.doubt import (
+    FEW_BODIES,
+    Doubt,
+    Sides,
+    apart,
+    is_a_shift,
+    peak,
+    spaced,
+)
 
 _MOST_COLUMNS = 500
 _LEAST_GAIN = 0.05
 _LEAST_ROWS = 6
+_LEAST_FIT = 6
 _TWINS = {"body_pos": "body_quat", "link_pos": "link_quat", "dof_pos": "dof_vel"}
 _QUATERNIONS = ("body_quat", "object_root_quat", "link_quat")
 _LEAST_ANGLE_RAD = math.radians(10)
@@ -71,10 +80,45 @@ def columns(sides: Sides, unlike: list[str]) -> Iterator[Doubt]:
         else:
             simulated -= (simulated - reference).mean(axis=1, keepdims=True)
             costs = distances(reference[:, :, np.newaxis], simulated[:, np.newaxis]).mean(axis=0)
-        if (order := _better_order(costs, in_space=name != "dof_pos")) is not None:
-            if name == "body_pos":
-                sides.body_order = order
-            yield _of_order(sides, name, order)
+        if (order := _better_order(costs, in_space=name != "dof_pos")) is None:
+            continue
+        if name == "body_pos":
+            if _error_once_turned(simulated, reference, sides) < costs[:, order].diagonal().mean():
+                continue  # A human who faces the other way has left and right swapped too.
+            sides.body_order = order
+        yield _of_order(sides, name, order)
+
+
+def _error_once_turned(simulated: Floats, reference: Floats, sides: Sides) -> float:
+    """Return the mean distance once each simulated pose has the heading that fits best."""
+    up = sides.rollout.up_axis
+    a, b = (side - side.mean(axis=1, keepdims=True) for side in (simulated, reference))
+    ours, theirs = (side[..., 0] + 1j * side[..., 3 - up] for side in (a, b))
+    turn = np.exp(1j * np.angle((ours.conj() * theirs).sum(axis=1, keepdims=True)))
+    return float(np.hypot(np.abs(ours * turn - theirs), a[..., up] - b[..., up]).mean())
+
+
+def joints(sides: Sides, reach: list[float], reference_reach: list[float]) -> Iterator[Doubt]:
+    """Doubt two joints of the object that each follow the other's reference, of another size.
+
+    If only one of them should move, the controller may have taken the wrong one.
+    """
+    far_off = [
+        column
+        for column, (ours, theirs) in enumerate(zip(reach, reference_reach, strict=False))
+        if min(ours, theirs) > 0.01 and not 2 / 3 < ours / theirs < 3 / 2
+    ]
+    if len(far_off) < 2:
+        return
+    name, rows = "object_joint_pos", spaced(0, sides.frames, 32)
+    simulated, reference = sides.simulated(name, rows), sides.reference(name, rows)
+    order = np.arange(len(reach))
+    costs = np.abs(reference[:, far_off, np.newaxis] - simulated[:, np.newaxis, far_off]).mean(0)
+    order[far_off] = np.take(far_off, costs.argmin(axis=1))
+    one_each = len(set(order.tolist())) == len(order)
+    both_move = np.ptp(reference[:, far_off], axis=0).min() > 0.01
+    if one_each and both_move and (_LEAST_FIT * costs.min(axis=1) < costs.diagonal()).all():
+        yield _of_order(sides, name, order)
 
 
 def _better_order(costs: Floats, *, in_space: bool) -> Any:
@@ -99,7 +143,9 @@ def _better_order(costs: Floats, *, in_space: bool) -> Any:
 
 def _of_order(sides: Sides, name: str, order: Any) -> Doubt:
     def line(prefix: str, chosen: Any) -> str:
-        names = (prefix + each for each in (name, _TWINS[name]) if prefix + each in sides.rollout)
+        names = (
+            prefix + each for each in (name, _TWINS.get(name, "")) if prefix + each in sides.rollout
+        )
         entries = (f"{each}: {{columns: {chosen.tolist()}}}" for each in names)
         return f"arrays: {{{', '.join(entries)}}}"
 

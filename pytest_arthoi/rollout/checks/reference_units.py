@@ -23,6 +23,7 @@ _MAX_REACH_CM = 250.0
 """No body is farther from its root. A larger figure is taken for millimetres."""
 _BLOCK_FRAMES = 512
 _JOINTS, _BODIES, _DOFS = "ref_object_joint_pos", "ref_body_pos", "ref_dof_pos"
+_BASE = "ref_object_root_pos"
 
 
 def reference_units(rollout: Rollout, stated: Stated, reach: list[float]) -> Iterator[Doubt]:
@@ -45,6 +46,9 @@ def reference_units(rollout: Rollout, stated: Stated, reach: list[float]) -> Ite
             f"{_BODIES}: a body is {far:.4g} from the root, which looks like {SPELT[length]}"
         )
         propose(length, *LENGTHS)
+    elif (_BASE, "length") not in stated and (unit := _unit_of_the_base(rollout)):
+        findings.append(f"{_BASE} is far above the human, which looks like {SPELT[unit]}")
+        propose(unit, "object_root_pos")
     for column in (column for column, each in enumerate(reach) if each > LONG_SLIDE_M / 2):
         kind = rollout["joint_types"].item(column)
         if (_JOINTS, "length" if kind == "prismatic" else "angle") in stated:
@@ -72,6 +76,16 @@ def reference_units(rollout: Rollout, stated: Stated, reach: list[float]) -> Ite
         lines = (f"{name}: {{unit: {_spelt(each)}}}" for name, each in units.items())
         message = f"{'; '.join(findings[:3])}. Convert it, or state the unit of each array"
         yield Doubt("unit", message, f"arrays: {{{', '.join(lines)}}}")
+
+
+def _unit_of_the_base(rollout: Rollout) -> str | None:
+    """Return the unit of an object's base that is too high for the human to reach."""
+    if not (rollout.holds(_BASE) and rollout.holds(_BODIES)):
+        return None
+    height = rollout[_BASE].item(rollout.up_axis)
+    if height < MAX_LENGTH_M or height - rollout[_BODIES].item(rollout.up_axis) < MAX_LENGTH_M:
+        return None
+    return "cm" if height <= _MAX_REACH_CM else "mm"
 
 
 def _spelt(units: list[str]) -> str:

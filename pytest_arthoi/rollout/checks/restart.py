@@ -20,7 +20,7 @@ from pytest_arthoi.rollout.checks.doubt import (
 from pytest_arthoi.rollout.validated import Rollout
 
 _JUMP_M = 0.15
-_JUMP_WITH_THE_OBJECT_M = 0.02
+_SMALL_JUMP_M = 0.02
 _OBJECT_JUMP = 0.05
 _RESET_NOISE_M = 0.1
 _MUCH = 4
@@ -66,13 +66,13 @@ def _jumps(track: Floats) -> list[int]:
         beside = max(
             steps.item(at - 3), steps.item(min(at + 3, steps.size - 1)) * (at + 3 < steps.size)
         )
-        stands_out = largest > max(_JUMP_WITH_THE_OBJECT_M / 2, 3 * beside)
+        stands_out = largest > max(_SMALL_JUMP_M / 2, 3 * beside)
         return [at // 3 + 1] if stands_out and at >= 3 else []
     if largest * largest * steps.size < 36 * steps.dot(steps) and steps.size > 150:
         return []  # Every step is large.
     sizes = steps.reshape(-1, 3).max(axis=1)
     beside_each = np.maximum(sizes[:-1], np.append(sizes[2:], 0))
-    (rows,) = (sizes[1:] > np.maximum(3 * beside_each, _JUMP_WITH_THE_OBJECT_M / 2)).nonzero()
+    (rows,) = (sizes[1:] > np.maximum(3 * beside_each, _SMALL_JUMP_M / 2)).nonzero()
     return sorted((rows[sizes[rows + 1].argsort()[-_MOST_JUMPS:]] + 2).tolist())
 
 
@@ -81,14 +81,19 @@ def _put_back(sides: Sides, bodies: Floats, row: int) -> str | None:
     rollout, now = sides.rollout, bodies[row]
     jump, gap = apart(now, bodies[row - 1]), apart(now, bodies[0])
     step = max(apart(bodies[row - 1], bodies[row - 2]), apart(bodies[row : row + 2], now))
-    if jump <= _MUCH * step:
+    if jump <= 2 * step:
         return None
     was_away, is_away = _object_away(rollout, row - 1), _object_away(rollout, row)
     object_is_back = _MUCH * is_away <= was_away + _OBJECT_JUMP
-    least = _JUMP_WITH_THE_OBJECT_M if object_is_back and was_away > _OBJECT_JUMP else _JUMP_M
     many = len(now) > FEW_BODIES
+    # The object jumps back too, or the run repeats itself. Then a smaller jump is enough.
+    repeats = many and any(100 * apart(now, early) < jump for early in bodies[: min(3, row - 1)])
+    plain = (object_is_back and was_away > _OBJECT_JUMP) or repeats
+    least, much = (_SMALL_JUMP_M, 2) if plain else (_JUMP_M, _MUCH)
+    if jump <= much * step:
+        return None
     new_pose = many and not is_a_shift(now - bodies[row - 1], 2 * step + 1e-5)
-    at_start = _MUCH * gap < jump > least and (
+    at_start = much * gap < jump > least and (
         (gap <= _RESET_NOISE_M and (many or object_is_back or gap < 0.01))
         or (new_pose and gap <= _MUCH * _RESET_NOISE_M)
     )
@@ -101,9 +106,13 @@ def _put_back(sides: Sides, bodies: Floats, row: int) -> str | None:
         is_copy = is_a_shift(bodies[row - 1] - reference[row - 1], 1e-5)
         both = at_start and moved_on < 0.01 and not is_copy
         return "its first pose, as is the reference," if both else None
-    if at_start and moved_on > max(least, _MUCH * gap):
+    if at_start and moved_on > max(least, much * gap):
         return "its first pose"
-    if new_pose and (error := apart(now, reference[row])) > 2 * _JUMP_M < jump:
+    if (
+        new_pose
+        and jump > _MUCH * step
+        and (error := apart(now, reference[row])) > 2 * _JUMP_M < jump
+    ):
         frame, gap = _nearest_frame(reference, now)
         if 2 * gap < min(error, jump):
             return f"the reference's frame {frame}"
@@ -134,14 +143,16 @@ def stale_start(sides: Sides) -> Iterator[Doubt]:
         change = bodies[row] - bodies[row - 1]
         jump, error = peak(change), apart(bodies[row], reference[row])
         step = max(apart(bodies[row + 1], bodies[row]), apart(reference[row], reference[0]))
-        if jump <= max(_JUMP_M, _MUCH * step, 2 * error) or 2 * first_error < jump:
+        with_the_object = _object_jumps_onto_its_reference(sides, row)
+        least = max(_SMALL_JUMP_M, 2 * step) if with_the_object else max(_JUMP_M, _MUCH * step)
+        if jump <= max(least, 2 * error) or 2 * first_error < jump:
             continue
         was_at_the_end = 10 * apart(bodies[0], reference[-1]) < jump or (
             apart(bodies[0], bodies[-1]) < 0.01 and _MUCH * apart(bodies[0], reference[-1]) < jump
         )
         rises = np.count_nonzero(np.abs(change[:, rollout.up_axis]) > 1.5 * _JUMP_M)
         new_pose = len(change) > FEW_BODIES and not is_a_shift(change, 2 * step + 1e-5)
-        if new_pose or was_at_the_end or rises > max(1, len(change) // 2):
+        if with_the_object or new_pose or was_at_the_end or rises > max(1, len(change) // 2):
             yield Doubt(
                 "first_row",
                 f"the human jumps {jump:.2g} m onto the reference at row {row}, so the pose before "
@@ -153,12 +164,25 @@ def stale_start(sides: Sides) -> Iterator[Doubt]:
     yield from _later_start(sides, bodies[: _MOST_STALE_ROWS + 1][-1], reference)
 
 
+def _object_jumps_onto_its_reference(sides: Sides, row: int) -> bool:
+    if not sides.has("object_joint_pos"):
+        return False
+    before, after = (
+        apart(sides.simulated("object_joint_pos", at), sides.reference("object_joint_pos", at))
+        for at in (row - 1, row)
+    )
+    return before > _OBJECT_JUMP + _MUCH * after
+
+
 def _later_start(sides: Sides, pose: Floats, reference: Floats) -> Iterator[Doubt]:
     """Doubt a run that begins in the pose of a later frame, as with random start times."""
     gaps = pose - reference[min(_MOST_STALE_ROWS, sides.frames - 1)]
     if len(pose) <= FEW_BODIES or (error := peak(gaps)) < 2 * _JUMP_M or is_a_shift(gaps, 0.05):
         return
     frame, gap = _nearest_frame(reference, pose)
+    fits = frame + sides.frames <= 1.1 * len(reference)
+    if not fits and apart(sides.rollout["body_pos"][spaced(0, sides.frames, 8)], pose) < _JUMP_M:
+        return  # It stands still in that pose.
     if _MUCH * gap < error and _MUCH * apart(sides.rollout["body_pos"][0], pose) < error:
         message = (
             f"the run starts near the reference's frame {frame}, and not at its first. Switch "

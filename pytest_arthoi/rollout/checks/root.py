@@ -9,6 +9,7 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils.geometry import lengths
 from pytest_arthoi.rollout.checks.doubt import Doubt, spaced
+from pytest_arthoi.rollout.checks.up_axis import FOOT
 from pytest_arthoi.rollout.validated import Rollout
 
 _WORLD = re.compile(r"(.*[/:])?(world|ground|floor|terrain)[ _]?(body|link|frame|plane)?", re.I)
@@ -64,14 +65,13 @@ def _after_the_world(rollout: Rollout, world: World) -> Doubt:
     guess = rollout.root_body if stated else _first_match(_ROOT, tuple(names))
     links = rollout.names("link_names") if rollout.holds("link_names") else []
     walks = guess is not None and travels[guess] > _STILL_M
-    others = [
-        name
-        for column, name in enumerate(names)
-        if column != guess and (name in links or (walks and travels[column] <= _STILL_M))
-    ]
+    still = (name for name, travel in zip(names, travels, strict=True) if travel <= _STILL_M)
+    scenery = {*links, *(name for name in still if walks and not FOOT.search(name))}
+    others = [name for column, name in enumerate(names) if column != guess and name in scenery]
+    first = next((name for name in names if name not in others), world.name)
     line = (
         f"arrays: {{body_names: {{drop: {[world.name, *others]}}}, "
-        f"root_body: {{value: {'NAME' if guess is None else repr(names[guess])}}}}}"
+        f"root_body: {{value: {first if guess is None else names[guess]!r}}}}}"
     )
     message = f"the body {world.name!r} is the world, and no part of the human"
     if others:
@@ -79,7 +79,7 @@ def _after_the_world(rollout: Rollout, world: World) -> Doubt:
     elif stated or guess == 0:
         return Doubt("root", f"{message}. It is left out of every figure", line, mended=True)
     else:
-        message += ". It would be taken for the root, so name the root"
+        message += ". It would be taken for the root, so name the right one"
     return Doubt("root", message, line)
 
 
@@ -90,9 +90,10 @@ def _fixed_first_body(rollout: Rollout) -> Iterator[Doubt]:
         return
     names = rollout.names("body_names") if rollout.holds("body_names") else []
     pelvis = _first_match(_PELVIS, tuple(names))
-    if pelvis and travels[pelvis] > _STILL_M and not _ROOT.fullmatch(names[0]):
+    at_the_origin = not bodies[0, 0].any()
+    if pelvis and (at_the_origin or travels[pelvis] > _STILL_M) and not _ROOT.fullmatch(names[0]):
         line = f"body_names: {{drop: [{names[0]!r}]}}, root_body: {{value: {names[pelvis]!r}}}"
-    elif len(travels) > 2 and not bodies[0, 0].any() and not (names and _ROOT.fullmatch(names[0])):
+    elif len(travels) > 2 and at_the_origin and not (names and _ROOT.fullmatch(names[0])):
         reach = lengths(bodies[spaced(0, len(bodies), 16), 1:])
         if np.ptp(reach, axis=0).min() <= _STILL_M or max(travels) < _TRAVEL_M:
             return

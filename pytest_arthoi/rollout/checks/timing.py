@@ -1,13 +1,12 @@
 """Sides on different clocks: at two rates, or begun at two frames."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.rollout.checks.doubt import FEW_BODIES, Doubt, Sides, spaced
+from pytest_arthoi.rollout.checks.doubt import Doubt, Sides, spaced
 
 _LAGS = (1, -1, 2, -2, 3, -3)
 _RATIOS = (5 / 3, 2, 2.5, 3, 4, 5)
@@ -27,49 +26,37 @@ def _spread(values: Floats) -> float:
 
 
 def rate(sides: Sides) -> Iterator[Doubt]:
-    """Doubt rows that match the reference much better when each stands for more or fewer frames."""
+    """Doubt too few rows that match the reference much better when each stands for more frames.
+
+    Rows that stand for fewer frames cannot be told from a slow controller.
+    """
     rollout, last = sides.rollout, sides.frames - 1
     if (name := _signal(sides)) is None:
         return
-    whole, ratios = (rollout.scheduled_frames - 1) / last, []
-    if whole >= 1.1 and rollout.termination != "success" and _is_ahead(sides, name):
-        if name == "body_pos":
-            ratios = [whole, *(ratio for ratio in _RATIOS if ratio < whole)]
-        elif rollout.termination == "completed":  # A joint alone may well outrun its reference.
-            ratios = [whole]
-    elif name == "body_pos" and _walks_behind(sides):
-        ratios = [1 / ratio for ratio in _RATIOS]
+    whole = (rollout.scheduled_frames - 1) / last
+    if whole < 1.1 or rollout.termination == "success":
+        return
+    if name != "body_pos" and rollout.termination != "completed":
+        return  # A joint alone may well outrun its reference.
+    if not _is_ahead(sides, name):
+        return
+    ratios = [whole, *(ratio for ratio in _RATIOS if ratio < whole and name == "body_pos")]
     # A controller that fails, or rests, later on shows the rate only at first.
-    for frames in (sides.frames, sides.frames // 3) if ratios else ():
+    for frames in (sides.frames, sides.frames // 3):
         if frames >= _LEAST_ROWS and (ratio := _best_ratio(sides, name, frames, ratios)):
-            ratio = next((usual for usual in _RATIOS if abs(usual - ratio) * last <= usual), ratio)
+            line = f"reference: {{fps: {rollout.fps * ratio:.4g}}}"
+            if sides.padded:
+                rows = min(sides.frames, int(whole * last / ratio + 1e-6) + 1)
+                line = f"{{{line}, arrays: {{valid_frames: {rows}}}}}"
             yield Doubt(
                 "rate",
                 f"the {sides.frames} simulated rows match the reference much better if each stands "
                 f"for {ratio:.3g} of its frames, so the two sides have different rates. If fps is "
                 f"the reference's, save {rollout.fps / ratio:.4g} as fps, and state "
                 f"{rollout.fps:g} as reference.fps. If fps is the simulation's, the line follows",
-                f"reference: {{fps: {rollout.fps * ratio:.4g}}}",
+                line,
             )
             return
-
-
-def _walks_behind(sides: Sides) -> bool:
-    """The sign: the root ends where the reference was much earlier.
-
-    An arm on a fixed base may be slow. A walker cannot take the same steps at half the speed.
-    """
-    rollout, last = sides.rollout, sides.frames - 1
-    bodies, reference = rollout["body_pos"], rollout["ref_body_pos"]
-    if bodies.shape[1] <= FEW_BODIES:
-        return False
-    root = rollout.root_body
-    end = bodies[last, root].tolist()
-    behind = math.dist(end, reference[last, root].tolist())
-    return behind > 0.25 and any(
-        2 * math.dist(end, reference[int(last / ratio), root].tolist()) < behind
-        for ratio in _RATIOS
-    )
 
 
 def _is_ahead(sides: Sides, name: str) -> bool:
@@ -95,10 +82,20 @@ def _best_ratio(sides: Sides, name: str, frames: int, ratios: list[float]) -> fl
     if plain < 1e-3:
         return None
     best, ratio = min((error(rows * ratio), ratio) for ratio in ratios)
-    if best >= plain * (0.5 if name == "body_pos" and ratio > 1 else 0.25):
+    if best >= plain * (0.5 if name == "body_pos" else 0.25):
         return None
-    shifts = np.linspace(-frames * 0.8, frames * max(0, ratio - 1), 32)
-    return ratio if best < 0.75 * min(error(rows + shift) for shift in shifts) else None
+    shifts = np.linspace(-frames * 0.8, frames * (ratio - 1), 32)
+    if best >= 0.75 * min(error(rows + shift) for shift in shifts):
+        return None
+    # A weak or late controller fits a smaller ratio best, but its rows still span the reference.
+    spans = sides.rollout.termination == "completed" and error(rows * ratios[0]) < 0.6 * plain
+    whole = _usual(ratios[0], sides.frames)
+    return whole if spans and whole in _RATIOS else _usual(ratio, sides.frames)
+
+
+def _usual(ratio: float, frames: int) -> float:
+    """Return the usual ratio that gives the same number of rows, if there is one."""
+    return next((each for each in _RATIOS if abs(each - ratio) * (frames - 1) <= each), ratio)
 
 
 def first_frames_missing(sides: Sides) -> Iterator[Doubt]:

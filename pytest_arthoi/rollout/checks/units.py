@@ -36,7 +36,9 @@ def joint_reach(rollout: Rollout, name: str, frames: int | None = None) -> list[
     return reach
 
 
-def one_sided(sides: Sides, unlike: list[str], reference_reach: list[float]) -> Iterator[Doubt]:
+def one_sided(
+    sides: Sides, unlike: list[str], reach: list[float], reference_reach: list[float]
+) -> Iterator[Doubt]:
     """Doubt the poses that start `unlike` their reference, and the object's joints."""
     for name in unlike:
         rows = sides.telling_rows(name)
@@ -47,7 +49,6 @@ def one_sided(sides: Sides, unlike: list[str], reference_reach: list[float]) -> 
         if doubt := _by_scale(sides, name, dimension, simulated, reference):
             yield doubt
     rollout = sides.rollout
-    reach = joint_reach(rollout, _JOINTS, sides.frames)
     if reference_reach:
         for column, (ours, theirs) in enumerate(zip(reach, reference_reach, strict=False)):
             differ = ours > max(0.5, 3 * theirs) or 0 < 20 * ours < theirs
@@ -99,7 +100,8 @@ def _of_joint(sides: Sides, column: int) -> Doubt | None:
     r: Floats = rollout[f"ref_{_JOINTS}"][:, column].astype(np.float64)
     if peak(q) < peak(r):  # A weak controller is also small, but has not the same shape.
         rows = spaced(0, len(q), 32)
-        return _by_scale(sides, _JOINTS, dimension, q[rows], r[rows])
+        doubt = _by_scale(sides, _JOINTS, dimension, q[rows], r[rows])
+        return doubt or _of_the_reference_alone(sides, column, q, r)
     if dimension == "angle":
         r = unwrap(r)
     way = np.abs(r - r[0])[: len(q)]
@@ -109,6 +111,20 @@ def _of_joint(sides: Sides, column: int) -> Doubt | None:
         return None  # It is in the reference's unit at first, and diverges later.
     unit = _unit_that_fits(q, r, dimension, margin=0.6)
     return _doubt(sides, _JOINTS, unit, f"ref_{_JOINTS}") if unit else None
+
+
+def _of_the_reference_alone(sides: Sides, column: int, q: Floats, r: Floats) -> Doubt | None:
+    """Doubt a reference that is absurd by itself, beside a run that has a likely size as stored."""
+    name, kind = f"ref_{_JOINTS}", sides.rollout["joint_types"].item(column)
+    dimension = "length" if kind == "prismatic" else "angle"
+    absurd = (
+        np.ptp(r) > MAX_LENGTH_M if kind == "prismatic" else in_degrees(r, kind, sides.rollout.fps)
+    )
+    if absurd and (name, dimension) not in sides.stated:
+        for unit in _OTHER_UNITS[dimension]:
+            if 0.15 < peak(q) * UNITS[unit][1] / peak(r) < 1.5:
+                return _doubt(sides, name, unit, _JOINTS)
+    return None
 
 
 def _unit_that_fits(q: Floats, r: Floats, dimension: str, margin: float) -> str | None:

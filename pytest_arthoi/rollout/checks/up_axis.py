@@ -9,7 +9,7 @@ from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.rollout.checks.doubt import FEW_BODIES, LEAST_FRAMES, Doubt, spaced
 from pytest_arthoi.rollout.validated import Rollout
 
-_FOOT = re.compile(r"foot|ankle|toe", re.I)
+FOOT = re.compile(r"foot|ankle|toe|heel", re.I)
 _FLOOR_M = 0.2
 """The lowest body of someone who stands is within this of the floor."""
 
@@ -48,7 +48,7 @@ def _stands_along_y(rollout: Rollout, poses: Floats) -> bool:
     if lies_on_a_floor or not _mostly(sizes[:, 1] > sizes[:, 2]):
         return False
     names = rollout.names("body_names") if rollout.holds("body_names") else []
-    feet = [column for column, name in enumerate(names) if _FOOT.search(name)]
+    feet = [column for column, name in enumerate(names) if FOOT.search(name)]
     if len(feet) > 1:
         legs = root - poses[:, feet].mean(axis=1)
         upright = legs[:, 1] > np.maximum(0.3, 1.5 * np.hypot(legs[:, 0], legs[:, 2]))

@@ -82,7 +82,7 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         yield Episode(start, stop, termination, restart if restart < steps else None, frame)
         if restart >= steps or row >= padding or (not valid.ndim and restart >= valid):
             return
-        if any(not reasons.ndim for reasons in endings):
+        if any(not reasons.ndim and reasons for reasons in endings):
             raise RolloutError(
                 "termination is one value for several episodes; map a flag that has one per row"
             )
@@ -121,11 +121,11 @@ def _per_row(key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
 def _endings(places: Places, load: Load, steps: int) -> list[NDArray[Any]]:
     """Return each source of termination as indices into TERMINATIONS; 0 is `completed`."""
     entry, found = places.entry("termination"), []
-    for key, meaning in (entry.flags or {}).items():
-        flag = _per_step(
-            places, key, load(Place(places.files.open(entry.file), key), "termination"), steps
-        )
-        found.append(normalise(key, flag, "flag") * np.array(TERMINATIONS.index(meaning)))
+    for stated, meaning in (entry.flags or {}).items():
+        key = stated.removeprefix("not ")
+        stored = load(Place(places.files.open(entry.file), key), "termination")
+        ends = _per_step(places, key, normalise(key, stored, "flag") == (key == stated), steps)
+        found.append(ends * np.array(TERMINATIONS.index(meaning)))
     if place := places.get("termination"):
         values = _per_step(places, place.key, load(place, "termination"), steps)
         table: Mapping[str, str] = entry.values or _OWN_WORDS

@@ -134,7 +134,10 @@ class Entry(Origin):
     values: Annotated[dict[str, Termination], BeforeValidator(_worded)] | None = None
     """For `termination`: what each of the source's values means."""
     flags: dict[str, Termination] | None = None
-    """For `termination`: keys of true-or-false flags, and what each means when it is true."""
+    """For `termination`: keys of true-or-false flags, and what each means when it is true.
+
+    `not KEY` stands for a flag that is false on failure.
+    """
 
 
 class Reference(_Section):

@@ -177,7 +177,8 @@ class Places(dict[str, Place]):
         """Return, for each key of the rollout's own file that is read, what is made from it."""
         form, main = self.form, self.files.main
         uses = [(place.key, name) for name, place in self.items() if place.file is main]
-        uses += [(key, "termination") for key in self.entry("termination").flags or ()]
+        flags = self.entry("termination").flags or ()
+        uses += [(flag.removeprefix("not "), "termination") for flag in flags]
         uses += self._read_as_first_row
         if form.done:
             uses += [(key, "done") for key in (*form.done.key, form.done.counter) if key]
@@ -230,7 +231,9 @@ class Places(dict[str, Place]):
             else:
                 telling = tells_of_failure(main.source, key, rows, ran)
             if telling:
-                raise refusal_of(key, own_termination=own)
+                unsaid = (name for name in ENDINGS if name not in form.arrays)
+                unstated = {name: name if name in self else "absent" for name in unsaid}
+                raise refusal_of(key, unstated, own_termination=own)
 
     def _rows_and_rows_run(self) -> tuple[int | None, int | None]:
         """Return the number of simulated rows of a single run, and how many of them are scored."""
