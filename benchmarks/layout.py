@@ -64,10 +64,14 @@ def reading(folder: Path) -> None:
 def checking(folder: Path) -> None:
     arrays_read = load_protocol(PROTOCOL).arrays
     for frames in (300, 3_000, 30_000):
-        arrays = rollout(frames)
-        read = read_rollout(arrays, keep=arrays_read)
-        checks, record = best_seconds(partial(checked, read), partial(evaluate, arrays, PROTOCOL))
-        show(f"{frames:,} frames: all checks / a record from memory", checks / record, at_most=0.1)
+        whole = rollout(frames)
+        half = {name: whole[name][: frames // 2] for name in whole if rows_of(name) == "S"}
+        for label, arrays in ("", whole), (", falling", whole | half | {"termination": "fall"}):
+            read = read_rollout(arrays, keep=arrays_read)
+            checks, record = best_seconds(
+                partial(checked, read), partial(evaluate, arrays, PROTOCOL)
+            )
+            show(f"{frames:,} frames{label}: all checks / a record", checks / record, at_most=0.1)
 
 
 def batched_log(path: Path, environments: int) -> None:

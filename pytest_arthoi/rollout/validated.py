@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -172,6 +173,7 @@ class Rollout:
         """Return the rollout without one body."""
         result = copy.copy(self)
         result._arrays = arrays = dict(self._arrays)
+        vars(result).pop("root_body", None)
         for name, array in self._arrays.items():
             if "B" in (sizes := ARRAYS[name].sizes):
                 arrays[name] = np.ascontiguousarray(np.delete(array, column, sizes.index("B")))
@@ -192,7 +194,7 @@ class Rollout:
             raise RolloutError(f"{named_by}: {unknown_name(f'entry of {name}', wanted, names)}")
         return names.index(wanted)
 
-    @property
+    @cached_property
     def root_body(self) -> int:
         """The column of the human's root: the first, unless the file names another."""
         if "root_body" not in self.present:

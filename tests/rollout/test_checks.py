@@ -348,7 +348,7 @@ HONEST = {
         lambda a: a[:, :1] + (a - a[:, :1]) * [-1, -1, 1], "body_pos",
         base=changed(lambda a: a[:, :1] + (a - a[:, :1]) * [0.05, 1, 1], *BODIES)),
     "noise and no contact": changed(lambda f: 0 * f + np.sin(T)[:, None, None], "contact_force"),
-    "turns the latch and not the door": changed(lambda q: q[:, :1] * [0, 1], JOINTS[0], base=latched()),
+    "turns only the latch": changed(lambda q: q[:, :1] * [0, 1], JOINTS[0], base=latched()),
     "still": rows(walker(), 0 * T),
     "still and short": rows(walker(), 0 * T[:50]),
     "comes to rest": settling() | {"object_joint_pos": 0 * T,

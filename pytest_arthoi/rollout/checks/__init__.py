@@ -50,6 +50,11 @@ class Checks:
         root_is_known = all(doubt.mended for doubt in self._of_root)
         if root_is_known and not (self._of_reference or "up_axis" in self._skipped):
             self._of_reference += up_axis(rollout)
+        self._paired = {
+            name
+            for name in (*_POSES, *order.QUATERNIONS, "object_joint_pos")
+            if rollout.holds(name) and rollout.holds(f"ref_{name}") and rollout[f"ref_{name}"].size
+        }
         self._mover = restart.farthest_mover(rollout)
 
     def _without_world(self, rollout: Rollout) -> Rollout:
@@ -61,7 +66,7 @@ class Checks:
 
         The arrays that the rollout was made from are never written to.
         """
-        sides = Sides(self._without_world(rollout), self._stated)
+        sides = Sides(self._without_world(rollout), self._stated, self._paired)
         for doubt in self._doubts(sides):
             if not doubt.mended:
                 raise DoubtError(doubt)
@@ -73,7 +78,7 @@ class Checks:
 
         `lag_frames` is the lag that a layout has already removed.
         """
-        sides = Sides(self._without_world(rollout), self._stated)
+        sides = Sides(self._without_world(rollout), self._stated, self._paired)
         found = [*self._doubts(sides)]
         if "lag" not in self._skipped and not any(d.kind in ("lag", "rate", "unit") for d in found):
             found += timing.lag(sides, lag_frames)
@@ -84,9 +89,9 @@ class Checks:
         unlike = [name for name in _POSES if sides.has(name) and _starts_unlike(sides, name)]
         reach, of_units = units.joint_reach(rollout, "object_joint_pos", sides.frames), []
         if "unit" not in skipped:
-            of_units = [*as_one(units.one_sided(sides, unlike, reach, self._reach))]
+            of_units = as_one(units.one_sided(sides, unlike, reach, self._reach))
         yield from of_units
-        yield from (d for d in self._of_reference if not (of_units and d.kind == "unit"))
+        yield from [d for d in self._of_reference if not (of_units and d.kind == "unit")]
         yield from self._of_root
         if "force_sign" not in skipped:
             yield from forces.negative_forces(sides)
@@ -110,7 +115,7 @@ class Checks:
         if "quaternion_order" not in skipped:
             yield from as_one(order.quaternions(sides))
         if "rate" not in skipped:
-            yield from timing.rate(sides)
+            yield from timing.rate(sides, self._mover)
         if sides.frames < rollout.scheduled_frames and "lag" not in skipped:
             yield from timing.first_frames_missing(sides)
 

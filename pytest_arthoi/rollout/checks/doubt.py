@@ -1,6 +1,6 @@
 """What a check reports, and the view of a rollout that all checks share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,12 +44,13 @@ class DoubtError(RolloutError):
         super().__init__(doubt)
 
 
-def as_one(doubts: Iterable[Doubt]) -> Iterator[Doubt]:
+def as_one(doubts: Iterable[Doubt]) -> list[Doubt]:
     """Join doubts of one kind, each with a line under `arrays`, so that one line settles all."""
-    if found := [*doubts]:
-        entries = (doubt.layout.removeprefix("arrays: {")[:-1] for doubt in found)
-        message = "; ".join(doubt.message for doubt in found)
-        yield Doubt(found[0].kind, message, f"arrays: {{{', '.join(entries)}}}")
+    if len(found := [*doubts]) < 2:
+        return found
+    entries = (doubt.layout.removeprefix("arrays: {")[:-1] for doubt in found)
+    message = "; ".join(doubt.message for doubt in found)
+    return [Doubt(found[0].kind, message, f"arrays: {{{', '.join(entries)}}}")]
 
 
 def peak(values: Floats) -> float:
@@ -80,8 +81,8 @@ class Sides:
     A check that finds a fault narrows or reorders this view, so that it hides no other fault.
     """
 
-    def __init__(self, rollout: Rollout, stated: Stated) -> None:
-        self.rollout, self.stated = rollout, stated
+    def __init__(self, rollout: Rollout, stated: Stated, paired: Container[str]) -> None:
+        self.rollout, self.stated, self._paired = rollout, stated, paired
         self.frames = min(rollout.valid_frames, rollout.finite_frames)
         self.body_order: Any = slice(None)
         self.padded = False
@@ -89,9 +90,7 @@ class Sides:
 
     def has(self, name: str) -> bool:
         """Return whether both sides of an array were kept, and have values to compare."""
-        rollout = self.rollout
-        both = rollout.holds(name) and rollout.holds("ref_" + name)
-        return both and self.frames > 0 and rollout[name].size > 0
+        return self.frames > 0 and name in self._paired
 
     def simulated(self, name: str, rows: Any) -> Floats:
         """Return simulated rows in float64."""

@@ -23,8 +23,9 @@ _LEAST_GAIN = 0.05
 _LEAST_ROWS = 6
 _LEAST_FIT = 6
 _TWINS = {"body_pos": "body_quat", "link_pos": "link_quat", "dof_pos": "dof_vel"}
-_QUATERNIONS = ("body_quat", "object_root_quat", "link_quat")
+QUATERNIONS = ("body_quat", "object_root_quat", "link_quat")
 _LEAST_ANGLE_RAD = math.radians(10)
+_LEAST_COSINE = math.cos(_LEAST_ANGLE_RAD / 2)
 _OTHER_AXES = {
     "x, z, -y": ([0, 2, 1], [1, 1, -1]),
     "x, -z, y": ([0, 2, 1], [1, -1, 1]),
@@ -160,7 +161,7 @@ def _of_order(sides: Sides, name: str, order: Any) -> Doubt:
 
 def quaternions(sides: Sides) -> Iterator[Doubt]:
     """Doubt quaternions that match the other side only when read as x, y, z, w."""
-    for name in _QUATERNIONS:
+    for name in QUATERNIONS:
         if not sides.has(name) or _start_alike(sides, name):
             continue
         if len(rows := sides.telling_rows(name)) < _LEAST_ROWS:
@@ -185,10 +186,10 @@ def quaternions(sides: Sides) -> Iterator[Doubt]:
 def _start_alike(sides: Sides, name: str) -> bool:
     """Whether the first and the last quaternion of row 1 are within 10° of the reference's."""
     row = min(1, sides.frames - 1)
-    ours, theirs = sides.rollout[name][row].ravel(), sides.rollout[f"ref_{name}"][row].ravel()
-    for part in (np.s_[:4], np.s_[-4:])[: 1 + (ours.size > 4)]:
-        a, b = ours[part].tolist(), theirs[part].tolist()
+    ours, theirs = sides.rollout[name], sides.rollout[f"ref_{name}"]
+    for at in [(row, 0), (row, -1)] if ours.ndim > 2 else [row]:
+        a, b = ours[at].tolist(), theirs[at].tolist()
         dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
-        if abs(dot) < math.cos(_LEAST_ANGLE_RAD / 2) * math.hypot(*a) * math.hypot(*b):
+        if abs(dot) < _LEAST_COSINE * math.hypot(*a) * math.hypot(*b):
             return False
     return True

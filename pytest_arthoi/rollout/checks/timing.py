@@ -1,5 +1,6 @@
 """Sides on different clocks: at two rates, or begun at two frames."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,7 +26,7 @@ def _spread(values: Floats) -> float:
     return float(np.abs(values - values.sum(axis=0) / len(values)).sum()) / values.size
 
 
-def rate(sides: Sides) -> Iterator[Doubt]:
+def rate(sides: Sides, mover: int | None) -> Iterator[Doubt]:
     """Doubt too few rows that match the reference much better when each stands for more frames.
 
     Rows that stand for fewer frames cannot be told from a slow controller.
@@ -38,7 +39,7 @@ def rate(sides: Sides) -> Iterator[Doubt]:
         return
     if name != "body_pos" and rollout.termination != "completed":
         return  # A joint alone may well outrun its reference.
-    if not _is_ahead(sides, name):
+    if not _is_ahead(sides, name, mover):
         return
     ratios = [whole, *(ratio for ratio in _RATIOS if ratio < whole and name == "body_pos")]
     # A controller that fails, or rests, later on shows the rate only at first.
@@ -59,15 +60,21 @@ def rate(sides: Sides) -> Iterator[Doubt]:
             return
 
 
-def _is_ahead(sides: Sides, name: str) -> bool:
-    """The sign: some row is nearer to a later frame of the reference than to its own."""
+def _is_ahead(sides: Sides, name: str, mover: int | None) -> bool:
+    """The sign: some row is nearer to a later frame of the reference than to its own.
+
+    Of the bodies, it looks at the one that moves farthest.
+    """
     stored, reference = sides.rollout[name], sides.rollout[f"ref_{name}"]
+    if name == "body_pos":
+        stored, reference = stored[:, mover], reference[:, mover]
     last, scheduled = sides.frames - 1, len(reference) - 1
-    rows = np.array([last // 8, last // 4, last // 2, last])
-    later = np.minimum(2 * rows, rows * scheduled // last)
-    gaps = (reference.take([rows, later], axis=0) - stored[rows]).reshape(2, len(rows), -1)
-    own, ahead = np.square(gaps).sum(axis=2).tolist()
-    return any(b < 0.8 * a for a, b in zip(own, ahead, strict=True))
+    for row in (last // 8, last // 4, last // 2, last):
+        place, later = stored[row].tolist(), min(2 * row, row * scheduled // last)
+        own = math.dist(place, reference[row].tolist())
+        if math.dist(place, reference[later].tolist()) < 0.9 * own:
+            return True
+    return False
 
 
 def _best_ratio(sides: Sides, name: str, frames: int, ratios: list[float]) -> float | None:
