@@ -38,7 +38,7 @@ MODULES = (
     "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
     "contact", "shortcuts", "handling", "endpoints", "motor", "arrival", "inactive_joints",
     "final_verdicts", "success", "rules", "final_form", "utils.compare", "utils.series",
-    "utils.runs", "utils.reduce", "utils.geometry",
+    "utils.runs", "utils.reduce", "utils.geometry", "utils.stacks",
 )  # fmt: skip
 ELSEWHERE = {
     "success": "engine.verdicts",

@@ -6,8 +6,9 @@ from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.hinge import Hinge
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import at_least
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.metrics.utils.reduce import smallest
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 
 _EQUALLY_FAR = 1e-6
 """In m or rad. An angle near 0 comes from an arc cosine, which is no more exact than this."""

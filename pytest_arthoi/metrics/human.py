@@ -6,8 +6,9 @@ import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import CloudDistances, cloud_distances, geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import CloudDistances, cloud_distances
 from pytest_arthoi.metrics.utils.reduce import scaled
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 from pytest_arthoi.metrics.utils.stacks import mean
 
 

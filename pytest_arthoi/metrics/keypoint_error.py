@@ -4,7 +4,7 @@ import numpy as np
 
 from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.transforms import relative_poses, rotation_angles
+from pytest_arthoi.metrics.utils.rotations import relative_poses, rotation_angles
 
 _BLOCK_FRAMES = 96
 """The poses of so many frames stay in the processor's cache."""

@@ -7,9 +7,9 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, figure, finite, signal
 from pytest_arthoi.metrics.object_tracking import difference_mm
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import geodesic_angles, lengths
+from pytest_arthoi.metrics.utils.geometry import lengths
 from pytest_arthoi.metrics.utils.reduce import blocks, mean, scaled
-from pytest_arthoi.metrics.utils.rotations import matrices
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles, matrices
 
 _QUATERNIONS = ("link_quat", "ref_link_quat")
 _I, _J = np.triu_indices(4)

@@ -4,8 +4,9 @@ import math
 
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.metrics.utils.reduce import scaled
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 from pytest_arthoi.metrics.utils.stacks import mean
 
 _QUATERNIONS = ("object_root_quat", "ref_object_root_quat")

@@ -7,10 +7,10 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, signal
 from pytest_arthoi.metrics.body_groups import FINGER_WORDS, listed_bodies
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import blocks
-from pytest_arthoi.metrics.utils.rotations import headings
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles, headings
 from pytest_arthoi.metrics.utils.runs import first_true, runs
 from pytest_arthoi.storage.config import Model
 
@@ -66,7 +66,7 @@ class Posture(Metric):
     def _turn_rad(self) -> Floats:
         """The turn about the up axis from the reference's heading to the simulated one."""
         root, up = self.rollout.root_body, self.rollout.up_axis
-        simulated, reference = (headings(self.prefix(q)[:, root], up) for q in _QUATERNIONS)
+        simulated, reference = (headings(self.prefix(q, root).T, up) for q in _QUATERNIONS)
         return simulated - reference
 
     def _components(self, array: str, rows: slice) -> Floats:

@@ -8,8 +8,8 @@ from pydantic import Field
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metric_base.bad_frames import Limits, excess, termination_step
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import geodesic_angles
 from pytest_arthoi.metrics.utils.reduce import mean
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 
 
 class SonicSettings(Limits):

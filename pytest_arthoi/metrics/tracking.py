@@ -12,7 +12,7 @@ from pytest_arthoi.metrics.keypoint_error import KeypointError
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import below
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
-from pytest_arthoi.metrics.utils.transforms import yaw_angles
+from pytest_arthoi.metrics.utils.rotations import headings
 from pytest_arthoi.storage.config import Model
 
 _IOU_EPSILON = 1e-6
@@ -96,7 +96,7 @@ class Tracking(Metric):
     def root_yaw_err(self) -> float | None:
         """The mean absolute error of the heading, wrapped to [−π, π]."""
         poses = self.prefix("ht_pelvis_pose"), self.prefix("ref_ht_pelvis_pose")
-        simulated, reference = yaw_angles(np.stack(poses).transpose(2, 0, 1)[3:])
+        simulated, reference = headings(np.stack(poses).transpose(2, 0, 1)[3:])
         return self._mean_size((simulated - reference + math.pi) % math.tau - math.pi)
 
     @figure("m")

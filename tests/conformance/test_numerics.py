@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_arthoi.metrics.utils import geometry, reduce, runs
+from pytest_arthoi.metrics.utils import geometry, reduce, rotations, runs
 
 
 def flags(text):
@@ -52,9 +52,9 @@ def test_float32_points_are_measured_in_float64():
 
 def test_angles_keep_the_leading_shape():
     unturned, half_turn = np.tile([1.0, 0, 0, 0], (2, 3, 1)), np.tile([0, 2.0, 0, 0], (2, 3, 1))
-    assert geometry.geodesic_angles(unturned, half_turn).tolist() == [[np.pi] * 3] * 2
+    assert rotations.geodesic_angles(unturned, half_turn).tolist() == [[np.pi] * 3] * 2
 
 
 def test_a_cosine_that_rounds_above_one_is_no_angle():
     quaternions = np.random.default_rng(0).normal(size=(100, 4))
-    assert (geometry.geodesic_angles(quaternions, 3 * quaternions) < 1e-7).all()
+    assert (rotations.geodesic_angles(quaternions, 3 * quaternions) < 1e-7).all()

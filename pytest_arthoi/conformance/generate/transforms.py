@@ -10,6 +10,7 @@ from numpy.random import Generator
 from pytest_arthoi.conformance.generate.joints import wrapped
 from pytest_arthoi.conformance.generate.recipe import pick
 from pytest_arthoi.conformance.sketch import Arrays, quaternion, simulated, updated
+from pytest_arthoi.metrics.utils.rotations import PRODUCT
 from pytest_arthoi.rollout.format import ARRAYS, UP_AXES
 
 NAME_LISTS = {str(spec.sizes[0]): name for name, spec in ARRAYS.items() if spec.kind == "names"}
@@ -35,8 +36,7 @@ def _rotated(arrays: Mapping[str, Any], axis: int, cos5: int, sin5: int) -> Arra
     i, j = (axis + 1) % 3, (axis + 2) % 3
     matrix = 5 * np.eye(3)
     matrix[[i, i, j, j], [i, j, i, j]] = cos5, -sin5, sin5, cos5
-    w, x, y, z = quaternion(axis, math.atan2(sin5, cos5))
-    product = np.array([[w, -x, -y, -z], [x, w, -z, y], [y, z, w, -x], [z, -y, x, w]])
+    product = quaternion(axis, math.atan2(sin5, cos5)) @ PRODUCT
     result = dict(arrays)
     for name in arrays.keys() & _POINTS:
         result[name] = (arrays[name] @ matrix.T / 5).astype(arrays[name].dtype)

@@ -1,4 +1,4 @@
-"""Distances between points and angles between quaternions, in float64 whatever the input."""
+"""Distances between points, in float64 whatever the input."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,11 +13,11 @@ and more leave the processor's cache or take more memory than the points themsel
 
 # A product with ones sums a short last axis several times faster than `sum` or `einsum` does.
 _ones = lru_cache(maxsize=32)(np.ones)
-_ONES, _FOUR_ONES = _ones(3), _ones(4)
 
 
-def _sums(values: Floats, ones: Floats, stacked: bool) -> Floats:
-    """Sum the last axis. A stack is taken series by series, so that each rounds as alone."""
+def short_sums(values: Floats, stacked: bool) -> Floats:
+    """Sum a short last axis. A stack goes series by series, so that each rounds as alone."""
+    ones = _ones(values.shape[-1])
     if values.ndim == 2:
         return values.dot(ones)  # type: ignore[no-any-return]
     sums: Floats = values @ ones if stacked else values.reshape(-1, len(ones)).dot(ones)
@@ -26,7 +26,7 @@ def _sums(values: Floats, ones: Floats, stacked: bool) -> Floats:
 
 def lengths(vectors: Floats, *, stacked: bool = False) -> Floats:
     """Return the length of each 3-vector on the last axis, several times faster than a norm."""
-    return np.sqrt(_sums(np.square(vectors, dtype=np.float64), _ONES, stacked))
+    return np.sqrt(short_sums(np.square(vectors, dtype=np.float64), stacked))
 
 
 def distances(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
@@ -78,15 +78,6 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
 
 
 def _lengths_in_place(rows: Floats) -> Floats:
-    squared: Floats = np.square(rows, out=rows).reshape(-1, 3).dot(_ONES)
+    squared: Floats = np.square(rows, out=rows).reshape(-1, 3).dot(_ones(3))
     np.sqrt(squared, out=squared)
     return squared.reshape(len(rows), -1)
-
-
-def geodesic_angles(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
-    """Return 2 acos(|a·b| / |a||b|), the angle in [0, π] between quaternions of any length."""
-    a, b = a.astype(np.float64), b.astype(np.float64)
-    ab, aa, bb = (_sums(products, _FOUR_ONES, stacked) for products in (a * b, a * a, b * b))
-    cosine = np.abs(ab) / np.sqrt(aa * bb)
-    result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
-    return result

@@ -1,39 +1,79 @@
-"""Quaternions (w, x, y, z) of any length as matrices, headings and alignments, in float64."""
+"""All arithmetic of rotations, in float64. A quaternion is (w, x, y, z), of any length.
+
+`matrices` and `geodesic_angles` take quaternions on the last axis, as rollouts store them. The
+others take the components on the first axes, so that each component is one contiguous row. A pose
+is then (3, 4, …): a rotation matrix, with the translation as its last column.
+"""
 
 import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.geometry import short_sums
+
+PRODUCT = np.zeros((4, 4, 4))
+"""(a·b)[i] = Σ PRODUCT[i, j, k] a[j] b[k], from i² = j² = k² = ijk = −1."""
+PRODUCT[np.arange(4)[:, None] ^ np.arange(4), np.arange(4)[:, None], np.arange(4)] = [
+    [1, 1, 1, 1],
+    [1, -1, 1, -1],
+    [1, -1, -1, 1],
+    [1, 1, -1, -1],
+]
+_SANDWICH = np.einsum("imb,mav,b->ivab", PRODUCT, PRODUCT, [1, -1, -1, -1]).reshape(4, 4, 16)
+ROTATION = _SANDWICH[1:, 1:].copy()
+"""|q|² R(q) = ROTATION @ pair_products(q, q), from q·v·q*."""
+_ENTRIES_AND_LENGTH = np.vstack([ROTATION.reshape(9, 16), _SANDWICH[0, 0]])
 
 
-def _entries() -> Floats:
-    """Each entry of a rotation matrix, and the squared length, is a quadratic form of q."""
-    forms = np.zeros((4, 4, 10))
-    forms[range(4), range(4), 9] = 1
-    for i in range(3):
-        j, k = (i + 1) % 3, (i + 2) % 3
-        forms[[0, i + 1], [0, i + 1], 4 * i] = 1
-        forms[[j + 1, k + 1], [j + 1, k + 1], 4 * i] = -1
-        forms[i + 1, j + 1, [3 * i + j, 3 * j + i]] = 2
-        forms[0, k + 1, [3 * i + j, 3 * j + i]] = -2, 2
-    return forms.reshape(16, 10)
+def pair_products(a: Floats, b: Floats) -> Floats:
+    """Return the (16, n) products of the components of (4, n) quaternions."""
+    return (a[:, np.newaxis] * b).reshape(16, -1)
 
 
-_ENTRIES = _entries()
+def multiplied(a: Floats, b: Floats) -> Floats:
+    """Return the products a·b of (4, n) quaternions."""
+    return PRODUCT.reshape(4, 16) @ pair_products(a, b)
 
 
 def matrices(quat: Floats) -> Floats:
     """Return the (…, 3, 3) rotation matrices of (…, 4) quaternions."""
     q = quat.T.astype(np.float64, order="C").reshape(4, -1)
-    entries = _ENTRIES.T @ (q[:, np.newaxis] * q).reshape(16, -1)
+    entries = _ENTRIES_AND_LENGTH @ pair_products(q, q)
     result: Floats = (entries[:9] / entries[9]).reshape(3, 3, *quat.T.shape[1:])
     return result.swapaxes(0, 1).T
 
 
-def headings(quat: Floats, up_axis: int) -> Floats:
-    """Return the angle about the up axis from the world's x axis to that of each (n, 4) frame."""
-    w, x, y, z = quat.T.astype(np.float64)
-    across = x * y + w * z if up_axis == 2 else w * y - x * z
-    angles: Floats = np.arctan2(2 * across, w * w + x * x - y * y - z * z)
+def geodesic_angles(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
+    """Return 2 acos(|a·b| / |a||b|), the angle in [0, π] between quaternions of any length."""
+    a, b = a.astype(np.float64), b.astype(np.float64)
+    ab, aa, bb = (short_sums(products, stacked) for products in (a * b, a * a, b * b))
+    cosine = np.abs(ab) / np.sqrt(aa * bb)
+    result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
+    return result
+
+
+def headings(quat: Floats, up_axis: int = 2) -> Floats:
+    """Return the angle about the up axis from the world's x axis to that of (4, …) quaternions.
+
+    It is 0 where their x axis is vertical.
+    """
+    w, x, y, z = quat.astype(np.float64, copy=False)
+    along = w * w + x * x - y * y - z * z
+    across = 2 * (x * y + w * z if up_axis == 2 else w * y - x * z)
+    vertical = np.hypot(along, across) < 1e-9 * (w * w + x * x + y * y + z * z)
+    return np.where(vertical, 0.0, np.arctan2(across, along))
+
+
+def relative_poses(a: Floats, b: Floats) -> Floats:
+    """Return inv(a) @ b."""
+    relative: Floats = np.einsum("ki...,kj...->ij...", a[:, :3], b)
+    relative[:, 3] -= np.einsum("ki...,k...->i...", a[:, :3], a[:, 3])
+    return relative
+
+
+def rotation_angles(m: Floats) -> Floats:
+    """Return the angle in [0, π] of each rotation, from its sine and cosine: exact at both ends."""
+    sine = np.sqrt((m[2, 1] - m[1, 2]) ** 2 + (m[0, 2] - m[2, 0]) ** 2 + (m[1, 0] - m[0, 1]) ** 2)
+    angles: Floats = np.arctan2(sine, m[0, 0] + m[1, 1] + m[2, 2] - 1)
     return angles
 
 

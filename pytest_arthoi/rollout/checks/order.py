@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.geometry import distances, geodesic_angles
+from pytest_arthoi.metrics.utils.geometry import distances
+from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 from pytest_arthoi.rollout.checks.doubt import (
     FEW_BODIES,
     Doubt,

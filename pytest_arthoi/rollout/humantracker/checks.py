@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metrics.utils.transforms import relative_poses
+from pytest_arthoi.metrics.utils.rotations import relative_poses
 from pytest_arthoi.rollout.humantracker.blocks import KEYPOINTS
 from pytest_arthoi.rollout.humantracker.convert import current_poses, finite_frames
 from pytest_arthoi.rollout.humantracker.export import Blocks, Entry

@@ -12,32 +12,18 @@ import numpy as np
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.transforms import yaw_angles
+from pytest_arthoi.metrics.utils.rotations import (
+    PRODUCT,
+    ROTATION,
+    headings,
+    multiplied,
+    pair_products,
+)
 from pytest_arthoi.rollout.humantracker.blocks import JOINTS, KEYPOINTS, PHYSICS_STEP_S
 from pytest_arthoi.storage.files import StrPath
 
 _BLOCK_FRAMES = 2048
 """So many frames of every link stay in the CPU's cache."""
-
-# (a·b)[i] = Σ PRODUCT[i, j, k] a[j] b[k], from i² = j² = k² = ijk = −1.
-_PRODUCT = np.zeros((4, 4, 4))
-_PRODUCT[np.arange(4)[:, None] ^ np.arange(4), np.arange(4)[:, None], np.arange(4)] = [
-    [1, 1, 1, 1],
-    [1, -1, 1, -1],
-    [1, -1, -1, 1],
-    [1, 1, -1, -1],
-]
-# R(q)[i, v] = Σ ROTATION[i, v, 4a + b] q[a] q[b], from q·v·q*.
-_ROTATION = np.einsum("imb,mav,b->ivab", _PRODUCT, _PRODUCT, [1, -1, -1, -1])[1:, 1:]
-_ROTATION = _ROTATION.reshape(3, 3, 16)
-
-
-def _products(quat: Floats) -> Floats:
-    return (quat[:, None] * quat).reshape(16, -1)
-
-
-def _multiply(a: Floats, b: Floats) -> Floats:
-    return _PRODUCT.reshape(4, 16) @ (a[:, None] * b).reshape(16, -1)
 
 
 def _unit(quat: Floats) -> Floats:
@@ -50,16 +36,16 @@ def step_back(qpos: Floats, qvel: Floats) -> Floats:
     half = np.sqrt((turn * turn).sum(axis=0)) / 2
     back = np.vstack([np.cos(half), turn * np.sinc(half / np.pi) / 2])
     position, joints = qpos[:3] - PHYSICS_STEP_S * qvel[:3], qpos[7:] - PHYSICS_STEP_S * qvel[6:]
-    return np.vstack([position, _multiply(qpos[3:7], back), joints])
+    return np.vstack([position, multiplied(qpos[3:7], back), joints])
 
 
 def in_heading_frame(state: Floats, qpos: Floats) -> Floats:
     """Return `state` (36, T) with its pelvis expressed in the heading frame G(`qpos`)."""
-    yaw = yaw_angles(qpos[3:7])
+    yaw = headings(qpos[3:7])
     shift = (state[0] - qpos[0] + 1j * (state[1] - qpos[1])) * np.exp(-1j * yaw)
     unturn = np.zeros((4, len(yaw)))
     unturn[0], unturn[3] = np.cos(yaw / 2), -np.sin(yaw / 2)
-    return np.vstack([shift.real, shift.imag, state[2], _multiply(unturn, state[3:7]), state[7:]])
+    return np.vstack([shift.real, shift.imag, state[2], multiplied(unturn, state[3:7]), state[7:]])
 
 
 @dataclass(frozen=True)
@@ -92,7 +78,7 @@ class Robot:
         positions, quaternions = self.keypoint_frames(qpos)
         poses = np.empty((3, 4, len(KEYPOINTS), qpos.shape[1]))
         for keypoint, quat in enumerate(quaternions):
-            poses[:, :3, keypoint] = _ROTATION @ _products(quat)
+            poses[:, :3, keypoint] = ROTATION @ pair_products(quat, quat)
         poses[:, 3] = positions.swapaxes(0, 1)
         return poses.transpose(3, 2, 0, 1)
 
@@ -101,7 +87,9 @@ class Robot:
         cos, sin = np.cos(half), np.sin(half)
         position, quat = [qpos[:3]], [_unit(qpos[3:7])]
         for joint, parent in enumerate(self.parents):
-            position.append(position[parent] + self.offsets[joint] @ _products(quat[parent]))
+            position.append(
+                position[parent] + self.offsets[joint] @ pair_products(quat[parent], quat[parent])
+            )
             ends = self.turns[joint] @ quat[parent]
             quat.append(ends[:4] * cos[joint] + ends[4:] * sin[joint])
         return position, quat
@@ -163,12 +151,12 @@ def load_robot(path: StrPath) -> Robot:
     for expected, fault in faults.items():
         if fault:
             raise RolloutError(f"{path}: is not HumanTracker's Unitree G1, which has {expected}")
-    at_zero = np.einsum("ijk,nk->nij", _PRODUCT, model.body_quat[bodies[1:]])
-    about_axis = np.einsum("ijk,nk->nij", _PRODUCT[..., 1:], model.jnt_axis[1:])
+    at_zero = np.einsum("ijk,nk->nij", PRODUCT, model.body_quat[bodies[1:]])
+    about_axis = np.einsum("ijk,nk->nij", PRODUCT[..., 1:], model.jnt_axis[1:])
     return Robot(
         source=path,
         parents=[bodies.index(parent) for parent in parents],
-        offsets=np.einsum("ivp,nv->nip", _ROTATION, model.body_pos[bodies[1:]]),
+        offsets=np.einsum("ivp,nv->nip", ROTATION, model.body_pos[bodies[1:]]),
         turns=np.concatenate([at_zero, about_axis @ at_zero], axis=1),
         keypoints=[names.index(name) for name in KEYPOINTS],
     )
