@@ -166,6 +166,8 @@ SETTLED = {
         "restart", rows(reaching(), np.r_[0:90, 1:12]), rows(reaching(), T[:90])),
     "world, and feet that stay put": (
         "root", with_first(planted(), "world", "table"), unturned(planted())),
+    "world and terrain before a pelvis that stays put": (
+        "root", with_first(reaching(), "world", "terrain"), unturned(reaching())),
     "a nameless world before a pelvis that stays put": (
         "root", with_first(reaching(), ""), unturned(reaching())),
     "forces of both signs": ("force_sign", mixed_signs(), walker()),

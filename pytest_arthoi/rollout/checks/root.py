@@ -65,8 +65,9 @@ def _after_the_world(rollout: Rollout, world: World) -> Doubt:
     guess = rollout.root_body if stated else _first_match(_ROOT, tuple(names))
     links = rollout.names("link_names") if rollout.holds("link_names") else []
     walks = guess is not None and travels[guess] > _STILL_M
-    still = (name for name, travel in zip(names, travels, strict=True) if travel <= _STILL_M)
-    scenery = {*links, *(name for name in still if walks and not FOOT.search(name))}
+    still = [name for name, travel in zip(names, travels, strict=True) if travel <= _STILL_M]
+    scenery = {*links, *filter(_WORLD.fullmatch, still)}
+    scenery |= {name for name in still if walks and not FOOT.search(name)}
     others = [name for column, name in enumerate(names) if column != guess and name in scenery]
     first = next((name for name in names if name not in others), world.name)
     line = (
