@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.record import RECORD_VERSION, ProtocolHeader
+from pytest_arthoi.engine.record import Record as Record
 from pytest_arthoi.engine.verdicts import Verdict, decide, skipped_gates
 from pytest_arthoi.errors import MetricError, RolloutError, unknown_name
 from pytest_arthoi.metric_base import Metric
@@ -18,10 +20,6 @@ from pytest_arthoi.storage.files import StrPath
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
-
-RECORD_VERSION = 1
-
-Record: TypeAlias = dict[str, Any]
 
 _UNDECIDED = Verdict(None, None, [])
 
@@ -110,15 +108,17 @@ def measure(
     return Measurements(rollout, protocol.metrics, {} if shared is None else shared)
 
 
-def header_of(protocol: Protocol) -> dict[str, Any]:
+def header_of(protocol: Protocol) -> ProtocolHeader:
     """Return what a record says of its protocol."""
-    return {
+    header: ProtocolHeader = {
         "name": protocol.name,
         "status": protocol.status,
         "signature": protocol.signature,
         "primary": protocol.primary,
-        **({"evidence": protocol.evidence} if protocol.evidence else {}),
     }
+    if protocol.evidence:
+        header["evidence"] = protocol.evidence
+    return header
 
 
 @np.errstate(all="ignore")  # A diverging rollout may overflow; `finite` caps its figures.

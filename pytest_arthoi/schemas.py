@@ -4,15 +4,15 @@ import inspect
 from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import or_
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 
 from pytest_arthoi.engine.folders import module_of
 from pytest_arthoi.engine.gate_form import GateFile
 from pytest_arthoi.engine.quantities import all_metrics
+from pytest_arthoi.engine.record import RECORD_VERSION, GateResult, ProtocolHeader, Record
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.metric_base import Metric, Quantity
 from pytest_arthoi.registry import METRICS, PROTOCOLS
 from pytest_arthoi.rollout.axes import ENDINGS
@@ -86,32 +86,28 @@ def _figures(metric: type[Metric]) -> dict[str, Any]:
     }
 
 
-def _record() -> Schema:
-    def required(title: str, **types: Any) -> Any:
-        return _closed(title, {key: (kind, ...) for key, kind in types.items()})
+def _fields(typed: Any) -> dict[str, Any]:
+    hints = get_type_hints(typed).items()
+    return {key: (kind, ... if key in typed.__required_keys__ else None) for key, kind in hints}
 
-    text, verdict, number = str | None, bool | None, float | bool | None
-    gate = required(
-        "GateResult", name=str, clause=text, signal=str, reduce=text, value=number, comparison=str,
-        limit=number, unit=str, passed=verdict, first_bad_frame=int | None,
-    )  # fmt: skip
+
+def _record() -> Schema:
     figures: dict[str, dict[str, Any]] = {}
     for metric in all_metrics().values():
         figures.setdefault(metric.section, {}).update(_figures(metric))
     sections = {name: (_closed(name, own) | None, None) for name, own in figures.items() if own}
-    outcome = required("Verdict", passed=verdict, failure_reason=text)
-    about = {"name": str, "status": str, "signature": str, "primary": text}
-    protocol = {key: (kind, ...) for key, kind in about.items()} | {"evidence": (str, None)}
-    first_release = required(
-        "Record",
-        schema_version=Literal[RECORD_VERSION],
-        protocol=_closed("Protocol", protocol),
-        success=verdict,
-        failure_reason=text,
-        metrics=_closed("Metrics", sections | {"success": (dict[str, outcome], ...)}),  # type: ignore[valid-type]
-        gates=dict[str, list[gate]],  # type: ignore[valid-type]
+    verdict = _closed(
+        "Verdict", {"passed": (bool | None, ...), "failure_reason": (str | None, ...)}
     )
-    record = create_model("Record", __base__=first_release, skipped_gates=(list[str], []))
+    gate = _closed("GateResult", _fields(GateResult))
+    exact = {
+        "schema_version": (Literal[RECORD_VERSION], ...),
+        "protocol": (_closed("Protocol", _fields(ProtocolHeader)), ...),
+        "skipped_gates": (list[str], []),  # A record of release 0.1 does not have it.
+        "metrics": (_closed("Metrics", sections | {"success": (dict[str, verdict], ...)}), ...),  # type: ignore[valid-type]
+        "gates": (dict[str, list[gate]], ...),  # type: ignore[valid-type]
+    }
+    record = _closed("Record", _fields(Record) | exact)
     schema: Schema = record.model_json_schema()
     return schema
 

@@ -16,8 +16,8 @@ from pytest_arthoi.conformance.generate.recipe import recipes
 from pytest_arthoi.conformance.search import example_of
 from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import ProtocolSource, load_protocol
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import Record
 from pytest_arthoi.protocols.final import NAME as FINAL
 
 __all__ = ["Example", "examples", "protocols", "rollouts"]
@@ -54,6 +54,6 @@ def rollouts(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Arrays]:
     return drawn.filter(lambda arrays: _is_fair(Example(arrays, loaded.config)))
 
 
-def protocols() -> st.SearchStrategy[Record]:
+def protocols() -> st.SearchStrategy[AnyRecord]:
     """Draw valid settings of `final_metrics_v1` for Hypothesis, as plain data."""
     return examples().map(lambda drawn: drawn.protocol)

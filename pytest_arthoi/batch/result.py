@@ -74,7 +74,7 @@ class Batch(Sequence[Record]):
         return f"<Batch of {len(self)} under {self.protocol.name} {self.protocol.signature}>"
 
     def _column(self, *path: str, dtype: type = object) -> NDArray[Any]:
-        column = np.empty(len(self), dtype)
+        column: NDArray[Any] = np.empty(len(self), dtype)
         for part in self._parts:
             value: Any = part.record
             for key in path:

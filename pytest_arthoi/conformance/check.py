@@ -14,7 +14,8 @@ from pytest_arthoi.conformance.differences import Difference, differences
 from pytest_arthoi.conformance.evaluators import BUILT_IN, Evaluator
 from pytest_arthoi.conformance.fields import Field, core_fields, overlap, section_of
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.engine.record import AnyRecord
+from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.reader import RolloutSource
 
@@ -82,11 +83,11 @@ class Trial:
         config = suite_of(self.protocol).profile.without_limits(config)
         return sources.with_phases(arrays_of(rollout), config), config
 
-    def reference(self, rollout: RolloutSource, config: Config | None = None) -> Record:
+    def reference(self, rollout: RolloutSource, config: Config | None = None) -> AnyRecord:
         """Return the built-in engine's record of what `record` gives the evaluator."""
         return evaluate(*self.given(rollout, config))
 
-    def record(self, rollout: RolloutSource, config: Config | None = None) -> Record:
+    def record(self, rollout: RolloutSource, config: Config | None = None) -> AnyRecord:
         """Return the evaluator's record of a valid rollout, or fail. `config` is a protocol."""
         try:
             record = self.evaluator(*self.given(rollout, config))
@@ -102,7 +103,7 @@ class Trial:
             self._refuse_nan(record, rollout, config)
         return record
 
-    def _refuse_nan(self, record: Record, rollout: RolloutSource, config: Config | None) -> None:
+    def _refuse_nan(self, record: AnyRecord, rollout: RolloutSource, config: Config | None) -> None:
         if any(value != value for value in core_fields(record, self.protocol).values()):
             found = differences(self.reference(rollout, config), record, self.protocol)
             nan = [each.field for each in found if each.actual != each.actual]
@@ -122,7 +123,7 @@ class Trial:
             return
         raise CheckFailed([clause], "expected a refusal, got a record", self.protocol)
 
-    def compare(self, expected: Record, actual: Record) -> None:
+    def compare(self, expected: AnyRecord, actual: AnyRecord) -> None:
         """Fail on the most upstream of the claimed core fields that differ."""
         self.judge(differences(expected, actual, self.protocol))
 

@@ -18,8 +18,9 @@ from pytest_arthoi.conformance.evaluators import Foreign, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
 from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.metric import Record, measure
+from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
 from pytest_arthoi.storage.files import whole_file, write_text
@@ -115,7 +116,7 @@ def compare_with_engine(
         trial.judge(found, only=only, several_pairs=several)
 
 
-def _holds(record: Record, field: Field, value: Any) -> bool:
+def _holds(record: AnyRecord, field: Field, value: Any) -> bool:
     """The quick test that a right evaluator passes, without the engine's record."""
     if isinstance(value, dict):
         return all(_holds(record, (*field, key), entry) for key, entry in value.items())
@@ -173,7 +174,7 @@ def _depends_on_earlier_calls(trial: Trial, given: tuple[RolloutSource, Config])
     if foreign.hangs or foreign.found_alike >= _RETRIALS:
         return False
 
-    def answer(evaluator: Foreign) -> Record | None:
+    def answer(evaluator: Foreign) -> AnyRecord | None:
         try:
             return evaluator(*given)
         except Refused:

@@ -14,7 +14,7 @@ from pytest_arthoi.conformance.fields import (
     unit_of_field,
 )
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.metric import Record
+from pytest_arthoi.engine.record import AnyRecord
 
 ABSOLUTE, RELATIVE, DEGREES = 1e-6, 1e-5, 0.05
 
@@ -65,7 +65,7 @@ def close(expected: Any, actual: Any, unit: str = "", slack: float = 1) -> bool:
 
 
 def differences(
-    expected: Record, actual: Record, protocol: Protocol, slack: float = 1
+    expected: AnyRecord, actual: AnyRecord, protocol: Protocol, slack: float = 1
 ) -> list[Difference]:
     """Return the core fields of `expected` that `actual` gets wrong, the most upstream first."""
     found: dict[Field, Difference] = {}
@@ -91,7 +91,7 @@ def differences(
 
 
 def _cause_of_wrong_phases(
-    wrong: list[Field], expected: Record, actual: Record, protocol: Protocol
+    wrong: list[Field], expected: AnyRecord, actual: AnyRecord, protocol: Protocol
 ) -> tuple[str, ...]:
     """Phases of other joints are a fault of F3 or F4. The right ones, misordered, are of F5."""
     if any(field[-1] == "active" for field in wrong):

@@ -22,8 +22,9 @@ from pytest_arthoi.calling.function import TIME_LIMIT_S
 from pytest_arthoi.calling.worker_main import called
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.commands import Command
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
 
 __all__ = [
@@ -62,7 +63,7 @@ class Evaluator:
     file: Path | None = None
     """The file that a function's module was imported from."""
 
-    def __call__(self, rollout: RolloutSource, config: Config) -> Record:
+    def __call__(self, rollout: RolloutSource, config: Config) -> AnyRecord:
         """Return the record, or raise `Refused`, `Hung` or another `CallFailed`."""
         try:
             return evaluate(rollout, config)
@@ -98,7 +99,7 @@ class Foreign(Evaluator):
         weakref.finalize(self, shutil.rmtree, self._home, ignore_errors=True)
         self._answers: dict[bytes, str | Refused] = {}
 
-    def __call__(self, rollout: RolloutSource, config: Config) -> Record:
+    def __call__(self, rollout: RolloutSource, config: Config) -> AnyRecord:
         if (key := _digest(rollout, config)) not in self._answers:
             content = npz_bytes(rollout)
             try:
@@ -107,7 +108,7 @@ class Foreign(Evaluator):
                 self._answers[key] = refusal
         if isinstance(answer := self._answers[key], Refused):
             raise answer.with_traceback(None)
-        record: Record = json.loads(answer)
+        record: AnyRecord = json.loads(answer)
         return record
 
     def _new_folder(self) -> Path:
@@ -124,7 +125,7 @@ class Foreign(Evaluator):
 
     def ask(
         self, folder: Path, content: bytes, config: Config, modified_ns: int | None = None
-    ) -> Record:
+    ) -> AnyRecord:
         """Save a rollout's file in this folder and call the code, whatever it was asked before."""
         path = folder / "common_rollout.npz"
         path.write_bytes(content)

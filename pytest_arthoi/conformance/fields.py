@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from pytest_arthoi.conformance import core
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.metric import Record
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.metric_base import Metric
 
 Field: TypeAlias = tuple[str, ...]
@@ -49,7 +49,7 @@ def compared(protocol: Protocol) -> tuple[Field, ...]:
     return tuple(root for root in (*roots, *_TOP) if root not in left_out)
 
 
-def core_fields(record: Record, protocol: Protocol) -> dict[Field, Any]:
+def core_fields(record: AnyRecord, protocol: Protocol) -> dict[Field, Any]:
     """Return the compared fields that an expected record holds, with their values."""
     found: dict[Field, Any] = {}
     for root in compared(protocol):
@@ -110,7 +110,7 @@ def clause_of_field(field: str | Field, protocol: Protocol) -> str:
     return clauses_of_field(field, protocol)[0]
 
 
-def unit_of_field(field: str | Field, record: Record, protocol: Protocol) -> str:
+def unit_of_field(field: str | Field, record: AnyRecord, protocol: Protocol) -> str:
     """Return a field's unit, or "". The record tells whether its joints move in rad or m."""
     path = as_field(field)
     metric = _metric_of(section_of(path), protocol)

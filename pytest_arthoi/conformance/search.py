@@ -20,8 +20,8 @@ from pytest_arthoi.conformance.generate.examples import Example, is_mended, roun
 from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.laws import Law
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import Record
 
 SEARCH = "P13-agreement-with-the-built-in-engine"
 
@@ -146,7 +146,7 @@ def obeys(law: Law, trial: Trial) -> None:
         raise failure
 
 
-def _broken(law: Law, trial: Trial, first: Record, second: Record) -> list[Difference]:
+def _broken(law: Law, trial: Trial, first: AnyRecord, second: AnyRecord) -> list[Difference]:
     broken = []
     for field in map(as_field, law.fields):
         (end, before), (other_end, after) = reach(first, field), reach(second, field)
@@ -167,7 +167,7 @@ def _like(template: Any, value: Any) -> Any:
     return value
 
 
-def _phases_sorted(record: Record) -> Record:
+def _phases_sorted(record: AnyRecord) -> AnyRecord:
     """Reordering the joints reorders the phases."""
     field = ("metrics", "progress", "phases")
     end, phases = reach(record, field)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.engine.record import GateResult
 from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.engine.verdicts import decide, violations
 from pytest_arthoi.metric_base import Arrays, Metric
@@ -38,7 +39,7 @@ class Measurements:
         shared: dict[tuple[str, int], Metric | None],
     ) -> None:
         self.rollout, self._configured, self.shared = rollout, configured, shared
-        self.applied: dict[Rule, dict[str, Any]] = {}
+        self.applied: dict[Rule, GateResult] = {}
         """The gates that were applied so far, with their results."""
         self.frames = -1  # Completion decides n, so no n is part of its key.
         completion = self.completion

@@ -7,6 +7,7 @@ import numpy as np
 
 from pytest_arthoi.engine.gates import COMPARISONS, Gate
 from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.engine.record import GateResult
 from pytest_arthoi.errors import MetricError
 from pytest_arthoi.metric_base import Arrays, finite
 from pytest_arthoi.metric_base.settings import MotionType, resolved
@@ -25,7 +26,7 @@ from pytest_arthoi.metrics.utils.stacks import (
     smallest,
 )
 
-_REDUCERS: dict[str, Callable[[Floats], Any]] = {
+_REDUCERS: dict[str, Callable[[Any], Any]] = {
     "mean": mean,
     "largest": largest,
     "smallest": smallest,
@@ -55,7 +56,7 @@ class Rule:
             self._marks = COMPARISONS[gate.frames.comparison]
             self._frame_limit = gate.frames.limit(motion_type)
             unit = "" if gate.reduce == "share" else "s"
-        self._without_a_value = {
+        self._without_a_value: GateResult = {
             "name": gate.name,
             "clause": gate.clause,
             "signal": gate.signal,
@@ -68,7 +69,7 @@ class Rule:
             "first_bad_frame": None,
         }
 
-    def result(self, value: Any, rollout: Arrays) -> dict[str, Any]:
+    def result(self, value: Any, rollout: Arrays) -> GateResult:
         """Return the gate's entry in the record, given its figure or signal."""
         result = self._without_a_value.copy()
         if self._expects and value is not None:
@@ -78,12 +79,12 @@ class Rule:
                 value = value[..., self._judged(rollout)]
             value, bad = self._reduced(value, rollout.fps)
             result["first_bad_frame"] = first_true(bad, offset=self._first)
-        if type(value) is np.ndarray:
-            if value.dtype.hasobject:  # It is null for some rollouts of a stack.
+        if value is not None:
+            of_a_stack = type(value) is np.ndarray
+            if of_a_stack and value.dtype.hasobject:  # It is null for some of the rollouts.
                 raise Unstackable
-            result["value"], result["passed"] = value, self._holds(value, self._limit)
-        elif value is not None:
-            result["value"], result["passed"] = value, bool(self._holds(value, self._limit))
+            holds = self._holds(value, self._limit)
+            result["value"], result["passed"] = value, holds if of_a_stack else bool(holds)
         return result
 
     def _check(self, value: Any, path: str) -> None:

@@ -1,9 +1,10 @@
 """Verdicts. They read atomic results and their own limits, never the rollout (C3)."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.record import GateResult
 from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.stacks import choose
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class Verdict(NamedTuple):
     passed: bool | None
     failure_reason: str | None
-    gates: list[dict[str, Any]]
+    gates: list[GateResult]
 
 
 def judge(gates: Iterable[Gate], measurements: "Measurements") -> Verdict:
@@ -70,7 +71,7 @@ def _for_its_type(rule: Rule, measurements: "Measurements") -> Rule:
     return rule.by_type.get(measurements.motion_type, rule) if rule.by_type else rule
 
 
-def _applied(rule: Rule, measurements: "Measurements") -> dict[str, Any]:
+def _applied(rule: Rule, measurements: "Measurements") -> GateResult:
     """Apply a rule once, however many verdicts and metrics ask."""
     if rule not in measurements.applied:
         metric = measurements.get(rule.metric)

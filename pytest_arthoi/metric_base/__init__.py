@@ -118,14 +118,18 @@ class Quantity(Generic[T]):
         value: Any = None
         if not self.needs or metric.rollout.present.issuperset(self.needs):
             value = self.compute(metric)
-            if type(value) is float:
-                value = value if value - value == 0 else finite(value)
+            if isinstance(value, float):
+                value = finite(value)
             elif isinstance(value, _OF_NUMPY) and self.kind == "figure":
-                is_number = value.dtype.kind == "f"
-                value = np.asarray(finite(value)) if is_number else value
-                value = value if metric.stacked and value.ndim else value.tolist()
+                value = _plain(value, stacked=metric.stacked)
         setattr(metric, self.name, value)
         return value
+
+
+def _plain(value: Any, *, stacked: bool) -> Any:
+    """Return NumPy's values as finite Python ones. A stack keeps its array of one per rollout."""
+    value = np.asarray(finite(value)) if value.dtype.kind == "f" else value
+    return value if stacked and value.ndim else value.tolist()
 
 
 def figure(unit: str = "", *needs: str) -> Callable[[Callable[[Any], T]], Quantity[T]]:

@@ -21,8 +21,9 @@ class Human(Metric):
 
     def prepare(self) -> None:
         self._root = self.rollout.root_body
+        valid = slice(self.frames)
         each = [  # One rollout's bodies already fill the processor's cache.
-            cloud_distances(*(rollout[name][: self.frames] for name in self.needs), self._root)
+            cloud_distances(rollout["body_pos"][valid], rollout["ref_body_pos"][valid], self._root)
             for rollout in self.members or [self.rollout]
         ]
         stacked = map(np.array, zip(*each, strict=True))

@@ -125,10 +125,11 @@ class ObjectMotion(Metric):
         """The worst joint's error over that of an object that never moves: 0 perfect, 1 idle."""
         if not self._whole:
             return None
-        return greatest(
+        ratios: list[float] = [
             figures["position_mae"] / self._idle_mae(active)
             for active, figures in zip(self._active, self._tracked, strict=True)
-        )
+        ]
+        return greatest(ratios)
 
     @figure()
     def per_joint(self) -> dict[str, dict[str, Any]]:

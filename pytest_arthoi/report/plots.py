@@ -136,4 +136,4 @@ def _mark(
     plot.failed |= entry["passed"] is False
     if run := timed_run(gate, values, measurements):
         seconds, allowed = amount(entry["value"], "s"), amount(entry["limit"], "s")
-        plot.runs.setdefault((*run, entry["passed"], seconds, allowed), []).append(label)
+        plot.runs.setdefault((*run, bool(entry["passed"]), seconds, allowed), []).append(label)

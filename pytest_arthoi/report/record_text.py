@@ -51,7 +51,7 @@ def describe_gate(gate: Mapping[str, Any]) -> str:
     if gate["comparison"] == "equals" and gate["value"] is not None:
         true, false = _FLAG_WORDS[gate["reduce"]]
         found, needed = (true, false) if gate["value"] else (false, true)
-        missed = gate["value"] != gate["limit"]
+        missed: bool = gate["value"] != gate["limit"]
         return f"{gate['signal']} is {found}" + f"; it must be {needed}" * missed
     value, limit = amount(gate["value"], gate["unit"]), amount(gate["limit"], gate["unit"])
     if value == limit and gate["value"] != gate["limit"]:  # Rounding must not hide the difference.

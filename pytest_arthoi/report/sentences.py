@@ -121,7 +121,8 @@ _BOUNDS = {
 
 def _plain(gate: Mapping[str, Any]) -> tuple[str, str] | None:
     """A gate's name in a table and its finding. A metric of another package keeps its own names."""
-    signal, reduce = key = gate["signal"], gate["reduce"]
+    key: Any = gate["signal"], gate["reduce"]
+    signal, reduce = key
     if key in _PLAIN or key in _FLAGS:
         return _PLAIN.get(key) or _FLAGS[key]
     if signal in _SIGNALS and reduce in _REDUCED and gate["comparison"] != "equals":

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.record import RECORD_VERSION
 from pytest_arthoi.intervals.resampling import Floats
-from pytest_arthoi.metric import RECORD_VERSION
 from pytest_arthoi.storage.manifest import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing
 from pytest_arthoi.study.extensions import extra_columns

@@ -121,12 +121,14 @@ def _pack(
     """The checksum, the head, the numbers, the record: a rerun need not parse the last."""
     if isinstance(result, RolloutError):
         return reference + f"{encode(Head(_cause(result, file)))}\n".encode()
-    gates = result["gates"].get(result["protocol"]["primary"], ())
+    gates = result["gates"].get(result["protocol"]["primary"] or "", ())
     reason, failed, value = result["failure_reason"], None, math.nan
     for gate in gates:
         if failed is None and gate["passed"] is False and gate["name"] == reason:
             failed = {key: each for key, each in gate.items() if key != "first_bad_frame"}
-            value = failed.pop("value") if isinstance(gate["value"], float) else value
+            if isinstance(gate["value"], float):
+                value = gate["value"]
+                del failed["value"]
     head = Head(None, reason, motion_type_of(result), failed, result.get("skipped_gates", ()))
     numbers = np.array([*numbers_of(result, paths), value], dtype="<f8").tobytes()
     return b"%b%b\n%b%b" % (reference, encode(head).encode(), numbers, encode(result).encode())

@@ -26,8 +26,9 @@ from pytest_arthoi.conformance.realistic.limits import leaves, sources, with_val
 from pytest_arthoi.conformance.realistic.names import LISTS, renamed
 from pytest_arthoi.conformance.sketch import Arrays, cut, simulated, updated
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
 
 Calls: TypeAlias = Iterator[tuple[str, Example]]
@@ -45,7 +46,7 @@ class _OnePath(Evaluator):
         self._foreign, self._folder = foreign, folder
         self._modified_ns = (int(time.time()) - 1) * 10**9
 
-    def __call__(self, rollout: RolloutSource, config: Config) -> Record:
+    def __call__(self, rollout: RolloutSource, config: Config) -> AnyRecord:
         self._modified_ns += 10**6
         return self._foreign.ask(self._folder, npz_bytes(rollout), config, self._modified_ns)
 

@@ -8,8 +8,9 @@ from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import MISSING, shown
 from pytest_arthoi.conformance.fields import as_field, clause_of_field, reach, unit_of_field
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import Record, evaluate
+from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
 
@@ -23,7 +24,7 @@ class Broken(NamedTuple):
 class Judged(NamedTuple):
     """`record` is None if the protocol refused the rollout, and `refusal` then says why."""
 
-    record: Record | None
+    record: AnyRecord | None
     refusal: str
     broken: list[Broken]
 
@@ -59,7 +60,9 @@ def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: 
     return Judged(record, "", broken)
 
 
-def _unmet(scenario: Scenario, record: Record, protocol: Protocol, name: str) -> Iterator[Broken]:
+def _unmet(
+    scenario: Scenario, record: AnyRecord, protocol: Protocol, name: str
+) -> Iterator[Broken]:
     for expectation in scenario.expect.get(name, ()):
         field = as_field(expectation.field)
         reached, value = reach(record, field)
@@ -71,7 +74,7 @@ def _unmet(scenario: Scenario, record: Record, protocol: Protocol, name: str) ->
             yield Broken(expectation.clause, expectation.field, problem)
 
 
-def catching(record: Record, verdict: str) -> set[tuple[str, str]]:
+def catching(record: AnyRecord, verdict: str) -> set[tuple[str, str]]:
     """Return the name and signal of each gate that fails. Completion alone stops a cut run."""
     if not record["metrics"]["completion"]["completed"]:
         return {("completion", "")}

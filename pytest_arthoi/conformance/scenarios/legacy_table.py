@@ -6,12 +6,12 @@ from typing import Any
 from pytest_arthoi.conformance.differences import shown
 from pytest_arthoi.conformance.fields import reach
 from pytest_arthoi.conformance.scenarios.snapshots import Change
-from pytest_arthoi.metric import Record
+from pytest_arthoi.engine.record import AnyRecord
 
 _PROGRESS = ("metrics", "progress", "value")
 
 
-def table_row(legacy: Record | None, final: Record | None) -> dict[str, Any]:
+def table_row(legacy: AnyRecord | None, final: AnyRecord | None) -> dict[str, Any]:
     """Return one scenario's row. A side without a record refused the rollout."""
     row: dict[str, Any] = {}
     for side, record in ("legacy", legacy), ("final", final):
@@ -29,7 +29,7 @@ def table_row(legacy: Record | None, final: Record | None) -> dict[str, Any]:
     return row
 
 
-def _cause(side: str, record: Record | None) -> str:
+def _cause(side: str, record: AnyRecord | None) -> str:
     if record is None:
         return f"{side} refuses it"
     cause = f"{side} fails on {record.get('failure_reason') or 'an unstated reason'}"

@@ -14,7 +14,7 @@ from pytest_arthoi.conformance.scenarios.library import Entry, Library
 from pytest_arthoi.conformance.scenarios.steps import Bench, Run, Step
 from pytest_arthoi.conformance.scenarios.thresholds import is_shipped
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.metric import Record
+from pytest_arthoi.engine.record import AnyRecord
 
 OWN_LEGACY, OWN_SCENARIOS = (
     "own_legacy_against_final.json",
@@ -67,7 +67,7 @@ def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
 
 def _both_records(
     entry: Entry, bench: Bench, legacy: Evaluator, old: Protocol, new: Protocol
-) -> tuple[Record | None, Record | None]:
+) -> tuple[AnyRecord | None, AnyRecord | None]:
     frozen, records = bench.frozen(entry), {}
     for protocol in (old, new):
         judged = judge(entry.scenario, frozen, protocol, protocol.name)

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from pytest_arthoi.conformance.contract import original_of, suite_of
 from pytest_arthoi.conformance.scenarios.expectations import catching
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.metric import Record, evaluate_many
+from pytest_arthoi.engine.record import AnyRecord
+from pytest_arthoi.metric import evaluate_many
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.reader import RolloutSource
 from pytest_arthoi.simulation.scenario import Scenario
@@ -29,7 +30,7 @@ def is_shipped(protocol: Protocol) -> bool:
     return twin is not None and twin.signature == protocol.signature
 
 
-def verdict_of(result: Record | Exception) -> str:
+def verdict_of(result: AnyRecord | Exception) -> str:
     """Return a verdict in a word or two."""
     if isinstance(result, Exception):
         return "refused"

@@ -5,11 +5,12 @@ array with one number for each series, and each equals to the last bit what that
 alone. The annotations name the plain case. So a formula that uses these is written once for both.
 """
 
+# mypy: disable-error-code="no-any-return, return-value, comparison-overlap"
 import math
 import statistics
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -27,8 +28,7 @@ class Unstackable(Exception):
 
 def at(values: Floats, index: int) -> float:
     """Return the value at one time."""
-    value: Any = values.item(index) if values.ndim == 1 else values[:, index]
-    return value  # type: ignore[no-any-return]
+    return values.item(index) if values.ndim == 1 else values[:, index]
 
 
 def mean(values: Floats) -> float | None:
@@ -37,13 +37,13 @@ def mean(values: Floats) -> float | None:
         return reduce.mean(values)
     size, rows = values.shape[1], np.ascontiguousarray(values)
     if size > len(reduce.ONES):
-        return np.add.reduce(rows, 1, np.float64) / size  # type: ignore[no-any-return]
-    return (rows[:, np.newaxis] @ reduce.ONES[:size])[:, 0] / size  # type: ignore[return-value]
+        return np.add.reduce(rows, 1, np.float64) / size
+    return (rows[:, np.newaxis] @ reduce.ONES[:size])[:, 0] / size
 
 
 def median(values: Floats) -> float:
     """Return the median of one or more values."""
-    return statistics.median(values.tolist()) if values.ndim == 1 else np.median(values, axis=1)  # type: ignore[no-any-return]
+    return statistics.median(values.tolist()) if values.ndim == 1 else np.median(values, axis=1)
 
 
 def largest(values: Floats) -> float | None:
@@ -86,7 +86,7 @@ def first_from(flags: Flags, start: int) -> int:
         first = runs.first_true(flags[start:])
         return size if first is None else start + first
     later = flags & (np.arange(size) >= np.reshape(start, (-1, 1)))
-    return np.where(later.any(axis=1), later.argmax(axis=1), size) if size else 0  # type: ignore[return-value]
+    return np.where(later.any(axis=1), later.argmax(axis=1), size) if size else 0
 
 
 def first_true(flags: Flags, offset: int = 0) -> int | None:
@@ -100,7 +100,7 @@ def first_true(flags: Flags, offset: int = 0) -> int | None:
 
 def choose(condition: bool, if_true: T, if_false: T) -> T:
     """Return `if_true if condition else if_false`."""
-    if type(condition) is np.ndarray:  # type: ignore[comparison-overlap]
+    if type(condition) is np.ndarray:
         return np.where(condition, if_true, if_false)
     return if_true if condition else if_false
 
@@ -133,6 +133,6 @@ def root(value: float) -> float:
 
 def finite(value: float) -> float:
     """Return a plain float. An error that overflowed, as a diverging run's can, is the largest."""
-    if type(value) is np.ndarray:  # type: ignore[comparison-overlap]
+    if type(value) is np.ndarray:
         return np.where(np.isfinite(value), value, _LARGEST)
     return float(value) if -_LARGEST <= value <= _LARGEST else _LARGEST

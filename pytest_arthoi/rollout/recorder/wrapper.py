@@ -192,7 +192,7 @@ class RecordedEnv:
 
     def _leave(self) -> None:
         if self._episode:
-            self._episode, self._ended_at = None, self._episode.clock
+            self._ended_at, self._episode = self._episode.clock, None
 
     def _next_episode(self) -> Episode | None:
         """Steps after an episode's end are not recorded, unless the environment reset itself."""

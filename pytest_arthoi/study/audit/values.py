@@ -38,7 +38,7 @@ def deciding_values(results: Scores | Foreign, index: int, cause: str) -> list[d
         gate = {"name": completion["termination"], "signal": "completion.valid_frames"}
         gate |= {"reduce": None, "value": ran, "comparison": "at_least", "limit": owed}
         return [gate | {"unit": "frames", "passed": completion["completed"]}]
-    gates: list[dict[str, Any]] = record["gates"][record["protocol"]["primary"]]
+    gates = [dict(gate) for gate in record["gates"][record["protocol"]["primary"] or ""]]
     return [gate for gate in gates if gate["name"] == cause] or gates
 
 

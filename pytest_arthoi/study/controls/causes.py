@@ -115,7 +115,7 @@ class Causes:
 
     def stops(self, record: Record) -> str:
         """Return the gate that fails a control, with its settings."""
-        reason, gates = record["failure_reason"], record["gates"][self.protocol.primary]
+        reason, gates = record["failure_reason"], record["gates"][self.protocol.primary or ""]
         if not record["metrics"]["completion"]["completed"]:
             return f"it ends early: {reason}"
         if record["success"] is None:

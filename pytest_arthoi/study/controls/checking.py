@@ -34,11 +34,21 @@ def run_controls(
 ) -> Controls:
     """Test a protocol, or a user's evaluator, on rollouts whose right verdicts are known.
 
-    They are derived from the reference of each visible case of `manifest`, or only of `cases`.
-    No private row is opened, and nothing is written. `layout` maps files of another format.
-    `jobs` is the number of workers; by default they start when there is enough work.
+    They are derived from the reference of each visible case. Nothing is written.
 
-    Raises `ArthoiError` if the protocol has no verdict, or if no case can be tested.
+    Args:
+        manifest: The path of a study's manifest. Its private rows are never opened.
+        protocol: The protocol to test, or a `Function` with your own evaluator.
+        layout: Maps files of another format.
+        cases: The names of the cases to test. Default: all visible ones.
+        jobs: The number of workers. By default they start when there is enough work.
+        progress: Is called with the number of cases done, and their total.
+
+    Returns:
+        Each case's controls with their verdicts, and its margins.
+
+    Raises:
+        ArthoiError: The protocol has no verdict, or no case can be tested.
     """
     evaluator = protocol if isinstance(protocol, Function) else None
     loaded = load_protocol(protocol.protocol if isinstance(protocol, Function) else protocol)
