@@ -5,6 +5,7 @@
 | `<name>.yaml` | the protocol's file. Those of this package are in `protocols/`, beside it |
 | `file.py` | optional: `read(config, source)`, for a file that has a spelling of its own |
 | `suite.py` | optional: its clauses, worked cases and laws. It loads only when the suite runs |
+| `study.py` | optional: `EXTENSION`, with its figures' headings and its own tables |
 """
 
 from functools import cache
