@@ -30,6 +30,22 @@ def _reading(what: str) -> Iterator[None]:
         raise RolloutError(f"{what}cannot be read as HDF5: {cause}") from None
 
 
+def _data_sets(group: h5py.Group, *above: h5py.Group) -> Iterator[str]:
+    """Yield the paths below a group. h5py's own walk skips links, and an array's second name."""
+    for name in sorted(group, key=_text):
+        item = group.get(name)  # A broken link is an error only for what needs it.
+        if item is None or isinstance(item, h5py.Dataset):
+            yield name
+        elif isinstance(item, h5py.Group) and item not in (group, *above):
+            yield from (f"{name}/{below}" for below in _data_sets(item, group, *above))
+
+
+def _text(name: str | bytes) -> str:
+    if isinstance(name, bytes):
+        raise ValueError(f"the name {name!r} is not UTF-8")
+    return name
+
+
 class Group:
     """A group's data sets and attributes, by their paths below it."""
 
@@ -37,15 +53,9 @@ class Group:
         self.xyzw = xyzw
         """Whether the file says that its quaternions are x, y, z, w."""
         self._group = group
-        self._sets: list[str] = []
         with _reading(""):
-            self._attributes = set(group.attrs)
-            group.visititems(self._note)
-        self.names = [*self._sets, *sorted(self._attributes.difference(self._sets))]
-
-    def _note(self, path: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset):
-            self._sets.append(path)
+            sets = list(_data_sets(group))
+            self.names = [*sets, *sorted(set(map(_text, group.attrs)).difference(sets))]
 
     def header(self, name: str) -> Header:
         """Return an array's shape and type without decoding it."""

@@ -27,7 +27,7 @@ def _reading(what: str) -> Iterator[None]:
         yield
     except MemoryError:
         raise
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, UnicodeError, pa.ArrowException) as error:
         cause = " ".join(str(error).split())
         raise RolloutError(f"{what}cannot be read as Parquet: {cause}") from None
 
@@ -54,6 +54,7 @@ class DataSet:
         with _reading(""):
             self._file = pq.ParquetFile(path)
             self.names: list[str] = self._file.schema_arrow.names
+            normalise("its list of columns", np.array(self.names, str), "names")
         self._left, self._limit = limit_bytes, limit_bytes
         self._columns: dict[str, NDArray[Any]] = {}
         self._first_rows: dict[str, Header] = {}

@@ -179,6 +179,35 @@ def test_a_damaged_or_absent_file_gets_one_line(arthoi, tmp_path, writer, comman
         assert done.err.startswith(f"arthoi: {file}: cannot be read as")
 
 
+def test_a_damaged_or_repeated_name_gets_a_message(tmp_path):
+    path = lerobot(tmp_path, lambda table: table.append_column("frame_index", table["frame_index"]))
+    assert "duplicate name 'frame_index'" in refusal(path)
+    path.write_bytes(path.read_bytes().replace(b"language", b"\xffanguage"))
+    assert "cannot be read as Parquet" in refusal(path)
+    with h5py.File(path := robomimic(tmp_path), "a") as file:
+        file["data/demo_0"].create_dataset(b"\xff", data=0)
+    assert "is not UTF-8" in refusal(path, layout=layout_of(robomimic, 0))
+
+
+@pytest.mark.parametrize("link", ["hard", "soft", "external"])
+def test_an_array_behind_a_link_is_seen(tmp_path, link):
+    with h5py.File(tmp_path / "other.h5", "w") as file:
+        file["flag"] = np.arange(21) > 9
+    with h5py.File(path := robomimic(tmp_path), "a") as file:
+        demo = file["data/demo_0"]
+        demo["a"], demo["obs/up"] = np.arange(21) > 9, h5py.SoftLink(demo.name)
+        demo["obs/image"] = h5py.ExternalLink("not_copied.h5", "image")
+        demo["fallen"] = {
+            "hard": demo["a"],
+            "soft": h5py.SoftLink(demo["a"].name),
+            "external": h5py.ExternalLink("other.h5", "flag"),
+        }[link]
+    layout = layout_of(robomimic, 0)
+    assert "'fallen' looks like" in refusal(path, layout=layout)
+    layout["arrays"]["termination"] = {"flags": {"fallen": "fall"}}
+    assert read_rollout(path, layout=layout).valid_frames == 10
+
+
 def test_a_data_set_past_the_limit_is_refused_before_it_is_decoded(tmp_path):
     with h5py.File(path := tmp_path / "huge.h5", "w") as file:
         file["fps"] = 50
