@@ -1,5 +1,8 @@
 """Forces gathered at every physics step, so that a contact of a single step is seen."""
 
+from collections.abc import Callable
+from operator import call
+
 import mujoco
 import numpy as np
 
@@ -9,7 +12,6 @@ from pytest_arthoi.rollout.recorder.snapshots import Snapshots, span
 
 _EDGES = np.arange(10)
 """A friction pyramid has at most ten edges."""
-_NO_CONTACTS = (b"",) * 8
 
 
 class Forces:
@@ -23,7 +25,6 @@ class Forces:
     ) -> None:
         model, self._data, self._sides = human.model, data, sides
         self._pyramidal = model.opt.cone == mujoco.mjtCone.mjCONE_PYRAMIDAL
-        self._adhesion = hasattr(data.contact, "adhesion")  # Older MuJoCo has none.
         bodies = span(np.flatnonzero(thing.has_body))
         self._link_of_body = links.of_body[bodies, None] == np.arange(sides.links)
         dofs = model.jnt_dofadr[list(thing.joints.values())]
@@ -38,7 +39,11 @@ class Forces:
             suction=self._suction[span(dofs)],
             pushed=data.xfrc_applied[bodies],
         )
-        self._contacts: list[tuple[bytes, ...]] = []
+        self._fields = ["geom", "efc_address", "dim", *["flex", "elem", "vert"] * sides.has_flex]
+        if hasattr(data.contact, "adhesion"):  # Older MuJoCo has none.
+            self._fields.append("adhesion")
+        self._views: dict[tuple[mujoco.MjData, int], list[Callable[[], bytes]]] = {}
+        self._contacts: list[list[bytes]] = []
         self._ends: list[int] = []
 
     def gather(self, solved: mujoco.MjData) -> None:
@@ -46,22 +51,10 @@ class Forces:
         if self._suction_cups:
             self._measure_suction()
         self._applied.take()
-        if not solved.ncon:
-            self._contacts.append(_NO_CONTACTS)
-            return
-        contact, flex = solved.contact, self._sides.has_flex
-        self._contacts.append(
-            (
-                contact.geom.tobytes(),
-                contact.flex.tobytes() if flex else b"",
-                contact.elem.tobytes() if flex else b"",
-                contact.vert.tobytes() if flex else b"",
-                contact.efc_address.tobytes(),
-                contact.dim.tobytes(),
-                contact.adhesion.tobytes() if self._adhesion else b"",
-                solved.efc_force.tobytes(),
-            )
-        )
+        # Contacts begin at a fixed address, so the views of one count stay valid. Forces do not.
+        if (views := self._views.get(key := (solved, count := solved.ncon))) is None:
+            views = self._views[key] = [getattr(solved.contact, x).tobytes for x in self._fields]
+        self._contacts.append([*map(call, views), solved.efc_force.tobytes() if count else b""])
 
     def end_frame(self) -> None:
         """Close a frame over the steps gathered since the last one."""
@@ -97,25 +90,25 @@ class Forces:
             "object_actuation": np.where(most >= -least, most, least),
         }
 
-    def _normal_forces(self, steps: list[tuple[bytes, ...]]) -> tuple[Array, Array, Array, Array]:
+    def _normal_forces(self, steps: list[list[bytes]]) -> tuple[Array, Array, Array, Array]:
         """Return each contact's step, its two sides, and what `mj_contactForce` gives for it."""
-        *ids, addresses, dims, adhesions, forces = zip(*steps, strict=True)
+        copies = dict(zip([*self._fields, "force"], zip(*steps, strict=True), strict=True))
 
-        def read(copies: tuple[bytes, ...], dtype: type = np.intc) -> Array:
-            return np.frombuffer(b"".join(copies), dtype)
+        def read(field: str, dtype: type = np.intc) -> Array:
+            return np.frombuffer(b"".join(copies.get(field, ())), dtype)
 
-        low, high = self._sides.of(*(read(copies).reshape(-1, 2) for copies in ids))
-        address = read(addresses)
-        step = np.repeat(np.arange(len(steps)), np.fromiter(map(len, dims), int) // 4)
+        ids = (read(field).reshape(-1, 2) for field in ("geom", "flex", "elem", "vert"))
+        (low, high), address = self._sides.of(*ids), read("efc_address")
+        step = np.repeat(np.arange(len(steps)), np.fromiter(map(len, copies["dim"]), int) // 4)
         kept = (address >= 0) & (low != high)  # not two fingers of one hand
-        first = np.cumsum([0, *map(len, forces)])[step[kept]] // 8 + address[kept]
+        first = np.cumsum([0, *map(len, copies["force"])])[step[kept]] // 8 + address[kept]
         # The normal force is the first constraint row, or the sum of the pyramid's edges.
-        rows = np.maximum(2 * (read(dims)[kept, None] - 1) * self._pyramidal, 1)
+        rows = np.maximum(2 * (read("dim")[kept, None] - 1) * self._pyramidal, 1)
         edges = _EDGES[: rows.max(initial=0)]
-        values = read(forces, float).take(first[:, None] + edges, mode="clip")
+        values = read("force", float).take(first[:, None] + edges, mode="clip")
         normal = np.where(edges < rows, values, 0).sum(axis=1)
-        if self._adhesion:
-            normal -= read(adhesions, float)[kept]
+        if "adhesion" in copies:
+            normal -= read("adhesion", float)[kept]
         return step[kept], low[kept], high[kept], normal
 
     def _measure_suction(self) -> None:
