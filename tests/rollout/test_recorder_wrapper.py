@@ -10,6 +10,7 @@ import pytest
 
 from pytest_arthoi import RolloutError, evaluate, record_episodes, reference_from, run_study
 from pytest_arthoi.rollout.archive import load_arrays
+from pytest_arthoi.storage.drafts import settled
 from tests.rollout.test_recorder import XML, run, start
 
 gym = pytest.importorskip("gymnasium")
@@ -143,6 +144,19 @@ def test_environments_that_replace_together_keep_each_others_episodes(tmp_path):
     assert len(list(tmp_path.rglob("*.npz"))) == 4
 
 
+def test_a_manifest_is_not_read_while_another_recording_moves_in(tmp_path):
+    play(first := record(Lid(), tmp_path)), play(first)
+    later = []
+    other = threading.Thread(target=lambda: later.append(record(Lid(), tmp_path, replace=True)))
+    with settled(tmp_path, wait_s=0):
+        aside = first.manifest.rename(tmp_path / "aside")
+        other.start(), other.join(0.2)
+        aside.rename(first.manifest)
+    other.join()
+    play(later[0], 0)
+    assert rows(first, "seed", "env_success") == [("0", "false")]
+
+
 def interrupted_in_with(env):
     with env:
         env.reset(), env.step([1])
@@ -161,7 +175,7 @@ def interrupted_before_finally(env):
 def test_an_episode_that_ends_with_the_program_is_no_result(tmp_path, program):
     with pytest.warns(UserWarning, match="left out"), pytest.raises(KeyboardInterrupt):
         program(record(Lid(), tmp_path))
-    assert not any(tmp_path.iterdir())
+    assert not any(tmp_path.rglob("*.npz"))
 
 
 @pytest.mark.parametrize("steps", [0, 20])

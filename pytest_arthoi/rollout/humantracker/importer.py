@@ -17,8 +17,8 @@ from pytest_arthoi.rollout.humantracker.export import Entry, read_export
 from pytest_arthoi.rollout.humantracker.motions import Motion, motion_of, read_motion_list
 from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
 from pytest_arthoi.rollout.humantracker.rows import plan_rows, rollout_file
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows
-from pytest_arthoi.rollout.importing.staging import Change, importing_into
+from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row
+from pytest_arthoi.rollout.importing.staging import Change, importing_into, rows_in
 from pytest_arthoi.storage.files import StrPath
 
 _Runs: TypeAlias = dict[str, dict[str, Entry]]
@@ -73,7 +73,7 @@ def import_exports(
     known = read_motion_list(listed, root) if motion_list or listed.exists() else []
     schedule = _schedule(known, [entry for own in runs.values() for entry in own.values()], root)
     result = Imported(out / MANIFEST)
-    read_rows(result.manifest)  # A manifest of another command is refused before any work is done.
+    rows_in(result.manifest.parent)  # Another command's manifest is refused before any work.
     categories = {motion.motion_id: motion.category for motion in schedule}
 
     def change(earlier: list[Row]) -> Change:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name, read_rows
-from pytest_arthoi.rollout.importing.staging import Change, importing_into
+from pytest_arthoi.rollout.importing.manifest import COLUMNS, MANIFEST, Row, file_name
+from pytest_arthoi.rollout.importing.staging import Change, importing_into, rows_in
 from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
@@ -96,7 +96,7 @@ def write_rollouts(
         for number, (rollout, source) in enumerate(rollouts):
             rows.append(row := to.row(number, rollout, source) | (cells or {}))
             if number == 0:  # Most refusals need not wait for the whole log.
-                change(read_rows(out / MANIFEST))
+                change(rows_in(out))
                 (draft / row["rollout"]).parent.mkdir(parents=True)
             np.savez(draft / row["rollout"], **stored_arrays(rollout))  # type: ignore[arg-type]
         if not rows:

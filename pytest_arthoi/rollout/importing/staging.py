@@ -21,6 +21,14 @@ class Change(NamedTuple):
     """Earlier rollouts to delete, by their paths in the folder."""
 
 
+def rows_in(out: Path) -> list[Row]:
+    """Return a folder's rows. Its manifest is absent while another import moves in, so wait."""
+    if not out.is_dir():
+        return []
+    with settled(out, wait_s=_WAIT_S):
+        return read_rows(out / MANIFEST)
+
+
 @contextmanager
 def importing_into(out: Path, change: Callable[[list[Row]], Change]) -> Iterator[Path]:
     """Yield an empty folder whose files move to the same places in `out` if the block ends well.
@@ -28,8 +36,6 @@ def importing_into(out: Path, change: Callable[[list[Row]], Change]) -> Iterator
     `change` gets the manifest's rows as they are by then, and may still refuse.
     """
     with drafting(out) as draft:
-        with settled(out, wait_s=_WAIT_S):
-            pass  # The block may read the manifest, which a killed import may have taken away.
         yield draft
         with settled(out, wait_s=_WAIT_S):
             earlier = read_rows(out / MANIFEST)

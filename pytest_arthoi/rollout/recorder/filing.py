@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.importing.folder import Destination, write_rollouts
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows
+from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row
+from pytest_arthoi.rollout.importing.staging import rows_in
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.manifest import seed_key
@@ -29,7 +30,7 @@ class Filing(Destination):
 
     def replacing(self) -> "Filing":
         """Return a filing whose first episode drops those that are there now."""
-        rows = filter(self.owns, read_rows(self.manifest))
+        rows = filter(self.owns, rows_in(Path(self.out)))
         return changed(self, replace=True, earlier=frozenset(map(self._identity, rows)))
 
     def drops(self, row: Row) -> bool:
@@ -41,7 +42,7 @@ class Filing(Destination):
 
     def check_free(self) -> None:
         """Refuse a number that is taken, before its episode runs."""
-        for row in filter(self.owns, read_rows(self.manifest)):
+        for row in filter(self.owns, rows_in(Path(self.out))):
             if seed_key(row["seed"]) == str(self.seed) and not self.drops(row):
                 raise RolloutError(
                     f"{self.manifest}: has seed {self.seed} of {self.method} on {self.case} "
