@@ -305,7 +305,7 @@ def commands() -> Iterator[str]:
         usage = f"{name} {rest.get('metavar', '')}".strip()
         rows.append((f"`{usage}`", f"`{key}`" if keys.pop(key, None) else "", rest["help"]))
     yield "## `pytest`"
-    yield "These belong to [the plugin](../plugin.md). A key stands in pytest's configuration file."
+    yield "These belong to [the plugin](../plugin.md). A key goes in pytest's configuration file."
     yield table("Option,Key,Meaning", [*rows, *(("", f"`{k}`", text) for k, text in keys.items())])
 
 

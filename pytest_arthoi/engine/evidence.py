@@ -15,7 +15,7 @@ _WORDS = {
 
 
 class Evidence(Model):
-    """The section `metrics.evidence`. It is no part of the signature."""
+    """The section `metrics.evidence`. It is not part of the signature."""
 
     level: Literal["code", "paper", "guesses", "own"]
     code: list[Annotated[str, Field(pattern=r"^\S+@[0-9a-f]{7,40}$")]] = Field(default_factory=list)

@@ -69,7 +69,7 @@ class GateForm(Spelling):
     paper: Paper | None = None
     """How the protocol's own paper aggregates rollouts, for the survivorship ledger."""
     clauses: dict[str, str] = Field(default_factory=dict)
-    """A sentence for each clause that the gates cite. It is no part of the signature."""
+    """A sentence for each clause that the gates cite. It is not part of the signature."""
 
     def as_gates(self) -> "GateForm":
         return self

@@ -29,7 +29,7 @@ class Stage(Metric):
     `reach`: no required pair touched, or came within `reach_m`, while it was required.
     `contact`: `contact_graph.rate` is below `min_contact_rate`.
     `actuate`: the object never covered `min_travel_share` of the reference's travel.
-    `complete`: it did all that, and failed all the same.
+    `complete`: it did all that, and still failed.
     """
 
     clauses = ("D6",)

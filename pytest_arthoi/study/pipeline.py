@@ -88,7 +88,7 @@ def run_study(
 
     Raises:
         ArthoiError: The manifest, the protocol or an option cannot be used. A missing or
-            unreadable rollout is no error: it counts as a failure.
+            unreadable rollout is not an error: it counts as a failure.
     """
     with open_study(manifest, protocol, cache=cache, **options) as result:
         return result

@@ -1,7 +1,6 @@
 """HDF5 and Parquet files, built as their projects write them and read by the manual's layouts."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -19,8 +18,8 @@ h5py = pytest.importorskip("h5py")
 pa = pytest.importorskip("pyarrow")
 pq = pytest.importorskip("pyarrow.parquet")
 
-PAGE = (Path(__file__).parents[2] / "docs" / "data-sets.md").read_text("utf-8")
-LAYOUTS = dict(re.findall(r"^```yaml\n# (\w+)\.yaml\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE))
+EXAMPLES = Path(__file__).parents[2] / "examples" / "layouts"
+LAYOUTS = {path.stem: path.read_text("utf-8") for path in EXAMPLES.glob("*.yaml")}
 PROGRESS = [1, 0.5, 0.25, 0, 0.75, 1, 1, 0.5, 0, 1, 0.125]
 """Of eleven episodes, so that an alphabetical order would show."""
 

@@ -18,7 +18,7 @@ from pytest_arthoi.protocols.legacy import NAMES
 
 _SENTENCES = {
     "L1": "Legacy progress is the median near each phase's end, all phases weighing the same.",
-    "L2": "Legacy contact counts a required part that presses on anything at all.",
+    "L2": "Legacy contact counts a required part that presses on anything.",
     "L3": "The legacy verdict tests termination, progress, contact, human and base, in order.",
 }
 _SHARED = {"F1", "F2", "F3", "F4", "F8", "F9"}
