@@ -86,8 +86,11 @@ def test_the_commands_of_the_page(lab):
 
 def test_the_suite_passes_and_finds_a_wrong_formula(lab):
     line = ["-m", "pytest", "--arthoi-protocol", "gentle_v1", "--arthoi-examples", "3"]
-    assert re.search(r"PK1 pass \d+ +PK2 pass", lab.python(*line).stdout)
-    lab.python(*line, "-k", "settings", "--snapshot-update")
+    lab.python(*line, "-k", "settings or orphans")
+    Path("scenarios").mkdir()
+    shutil.copy(OUTSIDE / "pull.yaml", "scenarios")
+    printed = lab.python(*line, "--arthoi-freeze", "--snapshot-update").stdout
+    assert re.search(r"PK1 pass \d+ +PK2 pass", printed) and "1 simulated" in printed
     assert Path("golden/settings/gentle_v1.json").is_file()
     source = lab.site / "lab" / "peak.py"
     source.write_text(source.read_text().replace("self.force_n.max()", "self.force_n.mean()"))
