@@ -57,8 +57,7 @@ class Kinematics:
         above = {name: self._model.body_parentid[body] for body, name in name_of.items()}
         self._parent_of = {name: name_of[body] for name, body in above.items() if body in name_of}
         self._placement = Placement(self._poses.data, person, thing)
-        on_mocap = self._model.body_mocapid[self._model.body_rootid[person.root]] >= 0
-        self._needs_mocap = on_mocap and not person.joints
+        self._needs_mocap = person.on_mocap and not person.joints
         self._saved_model = is_saved_model(model)
         self.unplaced = False
         """Whether a log did not say where the object stood, although its `qpos` does not either."""

@@ -79,8 +79,7 @@ class Recorder:
         )
         self._frames = Frames(data, person, thing, self._poses)
         self._resolver = Resolver(model, data)
-        self._led_by_mocap = person.follows_mocap(data)
-        self._on_mocap = model.body_mocapid[model.body_rootid[person.root]] >= 0
+        self._led_by_mocap, self._on_mocap = person.follows_mocap(data), person.on_mocap
         self._clock, self._qpos = data.time, data.qpos
         self._warnings = data.warning.number[_BAD_NUMBERS].data  # a live view
         self._warnings_before = self._warnings.tolist()

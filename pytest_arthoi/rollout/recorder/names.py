@@ -70,6 +70,7 @@ class Tree:
         ids = {name: body for body, name in enumerate(names) if body}
         self._roots = [find(f"{role} body", name, ids) for name in unique(role, root) or [""]]
         self.root = self._roots[0]
+        self.on_mocap = bool(model.body_mocapid[model.body_rootid[self.root]] >= 0)
         self.has_body = np.isin(range(model.nbody), self._roots)
         for body in range(1, model.nbody):  # parents come before their children
             self.has_body[body] |= self.has_body[model.body_parentid[body]]
