@@ -60,7 +60,7 @@ class Aggregation(Model):
     """How a study turns records into a table. It stands here so that the signature covers it."""
 
     interval: Literal["jackknife", "bootstrap"]
-    confidence: Annotated[float, Field(gt=0, lt=1)]
+    confidence: Annotated[float, Field(ge=0.5, lt=1)]
     margin: Annotated[Threshold, AfterValidator(_margin)]
     sampling_unit: Literal["object", "case", "seed"] = "object"
     """What an interval resamples."""

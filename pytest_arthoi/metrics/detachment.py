@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, signal
-from pytest_arthoi.metric_base.settings import Threshold
+from pytest_arthoi.metric_base.settings import Share, Threshold
 from pytest_arthoi.metrics.contact_gap import ContactGap
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.metrics.task_joints import TaskJoints
@@ -15,7 +15,7 @@ from pytest_arthoi.storage.config import Model
 class DetachmentSettings(Model):
     max_distance_m: Threshold
     """The largest distance at which a pair is attached."""
-    done_share: Threshold
+    done_share: Share
     """The share of the reference's range from which the hand may let go."""
 
 

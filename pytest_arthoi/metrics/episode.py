@@ -1,7 +1,7 @@
 """DragMesh-2's episode, which stops as soon as the task is done or the hand detaches."""
 
 from pytest_arthoi.metric_base import Metric, figure
-from pytest_arthoi.metric_base.settings import Threshold
+from pytest_arthoi.metric_base.settings import Share
 from pytest_arthoi.metrics.detachment import Detachment
 from pytest_arthoi.metrics.joints import Joints
 from pytest_arthoi.metrics.task_joints import TaskJoints
@@ -11,7 +11,7 @@ from pytest_arthoi.storage.config import Model
 
 
 class EpisodeSettings(Model):
-    done_share: Threshold
+    done_share: Share
     """The share of the reference's range at which the task is done."""
 
 

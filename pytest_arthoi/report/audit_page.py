@@ -68,7 +68,8 @@ def write_audit(
             for flip in flips
         ]
         index = "../audit.html", "All flips"
-        write_replays(draft / PAGES, replays, index, scores, layout, options.get("jobs"))
+        folders = draft / PAGES, Path(out, PAGES)
+        write_replays(*folders, replays, index, scores, layout, options.get("jobs"))
         for name, text in files.items():
             save(draft / PAGES / name, text)
         content = audit.as_json()

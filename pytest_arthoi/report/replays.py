@@ -1,7 +1,8 @@
 """The folder of replays behind a list: an audit's flips, or a sample of a study's rollouts."""
 
+import zlib
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +18,7 @@ from pytest_arthoi.report.page import script_json, write_assets
 from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.view import judge_for_page, rollout_page
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.hashes import digest, hash_of_source
 from pytest_arthoi.storage.publishing import save
 from pytest_arthoi.study.cache import fingerprint
@@ -25,9 +27,6 @@ from pytest_arthoi.study.runner import Scores
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
-
-_MOST_CACHED = 300
-"""A cached page takes its room on the disk twice, so only so many of a list are kept."""
 
 
 class Replay(NamedTuple):
@@ -42,10 +41,13 @@ class Replay(NamedTuple):
     """By label. A protocol measures the rollout again, for the plots."""
     model: Path | None
     command: Sequence[Word] = ()
+    ran_whole: bool = False
+    """Whether its records show that no array breaks down. `write_replays` sets it."""
 
 
 def write_replays(
     folder: Path,
+    published: Path,
     replays: Sequence[Replay],
     index: tuple[str, str],
     scores: Sequence[Scores],
@@ -54,26 +56,33 @@ def write_replays(
 ) -> None:
     """Write the pages, their shared scripts, and their order. `index` is as in `rollout_page`.
 
-    `scores` are the results of the pages' protocols. Their cache, which must be open, keeps each
-    page until its rollout, a protocol, the model file or this package changes.
+    `scores` are the results of the pages' protocols. Their cache, which must be open, tells
+    which of the last run's pages in `published` still hold. A page holds until its rollout, a
+    protocol, the model file or this package changes.
     """
     write_assets("view", folder)
     order = {"list": list_name(replays, scores), "names": [replay.name for replay in replays]}
     save(folder / "order.js", f"showOrder({script_json(order)});\n")
+    whole = [each.column("completion.coverage") == 1 for each in scores]
     left, entries = [], []
-    for slot, replay in enumerate(replays):
-        file = folder / f"{replay.name}.html"
-        if scores and slot < _MOST_CACHED:
-            key = digest("replay", index[0], scores[0].protocol.name, str(slot))
-            stamp = _stamp(replay, scores)
-            if page := scores[0].cache.get(key, stamp):
-                file.write_bytes(page)
-                continue
-            entries.append((key, stamp, file))
-        left.append(replay)
+    for replay in replays:
+        name = f"{replay.name}.html"
+        if scores:
+            key, stamp = digest(index[0], scores[0].protocol.name, name), _stamp(replay, scores)
+            with suppress(OSError):
+                known = scores[0].cache.get(key, stamp)
+                if known and known == _checksum(page := (published / name).read_bytes()):
+                    (folder / name).write_bytes(page)
+                    continue
+            entries.append((key, stamp, folder / name))
+        left.append(replay._replace(ran_whole=any(each[replay.place] for each in whole)))
     list(in_batches(partial(_write, folder, index, layout), left, jobs))
     if entries:
-        scores[0].cache.put((key, stamp, file.read_bytes()) for key, stamp, file in entries)
+        scores[0].cache.put((k, s, _checksum(file.read_bytes())) for k, s, file in entries)
+
+
+def _checksum(page: bytes) -> bytes:
+    return b"%d" % zlib.crc32(page)
 
 
 def list_name(replays: Sequence[Replay], scores: Sequence[Scores]) -> str:
@@ -100,11 +109,9 @@ def _page_source() -> bytes:
 def _write(
     folder: Path, index: tuple[str, str], layout: "Layout | None", replays: Sequence[Replay]
 ) -> None:
-    for name, _, row, sides, model, command in replays:
-        protocols = [side for side in sides.values() if isinstance(side, Protocol)]
-        keep, rollout = read_by(*protocols) | SCENE_ARRAYS, None
-        with nullcontext() if protocols else suppress(RolloutError):
-            rollout = read_rollout(row.file, keep=keep, layout=layout)
+    for replay in replays:
+        name, _, row, sides, model, command, _ = replay
+        rollout = _read(replay, layout)
         judgements = []
         shared: dict[tuple[str, int], Metric | None] = {}
         for label, side in sides.items():
@@ -118,3 +125,13 @@ def _write(
         except RolloutError:  # An evaluator may judge a file that cannot be drawn.
             page = page_of(None, judgements)
         save(folder / f"{name}.html", page)
+
+
+def _read(replay: Replay, layout: "Layout | None") -> Rollout | None:
+    """An array that only the replay draws may be refused. The verdict is then shown without it."""
+    protocols = [side for side in replay.sides.values() if isinstance(side, Protocol)]
+    read = partial(read_rollout, replay.row.file, layout=layout, known_finite=replay.ran_whole)
+    try:
+        return read(keep=read_by(*protocols) | SCENE_ARRAYS)
+    except RolloutError:
+        return read(keep=read_by(*protocols)) if protocols else None

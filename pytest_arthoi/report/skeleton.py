@@ -17,6 +17,7 @@ _NEAREST = {"hand": ("palm", "gripper", "wrist"), "foot": ("toe", "ankle")}
 """For a part that no body is named after: words of the bodies that lie closest to it."""
 
 
+@lru_cache(maxsize=1024)
 def _words(name: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return {

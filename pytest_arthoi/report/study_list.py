@@ -13,7 +13,7 @@ from pytest_arthoi.study.extensions import extensions_of, extra_columns
 from pytest_arthoi.study.result import StudyResult
 from pytest_arthoi.study.runner import Scores
 
-MOST_PER_GROUP = 3
+MOST_PER_GROUP = 2
 _NAMES = ("split", "method", "case", "object", "category", "condition", "seed", "motion_type")
 _ALSO_LISTED = ("contact.coverage", "human.mpjpe_global_mm")
 _FIGURES = 6
@@ -26,16 +26,17 @@ def viewable(scores: Scores) -> list[bool]:
 
 
 def sample(scores: Scores, budget: int) -> list[int]:
-    """Return the rows that get a replay: the first few of each method and reason, success too.
+    """Return the rows that get a replay: the first few of each method and reason to fail.
 
-    Each group gets one, and more while the whole stays within `budget`. Other cases come before
-    other seeds of the same case.
+    Each group gets one, and more while the whole stays within `budget`. So does one success of
+    each method. Other cases come before other seeds of the same case.
     """
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index in np.flatnonzero(viewable(scores)).tolist():
         groups[scores.rows[index].method, scores.failure_reasons[index] or ""].append(index)
-    count, chosen = max(1, min(MOST_PER_GROUP, budget // max(1, len(groups)))), []
-    for _, indices in sorted(groups.items()):
+    each, chosen = budget // max(1, len(groups)), []
+    for (_, reason), indices in sorted(groups.items()):
+        count = max(1, min(MOST_PER_GROUP, each)) if reason else min(1, each)
         firsts = {scores.rows[index].case: index for index in reversed(indices)}.values()
         chosen += sorted(list(dict.fromkeys([*sorted(firsts), *indices[: 2 * count]]))[:count])
     return chosen

@@ -48,7 +48,7 @@ def write_sample(
         for at in sample(scores, REPLAY_BUDGET // protocols)
     ]
     index = "../report.html", "All rollouts"
-    write_replays(draft / REPLAYS, replays, index, [scores], scores.layout, jobs=1)
+    write_replays(draft / REPLAYS, out / REPLAYS, replays, index, [scores], scores.layout, jobs=1)
     options, files = view_options([scores.protocol], scores.layout, f"{REPLAYS}/")
     for name, text in files.items():
         save(draft / REPLAYS / name, text)

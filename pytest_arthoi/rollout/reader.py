@@ -46,15 +46,17 @@ def read_rollout(
     keep: Container[str] | None = None,
     layout: "LayoutSource | None" = None,
     urdf: StrPath | None = None,
+    known_finite: bool = False,
 ) -> Rollout:
     """Return the rollout, checked. Arrays that nothing maps to the format are never decoded.
 
     `layout` maps a foreign file. `urdf`, a URDF or MJCF file, supplies or cross-checks the
-    joints' types and links.
+    joints' types and links. `known_finite` saves time on a file that was read before and ran to
+    its end: arrays outside `keep` need no search for values that are not finite.
     """
     if layout is None and urdf is None:
         try:
-            if (rollout := _read_plain(source, keep)) is not None:
+            if (rollout := _read_plain(source, keep, known_finite)) is not None:
                 return checked(rollout)
         except RolloutError as error:
             raise named(source, error) from None
@@ -86,7 +88,9 @@ def plain_arrays(source: Mapping[str, Any]) -> dict[str, NDArray[Any]] | None:
     return arrays if len(arrays) == len(source) or _others_can_be_ignored(source, arrays) else None
 
 
-def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout | None:
+def _read_plain(
+    source: RolloutSource, keep: Container[str] | None, known_finite: bool
+) -> Rollout | None:
     """Return None for a file that needs the layout code."""
     if isinstance(source, Mapping):
         if (arrays := plain_arrays(source)) is None:
@@ -101,7 +105,8 @@ def _read_plain(source: RolloutSource, keep: Container[str] | None) -> Rollout |
         if len(headers) < len(archive.names) and not _others_can_be_ignored(archive.names, headers):
             return None
         check_size(headers, MAX_DECODED_BYTES)
-        return Rollout({name: header.shape for name, header in headers.items()}, archive.load, keep)
+        shapes = {name: header.shape for name, header in headers.items()}
+        return Rollout(shapes, archive.load, keep, known_finite=known_finite)
 
 
 def _others_can_be_ignored(keys: Collection[Any], known: Collection[str]) -> bool:

@@ -49,6 +49,7 @@ class Rollout:
     `stored` gives each array's stored shape, and `load` decodes it. Every array is searched for
     values that are not finite. With `keep`, per-frame arrays that it does not name may be dropped.
     `passed` names arrays that come from another `Rollout`, and so are not searched again.
+    With `known_finite`, an array that would be dropped is not even decoded.
     """
 
     def __init__(
@@ -57,6 +58,8 @@ class Rollout:
         load: Callable[[str], NDArray[Any]],
         keep: Container[str] | None = None,
         passed: Container[str] = (),
+        *,
+        known_finite: bool = False,
     ) -> None:
         if "schema_version" in stored:
             self.check_version(load("schema_version"))
@@ -77,6 +80,9 @@ class Rollout:
             if name in passed:
                 self._arrays[name] = load(name)
                 continue
+            kept = not per_frame or keep is None or name in keep or name in _ALWAYS_KEPT
+            if known_finite and not kept:
+                continue
             try:
                 array = load(name) if name != "schema_version" else _VERSION
             except PickledError:
@@ -88,7 +94,7 @@ class Rollout:
             row = first_bad_row(array, kind, any_infinity=not simulated) if screened else None
             if row is not None:
                 self._break_down(name, array, row, simulated=simulated)
-            if not per_frame or keep is None or name in keep or name in _ALWAYS_KEPT:
+            if kept:
                 self._arrays[name] = array
             del array  # One that is not kept goes before the next is decoded.
         self._arrays["schema_version"] = _VERSION

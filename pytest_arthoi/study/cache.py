@@ -9,6 +9,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,15 +24,14 @@ from pytest_arthoi.storage.hashes import digest, hash_of_source, source_files
 WAIT_SECONDS = 30.0
 _TAIL_BYTES = 1 << 13
 FOLDER = ".arthoi-cache"
-_MAKES_NO_RECORD = ("cli", "conformance", "migration", "report", "simulation")
+_SOURCES = source_files(but=("cli", "conformance", "migration", "report", "simulation"))
 _THIS_PROCESS = os.urandom(16)
 _NO_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
 def running_engine() -> bytes:
     """Stand for the code that makes a result: an editable install changes under one version."""
-    sources = source_files(but=_MAKES_NO_RECORD)
-    return digest(np.__version__, str(bool(find_spec("trimesh"))), running_code(sources))
+    return digest(np.__version__, str(bool(find_spec("trimesh"))), running_code(_SOURCES))
 
 
 def running_code(sources: Sequence[Path]) -> bytes:
@@ -40,11 +40,16 @@ def running_code(sources: Sequence[Path]) -> bytes:
     Modules load on first use, so after an edit since the package was imported, this process may
     run either version or a mix. It then gets a stamp that no other process has.
     """
-    source = hash_of_source(sources)
-    times = [t for stat in map(Path.stat, sources) for t in (stat.st_mtime_ns, stat.st_ctime_ns)]
-    now = time.time_ns()
+    stats = {file: file.stat() for file in sources if file.exists()}
+    times = tuple(t for stat in stats.values() for t in (stat.st_mtime_ns, stat.st_ctime_ns))
+    source, now = _hash_at(tuple(stats), times), time.time_ns()
     edited = any(IMPORTED_NS < each <= now for each in times)
     return digest(_THIS_PROCESS, source) if edited else source
+
+
+@lru_cache(maxsize=32)
+def _hash_at(sources: tuple[Path, ...], _times: tuple[int, ...]) -> bytes:
+    return hash_of_source(sources)
 
 
 ENGINE = running_engine()

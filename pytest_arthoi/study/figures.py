@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from pytest_arthoi.engine import Protocol
 
 LARGEST = 1e300
 """A diverging run's error is cut to this, so that sums stay finite."""
+_NUMBERS = (float, int)
 
 
 def figure_units(protocol: Protocol) -> dict[str, str]:
@@ -27,12 +29,18 @@ def numbers_of(record: Mapping[str, Any], paths: Sequence[str]) -> list[float]:
     """Return the figures as numbers. Null is NaN, and so are text and breakdowns by name."""
     numbers = []
     for path in paths:
-        value = record["success"] if path == "success" else record["metrics"]
-        for key in path.split(".") if "." in path else ():
+        value: Any = record
+        for key in _keys(path):
             value = value and value[key]
-        is_number = isinstance(value, int | float)
-        numbers.append(max(-LARGEST, min(value, LARGEST)) if is_number else math.nan)
+        if not isinstance(value, _NUMBERS):
+            value = math.nan
+        numbers.append(math.copysign(LARGEST, value) if abs(value) > LARGEST else value)
     return numbers
+
+
+@cache
+def _keys(path: str) -> list[str]:
+    return [path] if path == "success" else ["metrics", *path.split(".")]
 
 
 def motion_type_of(record: Mapping[str, Any]) -> str | None:

@@ -128,7 +128,7 @@ def _condition(text: str) -> str:
 
 
 def _exclusion(text: str) -> str | None:
-    if flag := flag_of(text):
+    if (flag := flag_of(text)) or (flag is None and re.fullmatch(r"-?[\d.,]+", text)):
         raise ValueError(f"found {text!r}; write the reason, which is printed with the results")
     return None if flag is False or text.lower() in _BLANKS | _KEPT else text
 
@@ -203,13 +203,15 @@ def _check_together(rows: list[Row]) -> None:
         for name, row in {getattr(row, column): row for row in reversed(rows)}.items():
             if name and (other := spellings.setdefault(_as_seen(name), row)) is not row:
                 names = f"{getattr(other, column)!r} and {name!r}"
-                problem = f"{names} differ only in letter case, a final .0 or unseen characters"
+                problem = (
+                    f"{names} differ only in letter case, spacing, a final .0 or unseen characters"
+                )
                 raise _clash(row, other, f"{column}: {problem}; use one spelling, or another name")
 
 
 def _as_seen(name: str) -> str:
     seen = "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(seen.split()))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(seen.replace("_", " ").split()))
 
 
 def _clash(row: Row, other: Row, problem: str) -> ValueError:

@@ -73,6 +73,12 @@ def _seed_names(seeds: Iterable[object], manifest: Sequence[Row]) -> list[str]:
             raise ArthoiError(f"seeds: found {name!r}; name each seed, as in 0,1,2")
     if [name.lower() for name in names] == [LISTED]:
         return [LISTED]
+    if names and listed.keys().isdisjoint(map(seed_key, names)):
+        seen = ",".join(list(listed.values())[:10])
+        raise ArthoiError(
+            f"seeds: found {','.join(names)}, and the manifest has no row of such a seed; name "
+            f"each seed as it does, as in {seen}"
+        )
     return list({key: listed.get(key, key) for key in map(seed_key, names)}.values())
 
 

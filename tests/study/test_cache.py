@@ -9,7 +9,6 @@ import pytest
 from pytest_arthoi import ArthoiError, load_protocol, run_study
 from pytest_arthoi.report import study_files
 from pytest_arthoi.report.tables import write_study
-from pytest_arthoi.storage import hashes
 from pytest_arthoi.storage.files import PACKAGE
 from pytest_arthoi.study import cache, runner, scoring
 from pytest_arthoi.study.manifest import read_manifest
@@ -81,7 +80,7 @@ def test_an_edited_plug_in_metric_is_never_served(manifest, out, tmp_path, monke
 
 def test_the_engine_is_known_by_its_source(tmp_path, monkeypatch):
     shutil.copytree(PACKAGE / "metrics", tmp_path / "metrics")
-    monkeypatch.setattr(hashes, "PACKAGE", tmp_path)
+    monkeypatch.setattr(cache, "_SOURCES", sorted(tmp_path.rglob("*.py")))
 
     def engine_of_a_process(imported_ns):
         monkeypatch.setattr(cache, "IMPORTED_NS", imported_ns)

@@ -84,6 +84,8 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
         (f"{HEADER},condition\nm,c,0,o,f,4\nn,c,0,o,g,4.0", "condition: .* a final .0"),
         (f"{HEADER},exclude\nm,c,0,o,f,WAHR", "write the reason"),
         (f"{HEADER},exclude\nm,c,0,o,f,1.0", "write the reason"),
+        (f"{HEADER},exclude\nm,c,0,o,f,-1", "write the reason"),
+        (f"{HEADER},category\nm,c,0,o,f,a door\nm,d,0,o,g,a_door", "category: .* spacing"),
         (f"{HEADER},transitions\nm,c,0,o,f,12.500".replace(",", ";"), "write 12500 or 12.5000"),
         (f'{HEADER},transitions,gpu_hours\nm,c,0,o,f,12.500,\nm,c,1,o,g,,"1,5"', "line 2: .*12500"),
         (CLEAN.encode("utf-16"), "not UTF-8"),

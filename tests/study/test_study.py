@@ -392,3 +392,21 @@ def test_real_g1_rollouts_give_tables_and_no_interval(arthoi, shared_data, tmp_p
     assert "one object" in (tmp_path / "tables/main.tex").read_text()
     assert {r["method"] for r in summary["failures"] if r["reason"] == "fall"} == {"unsteady"}
     assert {(r["success"], r["outcome"]) for r in summary["disagreements"]} == {(False, True)}
+
+
+@pytest.mark.parametrize("seeds", ["3", "s0,s1,s2"])
+def test_a_plan_that_names_no_seed_of_the_manifest_is_refused(tmp_path, seeds):
+    manifest = save_study(tmp_path, [row("m", "a", seed) for seed in range(3)])
+    with pytest.raises(ArthoiError, match=r"has no row of such a seed.*as in 0,1,2"):
+        run_study(manifest, FINAL, seeds=seeds)
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "value"),
+    [("aggregation", "confidence", 0.05), ("episode", "done_share", 50)],
+)
+def test_a_level_or_a_share_in_another_form_is_refused(section, key, value):
+    config = load_protocol("dragmesh2_v1").config
+    (config["metrics"] | config["metrics"]["settings"])[section][key] = value
+    with pytest.raises(ArthoiError, match=f"{section}.*{key}: found {value}"):
+        load_protocol(config)

@@ -53,13 +53,13 @@ def test_two_clicks_lead_from_a_bar_to_the_moment_of_failure(open_page, report):
     page.get_by_label("ours, contact: 5").click()
     assert on_screen(page, "#filters") and listed(page, 2) == list("abcde")
     assert texts(page, ".deciding span") == ["0.56 s (needs ≤ 0.5 s)"] * 5
-    assert listed(page, 0) == ["▶ Watch"] * 3 + ["Command"] * 2
+    assert listed(page, 0) == ["▶ Watch"] * 2 + ["Command"] * 3
     page.locator(".watch").nth(1).click()
     page.wait_for_selector("#steps")
     assert (page.title(), frame(page)) == ("ours, b, seed 0", 43)
     page.click("#up")
     page.wait_for_selector("#list tr.current")
-    assert listed(page, 0)[:3] == ["▶ Watch", "✓ Watched", "▶ Watch"] and len(listed(page, 0)) == 5
+    assert listed(page, 0)[:3] == ["▶ Watch", "✓ Watched", "Command"] and len(listed(page, 0)) == 5
 
 
 def test_each_count_opens_its_rollouts(open_page, report):
@@ -100,7 +100,7 @@ def test_the_command_runs_as_printed_in_any_folder(arthoi, open_page, tmp_path, 
     folder, config = tmp_path / "it's my $HOME & more", load_protocol(FINAL).config
     config["metrics"]["success"]["success_b"]["contact"]["max_seconds"] = 0.25
     foreign = without(grip_lost(30, 44), "body_pos") | {"xpos": perfect()["body_pos"]}
-    rows = [("m", case, foreign, {"model": "door.xml"}) for case in "abcd"]
+    rows = [("m", case, foreign, {"model": "door.xml"}) for case in "abc"]
     manifest, mapped = write_manifest(folder / "runs", rows), layout({"body_pos": {"key": "xpos"}})
     (folder / "runs/door.xml").write_text(DOOR.replace('pos="9 9 9"', ""))
     write_study(manifest, config, folder / "out", layout=mapped)
@@ -111,7 +111,7 @@ def test_the_command_runs_as_printed_in_any_folder(arthoi, open_page, tmp_path, 
     monkeypatch.chdir(tmp_path)
     run = arthoi(*words)
     assert (program, run.status) == ("arthoi", 0) and "is 0.3 s, needs ≤ 0.25 s" in run.out
-    assert pixels(open_page(tmp_path / "rollout-4.html"), DOOR_EDGE) > 50
+    assert pixels(open_page(tmp_path / "rollout-3.html"), DOOR_EDGE) > 50
 
 
 def test_flips_follow_each_other_and_the_list_keeps_its_place(arthoi, open_page, tmp_path):
@@ -164,6 +164,7 @@ def test_twelve_long_names_stay_whole_and_ties_look_alike(open_page, tmp_path):
     for phone in (False, True):
         page = open_page(tmp_path / "out" / FINAL / "report.html", phone=phone)
         assert texts(page, ".rates .name") == names * 2
+        assert page.locator("#table-comparisons td.name").first.bounding_box()["height"] < 100
         assert overlapping(page, ".rates .name, .rates .words, .rates .track") == []
         assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
     looks = page.eval_on_selector_all(

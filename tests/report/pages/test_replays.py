@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol, run_study
@@ -46,13 +47,13 @@ def test_the_sample_has_each_method_and_reason_and_keeps_to_its_budget(tmp_path)
     def chosen(budget):
         return ["".join(scores.rows[index].key[:3]) for index in sample(scores, budget)]
 
-    assert chosen(60) == ["ma0", "ma1", "mb0", "mc0", "mc1", "mc2", "na0", "nb0", "nc0"]
-    assert chosen(7) == ["ma0", "mb0", "mc0", "mc1", "na0", "nb0"]
-    assert chosen(1) == ["ma0", "mc0", "na0"]
+    assert chosen(60) == ["ma0", "mb0", "mc0", "mc1", "na0"]
+    assert chosen(5) == ["ma0", "mc0", "na0"]
+    assert chosen(1) == ["ma0", "mc0"]
     scores.rows = [
         row._replace(split="private") if row.method == "n" else row for row in scores.rows
     ]
-    assert chosen(1) == ["ma0", "mc0"] and viewable(scores) == [True] * 9 + [False] * 9
+    assert chosen(3) == ["ma0", "mc0"] and viewable(scores) == [True] * 9 + [False] * 9
 
 
 def test_a_model_that_is_a_private_rows_file_stays_shut(tmp_path):
@@ -64,6 +65,18 @@ def test_a_model_that_is_a_private_rows_file_stays_shut(tmp_path):
     os.link(tmp_path / "run1/common_rollout.npz", tmp_path / "door.xml")
     with pytest.raises(ArthoiError, match="private row's file"):
         write_study(manifest, FINAL, tmp_path / "out")
+
+
+def test_an_array_that_no_gate_reads_changes_a_replay_only_as_it_changes_the_record(tmp_path):
+    broken, in_mm = perfect(), perfect()
+    broken["body_quat"][50:] = np.nan
+    links = np.tile([[1.0, 2, 0.5], [1.5, 2, 1]], (101, 1, 1))[:, : len(in_mm["link_names"])]
+    in_mm |= {"ref_link_pos": links, "link_pos": 1000 * links}
+    rows = [("m", "a", broken), ("m", "b", in_mm)]
+    study = write_study(write_manifest(tmp_path, rows), FINAL, tmp_path / "out")
+    assert study.scores.failure_reasons == ["nan", None]
+    first, second = (f.read_text() for f in sorted(tmp_path.glob("out/replays/*.html")))
+    assert "Failure: nan" in first and ">Success<" in second
 
 
 def test_a_rerun_draws_only_what_has_changed(tmp_path, monkeypatch):
@@ -81,6 +94,8 @@ def test_a_rerun_draws_only_what_has_changed(tmp_path, monkeypatch):
 
     cases, pages = run()
     assert cases == ["a", "b"] and run() == ([], pages)
+    (tmp_path / "out/replays/rollout-2.html").unlink()
+    assert run() == (["b"], pages)
     (tmp_path / "door.xml").write_text(DOOR)
     cases, pages = run()
     assert cases == ["a"] and "is not drawn" not in pages["rollout-1.html"]
