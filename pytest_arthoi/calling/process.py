@@ -1,4 +1,4 @@
-"""A child process that answers each line of JSON with one line of JSON."""
+"""Child processes: one that runs once, and one that answers each line of JSON with a line."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -55,6 +56,31 @@ def exited(status: int, output: str) -> CallFailed:
     """Return the error of a process that has ended, with the last line of its output."""
     last_line = "".join(output.strip().splitlines()[-1:])
     return (Refused if status else CallFailed)(f"exited with status {status}: {last_line:.500}")
+
+
+def run_once(argv: Sequence[str], folder: Path, limit_s: float) -> str:
+    """Return what a program prints, or raise `CallFailed`."""
+    # Files, as a pipe stays open for as long as any child of the program lives.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        status = _waited(start(argv, folder, subprocess.DEVNULL, out, err), limit_s)
+        out.seek(0)
+        err.seek(0)
+        printed, logged = (stream.read().decode(errors="replace") for stream in (out, err))
+    if status:
+        raise exited(status, logged.strip() or printed)
+    return printed
+
+
+def _waited(process: subprocess.Popen[bytes], limit_s: float) -> int:
+    """`wait(timeout)` polls, which would add a fifth to the time of a quick program."""
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(process.wait).result(min(limit_s, threading.TIMEOUT_MAX))
+        except TimeoutError:
+            raise Hung(limit_s) from None
+        finally:
+            if process.returncode is None:
+                kill(process)
 
 
 class LineProcess:

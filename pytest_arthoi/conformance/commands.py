@@ -5,21 +5,9 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from threading import TIMEOUT_MAX
 
-from pytest_arthoi.calling.process import (
-    CallFailed,
-    Hung,
-    LineProcess,
-    Refused,
-    exited,
-    kill,
-    start,
-)
+from pytest_arthoi.calling.process import CallFailed, LineProcess, Refused, run_once
 from pytest_arthoi.errors import ArthoiError
 
 _PLACEHOLDERS = ("{rollout}", "{protocol}")
@@ -86,28 +74,7 @@ class Command:
         argv = [
             w.replace("{rollout}", rollout).replace("{protocol}", protocol) for w in self._words
         ]
-        # Files, as a pipe stays open for as long as any child of the program lives.
-        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-            process = start(argv, self._folder, subprocess.DEVNULL, out, err)
-            status = _waited(process, limit_s)
-            out.seek(0)
-            err.seek(0)
-            printed, logged = (stream.read().decode(errors="replace") for stream in (out, err))
-        if status:
-            raise exited(status, logged.strip() or printed)
-        return _record_in(printed)
-
-
-def _waited(process: subprocess.Popen[bytes], limit_s: float) -> int:
-    """`wait(timeout)` polls, which would add a fifth to the time of a quick program."""
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(process.wait).result(min(limit_s, TIMEOUT_MAX))
-        except TimeoutError:
-            raise Hung(limit_s) from None
-        finally:
-            if process.returncode is None:
-                kill(process)
+        return _record_in(run_once(argv, self._folder, limit_s))
 
 
 def _record_in(printed: str) -> object:

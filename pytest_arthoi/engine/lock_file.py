@@ -87,6 +87,8 @@ class Entry(Model):
     """The fingerprint of each case's reference, if no earlier entry has it."""
     records: Records | None = None
     """Those that no earlier entry has."""
+    figures: dict[str, dict[str, list[str]]] = Field(default_factory=dict)
+    """By split and figure: a hash of a study's means, and one of its intervals."""
     hash: str = ""
 
     def hash_after(self, previous: str) -> str:

@@ -9,7 +9,8 @@
 | `audit`, `acceptances`, `evaluator` | G4: the flips, and the team's own evaluator |
 | `design`, `aggregator` | G5 and G6: the team's manifest, and its own aggregator |
 | `state`, `references`, `match`, `backend` | G7 and G8: what is locked, and whether it holds |
-| `history`, `locking`, `upgrade`, `seal` | writing the lock: locking, upgrading, unsealing |
+| `history`, `locking`, `seal` | writing the lock: locking and unsealing |
+| `stamps`, `upgrade` | what a release said of the rollouts, and whether the next says the same |
 | `calling`, `probe`, `sources`, `hashes` | running a team's code, and hashing its files |
 | `version1` | what approvals and acceptances of the first release still stand for |
 """

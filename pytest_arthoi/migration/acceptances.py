@@ -15,7 +15,7 @@ from pytest_arthoi.migration import version1
 from pytest_arthoi.migration.audit import audit_command, audit_of
 from pytest_arthoi.migration.editing import editing
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.hashes import hash_of_rollouts
+from pytest_arthoi.migration.hashes import hash_of_arrays
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
@@ -52,7 +52,7 @@ def findings_of(project: Project) -> list[Finding]:
     findings = []
     for row in (row for row in scores.rows if row.key in found):
         cause, detail = found[row.key]
-        files = hash_of_rollouts(project.files_of([row.path] if row.rollout else []))
+        files = hash_of_arrays(project.files_of([row.path] if row.rollout else []))
         accepted = cause in whole or (cause, row.label, files) in named
         findings.append(Finding(cause, row, files, detail, accepted))
     return findings
@@ -80,7 +80,7 @@ def check(project: Project) -> str:
         raise NotMet(
             f"Nobody has accepted {counted(len(waiting), 'rollout')} that flipped, or could not "
             f"be judged in full:{described(waiting, 5)}",
-            f"watch them with `{audit_command(project)}`. Correct what is wrong. Accept the rest "
+            f"watch them with {audit_command(project)}. Correct what is wrong. Accept the rest "
             f"by cause, as in {project.command(words)}",
         )
     flips = sum(":" in each.cause for each in findings)

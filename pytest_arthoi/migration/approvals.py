@@ -1,5 +1,6 @@
 """G1 and G2: people approve every setting that decides a result."""
 
+import shlex
 from datetime import UTC, datetime
 from typing import Any
 
@@ -93,18 +94,19 @@ def check(project: Project, condition: str) -> str:
             edited = each.hash != hash_of(each.model_dump(exclude={"hash"}))
             found = ["the approval was edited by hand"] * edited
             faults[each.by, each.date] = found or changed_values(each.values, values)
-    approving = project.command(f'gate approve {condition} --by "Your Name"')
     if not faults:
+        approving = project.command(f'gate approve {condition} --by "Your Name"')
         raise NotMet(
             f"Nobody has approved the {len(values)} values of {condition}.",
             f"each person who answers for them runs {approving}, which first shows them",
         )
     for (by, date), found in faults.items():
         if found:
+            approving = project.command(f"gate approve {condition} --by {shlex.quote(by)}")
             raise NotMet(
                 f"The approval by {by!r} on {date} does not cover today's values:{listing(found)}",
-                f"undo the change, or let that person run {approving} again. `--withdraw NAME` "
-                "in place of `--by` removes an approval",
+                f"undo the change, or let that person run {approving} again. `--withdraw` in "
+                "place of `--by` removes the approval",
             )
     people = " and ".join(f"{by!r} on {date}" for by, date in faults)
     return f"{len(values)} values are as approved by {people}"

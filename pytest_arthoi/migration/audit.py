@@ -1,6 +1,5 @@
 """Run the audit for G4. The old side must be the team's own old evaluator."""
 
-import shlex
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from pytest_arthoi.calling import FunctionWorker
 from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.migration.evaluator import team_function
 from pytest_arthoi.migration.gate_file import RECONSTRUCTION, NotMet
-from pytest_arthoi.migration.project import Project, from_here, listing
+from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.sources import module_of
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
 
@@ -101,10 +100,8 @@ def _made_by_engine(record: Any, project: Project) -> str | None:
 def audit_command(project: Project) -> str:
     """Return the command that writes the page on which the flips can be watched."""
     gate = project.gate
-    words = ["arthoi", "audit", from_here(project.manifest), "--old", gate.audit.old]
+    words = ["arthoi", "audit", gate.manifest, "--old", gate.audit.old]
     if gate.audit.old_protocol != RECONSTRUCTION:
-        words += ["--old-protocol", project.protocol_source(gate.audit.old_protocol)]
-    words += ["--new", project.protocol_source(gate.protocol), "--out", "audit"]
-    if gate.layout:
-        words += ["--layout", from_here(project.path(gate.layout))]
-    return shlex.join(words)
+        words += ["--old-protocol", gate.audit.old_protocol]
+    new = project.stated_protocol
+    return project.in_its_folder(*words, "--new", new, *project.data_options(), "--out", "audit")

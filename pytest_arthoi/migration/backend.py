@@ -7,12 +7,14 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pytest_arthoi.calling import Refused
 from pytest_arthoi.conformance.evaluators import npz_bytes
 from pytest_arthoi.engine.lock_file import flattened
+from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.evaluation import RECORD_FILE
+from pytest_arthoi.metric import evaluate
 from pytest_arthoi.migration.calling import running
 from pytest_arthoi.migration.gate_file import NO_BACKEND, NotMet
 from pytest_arthoi.migration.project import Project, listing
@@ -22,6 +24,9 @@ from pytest_arthoi.study.notes import counted
 
 _MOST_CALLS, _MOST_STARTS = 500, 8
 _SIGNATURE = "protocol.signature"
+
+Flat: TypeAlias = dict[str, Any]
+"""A record, by dotted paths."""
 
 
 def check(project: Project) -> str:
@@ -39,22 +44,32 @@ def check(project: Project) -> str:
     sample, scores = _sample(project), project.scores
     if not sample:
         raise NotMet("No visible rollout can be scored.", "check the manifest's `rollout` paths")
+    statuses = set()
     with running(project, backend, "backend", "{rollout}") as call:
         for index in sample:
-            row, expected = scores.rows[index], scores.record(index) or {}
+            row = scores.rows[index]
             records = list(_published(project, row.path, call))
-            faults = [fault for each in records for fault in _faults(each, expected)]
-            if faults or not records:
-                nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"
-                raise NotMet(
-                    f"The backend {backend.label} does not publish the locked protocol. On "
-                    f"{row.rollout}:{listing(dict.fromkeys(faults or [nothing]))}",
-                    f"make {project.lock_name} the backend's default protocol, as in "
-                    f'`evaluate(rollout, "{project.lock_name}")`, and publish the whole record',
-                )
+            _require_equal(project, records, scores.record(index) or {}, row.rollout)
+            statuses |= {each.get("protocol.status") for each in records}
         if not project.layout:
             _require_no_fallback(project, call)
-    return f"{backend.label} publishes it on {counted(len(sample), 'rollout')}"
+    hint = f" (its records say `final` only with {project.lock_file.name} as their protocol)"
+    return f"{backend.label} publishes it on {counted(len(sample), 'rollout')}" + hint * (
+        statuses != {"final"}
+    )
+
+
+def _require_equal(project: Project, records: list[Flat], expected: Any, rollout: str) -> None:
+    faults = [fault for each in records for fault in _faults(each, flattened(expected))]
+    if faults or not records:
+        nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"
+        lock = project.lock_file.name
+        raise NotMet(
+            f"The backend {project.gate.backend.label} does not publish the locked protocol:"
+            f"{listing([f'on {rollout}', *dict.fromkeys(faults or [nothing])])}",
+            f"make {lock} the backend's default protocol, as in "
+            f'`evaluate(rollout, "{lock}")`, and publish the whole record',
+        )
 
 
 def _sample(project: Project) -> list[int]:
@@ -68,18 +83,27 @@ def _sample(project: Project) -> list[int]:
 
 
 def _require_no_fallback(project: Project, call: Callable[[Path], Any]) -> None:
-    """A backend must not turn to its old evaluator when the protocol refuses a rollout."""
+    """A backend must not turn to its old evaluator on a run that crashed, or that is refused."""
     scores, protocol = project.scores, project.protocol
     passed = (row for row, x in zip(scores.rows, scores.column("success"), strict=True) if x == 1)
     simulated = [name for name in protocol.required if rows_of(name) == "S"]
     if not simulated or (row := next(passed, None)) is None:
         return
+
+    def published(arrays: dict[str, Any]) -> list[Flat]:
+        with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
+            (file := Path(folder, row.path.name)).write_bytes(npz_bytes(arrays))
+            return list(_published(project, file, call))
+
     arrays = dict(load_arrays(row.path))
+    crashed = arrays | {"termination": "crash", "valid_frames": len(arrays[simulated[0]]) // 2}
+    with suppress(RolloutError):
+        expected = evaluate(crashed, protocol)
+        _require_equal(project, published(crashed), expected, f"{row.rollout}, cut by a crash")
     absent = min(simulated, key=lambda name: ("contact" not in name, name))
     del arrays[absent]
-    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder, suppress(Refused):
-        (file := Path(folder, row.path.name)).write_bytes(npz_bytes(arrays))
-        records = map(flattened, _published(project, file, call))  # It may supply the array itself.
+    with suppress(Refused):
+        records = published(arrays)  # It may supply the array itself.
         if any(x.get("success") and x.get(_SIGNATURE) != protocol.signature for x in records):
             raise NotMet(
                 f"The backend {project.gate.backend.label} publishes a success for a rollout that "
@@ -88,7 +112,7 @@ def _require_no_fallback(project: Project, call: Callable[[Path], Any]) -> None:
             )
 
 
-def _published(project: Project, rollout: Path, call: Callable[[Path], Any]) -> Iterator[Any]:
+def _published(project: Project, rollout: Path, call: Callable[[Path], Any]) -> Iterator[Flat]:
     """Yield what the backend returns and what it writes. It never sees the team's own files."""
     with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
         files = [file.absolute() for file in project.files_of([rollout]) if file.is_file()]
@@ -97,27 +121,35 @@ def _published(project: Project, rollout: Path, call: Callable[[Path], Any]) -> 
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
         if isinstance(returned := call(copies[0]), Mapping):
-            yield returned
+            yield flattened(dict(returned))
         if (written := copies[0].with_name(RECORD_FILE)).is_file():
             try:
-                yield dict(json.loads(written.read_bytes()))
+                yield flattened(dict(json.loads(written.read_bytes())))
             except (ValueError, TypeError):
                 yield {}
 
 
-def _faults(record: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[str]:
+def _faults(found: Flat, wanted: Flat) -> Iterator[str]:
     """The signature shows the protocol, also where the visible rollouts pass under another."""
-    found, wanted = flattened(dict(record)), flattened(dict(expected))
     signature = wanted[_SIGNATURE]
     if _SIGNATURE not in found:
         yield f"its record has no protocol.signature; expected {signature}"
     elif found[_SIGNATURE] != signature:
         name = f"{found.get('protocol.name', 'protocol')} {found[_SIGNATURE]}"
         yield f"it scores under {name}, and {signature} is locked"
-    figures = (path for path in wanted if path.startswith("metrics.") and path in found)
-    for path in ("success", "failure_reason", *figures):
+    figures = [path for path in wanted if path.startswith("metrics.") and path in found]
+    if _SIGNATURE in found and not figures:
+        yield "its record has none of the protocol's figures under `metrics`"
+    # A team's own evaluator may list its gates in another way.
+    listed = all(found.get(path) == name for path, name in wanted.items() if _is_gate(path, "name"))
+    limits = (path for path in wanted if listed and _is_gate(path, "limit") and path in found)
+    for path in ("success", "failure_reason", *figures, *limits):
         if not _same(found.get(path), wanted[path]):
             yield f"{path} is {found.get(path)!r}, expected {wanted[path]!r}"
+
+
+def _is_gate(path: str, key: str) -> bool:
+    return path.startswith("gates.") and path.endswith(f".{key}")
 
 
 def _same(found: Any, expected: Any) -> bool:

@@ -2,16 +2,14 @@
 
 import json
 import shlex
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung
-from pytest_arthoi.calling.process import exited, kill, start
+from pytest_arthoi.calling import CallFailed, FunctionWorker
+from pytest_arthoi.calling.process import run_once
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import Code, NotMet
 from pytest_arthoi.migration.project import Project
@@ -38,7 +36,8 @@ def running(
         except CallFailed as error:
             raise NotMet(
                 f"The {role} {code.label} {error}",
-                f"correct the {role}. Its only argument is the path of a {placeholder.strip('{}')}",
+                f"correct the {role}. Its only argument is the path of a {placeholder.strip('{}')} "
+                "in a temporary folder",
             ) from None
 
 
@@ -48,19 +47,7 @@ def _run(line: str, placeholder: str, folder: Path, path: str) -> Any:
         words = [word.replace(placeholder, path) for word in shlex.split(line)]
     except ValueError as error:
         raise ArthoiError(f"the command {line!r}: {error}") from None
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        process = start(words, folder, subprocess.DEVNULL, out, err)
-        try:
-            status = process.wait(_TIME_LIMIT_S)
-        except subprocess.TimeoutExpired:
-            raise Hung(_TIME_LIMIT_S) from None
-        finally:
-            if process.returncode is None:
-                kill(process)
-        if status:
-            err.seek(0)
-            raise exited(status, err.read().decode(errors="replace"))
-        out.seek(0)
-        with suppress(ValueError):
-            return json.loads(out.read())
+    printed = run_once(words, folder, _TIME_LIMIT_S)
+    with suppress(ValueError):
+        return json.loads(printed)
     return None

@@ -1,6 +1,5 @@
 """G4, second half: the team's own evaluator, if it has one, computes the protocol."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -125,11 +124,11 @@ def _run(project: Project, trial: Trial, checks: Checks) -> int:
             continue
         except CheckFailed as failure:
             option = "--arthoi-evaluator" + "-cmd" * bool(stated.command)
-            words = [f"--arthoi-protocol={project.gate.protocol}", f"{option}={stated.label}"]
+            words = [f"--arthoi-protocol={project.stated_protocol}", f"{option}={stated.label}"]
             raise NotMet(
                 f"The evaluator {stated.label} does not compute the protocol. It fails on {name}:"
                 f"{listing(str(failure).splitlines(), None)}",
-                f"correct it. In the gate's folder, `pytest {shlex.join(words)}` runs every check",
+                f"correct it. {project.in_its_folder('pytest', *words)} runs every check",
             ) from None
         passed += 1
     return passed

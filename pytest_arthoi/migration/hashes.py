@@ -1,5 +1,6 @@
 """Hashes of a team's files. No comment, key order, line ending or absolute path is part of one."""
 
+import hashlib
 import io
 import json
 import os
@@ -8,6 +9,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from pytest_arthoi.engine.lock_file import hash_of
 from pytest_arthoi.errors import ArthoiError
@@ -49,8 +51,24 @@ def _code_lines(content: bytes) -> list[str]:
     return "\n".join(x for row, x in enumerate(lines) if row not in empty).rstrip().split("\n")
 
 
+def hash_of_arrays(files: Iterable[Path]) -> str:
+    """Stand for a row's files, whatever the compression and the order of their arrays."""
+    return hash_of([_members(file) for file in files])
+
+
+def _members(file: Path) -> Any:
+    try:
+        with ZipFile(file) as archive:
+            return {
+                name: hashlib.file_digest(archive.open(name), "sha256").hexdigest()  # type: ignore[arg-type]
+                for name in archive.namelist()
+            }
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        return _stamp(file)
+
+
 def hash_of_rollouts(files: Iterable[Path]) -> str:
-    """Stand for many files, absent ones too. An `.npz` ends with the checksum of each array."""
+    """Stand for many files quickly, absent ones too. An `.npz` ends with its arrays' checksums."""
     return hash_of([_stamp(file) for file in dict.fromkeys(files)])
 
 

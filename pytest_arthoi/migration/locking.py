@@ -13,11 +13,13 @@ from pytest_arthoi.migration.editing import change
 from pytest_arthoi.migration.history import now, record
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
-from pytest_arthoi.migration.references import new_references, scored_rows, task_of
+from pytest_arthoi.migration.references import OF_SEED, new_references, scored_rows, task_of
+from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.state import additions, changes
-from pytest_arthoi.migration.upgrade import locked_records, new_records, require_same_records
+from pytest_arthoi.migration.upgrade import compare
 from pytest_arthoi.storage.files import write_text
 from pytest_arthoi.study.notes import counted
+from pytest_arthoi.study.runner import Scores
 
 
 def write_lock(
@@ -26,11 +28,13 @@ def write_lock(
     *,
     study: Path | None = None,
     afresh: bool = False,
+    reason: str = "",
 ) -> None:
     """Lock, lock again or amend, whichever is due. If a check fails, nothing is written.
 
     `study` is a `records.jsonl` by the locked release. With `afresh`, a sealed project may have
-    other records and references than the lock.
+    other records and references than the lock. A `reason` accepts that an upgrade changes a study's
+    figures.
     """
     lock = Lock(project)
     lock.require_no_change_since_unsealing()
@@ -39,36 +43,34 @@ def write_lock(
     # Hashed before the checks, so that an edit while they run is not locked unchecked.
     state, evidence = lock.state, lock.evidence
     event, notes = _due(lock, afresh)
-    scores = None
+    private: list[Scores] = []
     if lock.needs_upgrade and event != "lock":
-        scores = require_same_records(project, lock.unsealed, study)
-        was, same = lock.history[-1].state.engine_version, counted(len(scores.rows), "record")
-        notes.append(f"upgrade: pytest-arthoi {was} to {state.engine_version}; {same} the same")
-        event = "amendment"
+        compared, (_, *private) = compare(lock, study, reason)
+        event, notes = "amendment", notes + compared
     report(project, BEFORE_THE_LOCK, say)
 
-    held = {} if afresh or _layout_changed(lock) else lock.references
+    same_layout = not lock.history or lock.history[-1].state.layout == state.layout
+    held = lock.references if same_layout and not afresh else {}
     references = new_references(project, [*scored_rows(project), *project.private], held)
     notes += [f"locked: {counted(len(references), 'reference')}"] * bool(references)
-    if unseen := sorted(set(map(task_of, project.private)) - {*held, *references}):
+    known = {name.partition(OF_SEED)[0] for name in (*held, *references)}
+    if unseen := sorted(set(map(task_of, project.private)) - known):
         say(f"No file is here of these cases, so unsealing locks their reference:{listing(unseen)}")
     if not notes:
         record(project, None)
         say(f"{project.lock_name} already matches.")
         return
-    if scores:  # They hold the private rows too, which a lock of version 1 has no record of.
-        private = [row for row in scores.rows if row.split == "private"]
-        scores = project.score([*project.visible, *private], unsealed=bool(private))
-    known = {} if event == "lock" else locked_records(lock.history)
+    locked = {} if event == "lock" else locked_records(lock.history)
     entry = Entry(
         event=event, date=now(), notes=notes, state=state, evidence=evidence,
-        references=references, records=new_records(scores or project.scores, known),
+        references=references, **results_of(project, [project.scores, *private], locked),
     )  # fmt: skip
     if project.named_protocol.signature != state.protocol:
         say(_keep_locked_protocol(project))
     record(project, entry)
     say(f"Recorded in {project.lock_name}: {event}{listing(notes, None)}")
     say(f"Commit {project.lock_name} and {project.name}. Studies of this manifest now say `final`.")
+    say(f"Next: run {project.command('gate')}")
 
 
 def _due(lock: Lock, afresh: bool) -> tuple[Event, list[str]]:
@@ -80,10 +82,6 @@ def _due(lock: Lock, afresh: bool) -> tuple[Event, list[str]]:
     new = [f"new: {each}" for each in additions(locked, lock.state)]
     notes = [*changed, *new, *(f"checked again: {name}" for name in lock.stale_evidence())]
     return "lock" if changed else "amendment" if new else "recheck", notes
-
-
-def _layout_changed(lock: Lock) -> bool:
-    return bool(lock.history) and lock.history[-1].state.layout != lock.state.layout
 
 
 def _keep_locked_protocol(project: Project) -> str:

@@ -4,13 +4,12 @@
 that matches in every part shows that they still are.
 """
 
-import shlex
 from functools import cached_property
 
 from pytest_arthoi.engine.lock_file import Entry, State, read_history
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.project import Project, from_here, listing
+from pytest_arthoi.migration.gate_file import GATE_FILE, NotMet
+from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.references import new_references, scored_rows
 from pytest_arthoi.migration.state import (
     VISIBLE_ROLLOUTS,
@@ -26,11 +25,6 @@ def since_unsealing(history: list[Entry]) -> list[Entry]:
     """Return the first unsealing and all that followed."""
     first = next((at for at, entry in enumerate(history) if entry.event == "unseal"), None)
     return [] if first is None else history[first:]
-
-
-def references_in(history: list[Entry]) -> dict[str, str]:
-    """Return the latest reference that the lock has of each case."""
-    return {task: text for entry in history for task, text in entry.references.items()}
 
 
 class Lock:
@@ -71,8 +65,9 @@ class Lock:
 
     @property
     def references(self) -> dict[str, str]:
-        """The locked reference of each case."""
-        return references_in([x for each in (self.history, *self.neighbours) for x in each])
+        """The latest locked reference of each case."""
+        entries = (entry for each in (self.history, *self.neighbours) for entry in each)
+        return {task: text for entry in entries for task, text in entry.references.items()}
 
     @property
     def needs_upgrade(self) -> bool:
@@ -112,11 +107,10 @@ class Lock:
         if self.needs_upgrade:
             locked = self.history[-1].state
             was, now = (f"{each.engine_version} ({each.engine})" for each in (locked, self.state))
-            records = " --records results/records.jsonl" * (locked.config is None)
             raise NotMet(
                 f"The lock is for pytest-arthoi {was}, and {now} is installed.",
-                f"run {self.project.command(f'lock{records}')}. It scores the rollouts again, and "
-                "records the upgrade if no record differs",
+                f"run {self._locking}. It scores the rollouts again, and records the upgrade if "
+                "no result differs",
             )
 
     def require_match(self) -> Entry:
@@ -195,10 +189,9 @@ def next_step(project: Project) -> str:
     if lock.stale_evidence():
         return f"run {project.command('lock')}, so that a study says `final` again"
     if lock.unsealed or not project.private:
-        return "nothing. Keep the gate in CI"
-    words = ["study", from_here(project.manifest), "--protocol", project.lock_name]
-    words += ["--layout", from_here(project.path(gate.layout))] if gate.layout else []
-    if seeds := project.seeds:
-        words += ["--seeds", seeds if isinstance(seeds, str) else ",".join(seeds)]
-    command = project.command(shlex.join([*words, "--out", "results", "--unseal"]))
+        return f"nothing. For CI, put `arthoi_gate = {project.name}` in your pytest configuration"
+    words = ["arthoi", "study", gate.manifest, "--protocol", project.lock_file.name]
+    words += [*project.data_options(), "--out", "results", "--unseal"]
+    words += ["--gate", project.file.name] * (project.file.name != GATE_FILE)
+    command = project.in_its_folder(*words)
     return f"when all methods are final, score the private rows with {command}"

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -63,14 +63,21 @@ class Project:
         """Return the file that the gate file means."""
         return Path(os.path.normpath(self.folder / stated.replace("\\", "/")))
 
-    def is_manifest(self, file: StrPath) -> bool:
-        """Return whether a file is the gate's own manifest."""
-        return Path(file).resolve() == self.manifest.resolve()
-
     def command(self, words: str) -> str:
         """Return a command on this gate, to be pasted."""
         option = "" if self.name == GATE_FILE else f" --gate {shlex.quote(self.name)}"
         return f"`arthoi {words}{option}`"
+
+    def in_its_folder(self, *words: str) -> str:
+        """Return a command that has the gate file's own paths and modules in it, to be pasted."""
+        going = "" if self.folder == Path.cwd() else f"cd {shlex.quote(from_here(self.folder))} && "
+        return f"`{going}{shlex.join(words)}`"
+
+    def data_options(self) -> list[str]:
+        """Return the gate's layout and seeds as options of `arthoi study` and `arthoi audit`."""
+        seeds = ",".join(self.seeds) if isinstance(self.seeds, list) else self.seeds
+        options = {"--layout": self.gate.layout, "--seeds": seeds}
+        return [word for name, value in options.items() if value for word in (name, value)]
 
     def protocol_source(self, stated: str) -> str:
         """Return a shipped name as it is, and a file's path."""
@@ -102,6 +109,12 @@ class Project:
             )
         settings_of(protocol)
         return load_protocol(protocol.config)
+
+    @property
+    def stated_protocol(self) -> str:
+        """What a command in the gate's folder is given for the gate's protocol."""
+        same = self.named_protocol.signature == self.protocol.signature
+        return self.gate.protocol if same else self.lock_file.name
 
     @cached_property
     def layout(self) -> Layout | None:
@@ -149,12 +162,19 @@ class Project:
     @cached_property
     def scores(self) -> Scores:
         """What the protocol says of each scheduled visible row."""
-        self.sealed.refuse_rows(self.visible)
-        return self.score(self.schedule().rows)
+        return self.score_split("visible", {row.method for row in self.visible})
 
-    def score(self, rows: Sequence[Row], *, unsealed: bool = False) -> Scores:
-        """Score some rows as a study does."""
-        cache = Cache(None)
+    def score_split(self, split: str, methods: Container[str], seen: Container[str] = ()) -> Scores:
+        """Score the rows of some methods as a study does.
+
+        Of the private rollouts, it opens only those in `seen`. The others count as missing.
+        """
+        unsealed, cache = split == "private", Cache(None)
+        rows = [
+            row._replace(rollout="") if unsealed and row.rollout not in seen else row
+            for row in self.schedule(unsealed=unsealed).rows
+            if row.split == split and row.method in methods
+        ]
         (scores,) = score_rows(rows, [self.protocol], cache, layout=self.layout, unsealed=unsealed)
         weakref.finalize(scores, cache.close)
         cross_check(scores)

@@ -1,19 +1,17 @@
 """What a study asks of the gate: the unsealing, and the status `final`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_arthoi.engine.lock_file import Entry, hash_of
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration import approvals
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.hashes import hash_of_file
+from pytest_arthoi.migration.hashes import hash_of_arrays, hash_of_file
 from pytest_arthoi.migration.history import now, record
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.references import new_references
-from pytest_arthoi.migration.upgrade import locked_records, new_records
-from pytest_arthoi.study.manifest import Row
+from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.sealed import Request
 
@@ -41,7 +39,7 @@ def _require_final(lock: Lock, study: Request) -> None:
     project, locked = lock.project, lock.require_match().state
     planned = project.schedule(unsealed=study.unseal).rows
     given = {
-        "manifest": project.is_manifest(study.manifest),
+        "manifest": Path(study.manifest).resolve() == project.manifest.resolve(),
         "protocol": study.protocol.signature == locked.protocol,
         "layout": (study.layout.signature if study.layout else None) == locked.layout,
         "seeds": {row.key for row in study.rows} == {row.key for row in planned},
@@ -62,8 +60,17 @@ def _unseal(lock: Lock) -> None:
     if not project.private:
         raise ArthoiError(f"{project.gate.manifest}: has no private row; leave out --unseal")
     seen = {name: was for entry in lock.binding for name, was in entry.private.items()}
-    here = _hashes(project, project.private)
-    if changed := [name for name in seen if here.get(name) != seen[name]]:
+    files = {
+        row.rollout: [file for file in project.files_of([row.path]) if file.is_file()]
+        for row in project.private
+        if row.path.is_file()
+    }
+    here = {name: hash_of_arrays(each) for name, each in files.items()}
+    if changed := [
+        name
+        for name, was in seen.items()  # Version 1 hashed the files as they were saved.
+        if was != here.get(name) and was != hash_of(list(map(hash_of_file, files.get(name, []))))
+    ]:
         raise NotMet(
             f"These private rollouts have changed or gone since they were unsealed:"
             f"{listing(changed)}\nA second try after seeing the first is no held-out result.",
@@ -75,25 +82,14 @@ def _unseal(lock: Lock) -> None:
     if new := {name: content for name, content in here.items() if name not in own}:
         rows = [row for row in project.private if row.rollout in new]
         references = new_references(project, rows, lock.references)
-        scores = project.score(
-            [row for row in project.private if row.rollout in here], unsealed=True
-        )
+        scores = project.score_split("private", lock.state.manifest, here)
         notes = [f"first scored: {len(rows):,} of {counted(len(project.private), 'private row')}"]
         entry = Entry(
             event="unseal", date=now(), notes=notes, state=lock.state, evidence=lock.evidence,
             private=new, references=references,
-            records=new_records(scores, locked_records(lock.history)),
+            **results_of(project, [scores], locked_records(lock.history)),
         )  # fmt: skip
     record(project, entry)
-
-
-def _hashes(project: Project, rows: Sequence[Row]) -> dict[str, str]:
-    """Hash each rollout that is there, with the files that the layout reads beside it."""
-    return {
-        row.rollout: hash_of([hash_of_file(f) for f in project.files_of([row.path]) if f.is_file()])
-        for row in rows
-        if row.path.is_file()
-    }
 
 
 def _refuse_sealed_cases(lock: Lock, study: Request) -> None:

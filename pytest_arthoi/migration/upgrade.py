@@ -1,123 +1,130 @@
 """Compare a new release with the locked one, by what each says of the same rollouts."""
 
 import json
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
-from pytest_arthoi.engine.lock_file import Entry, Records, flattened, hash_of
+from pytest_arthoi import __version__
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.migration import stamps
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.match import Lock
+from pytest_arthoi.migration.project import Project, from_here, listing
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Scores
 
-Result: TypeAlias = Mapping[str, Any] | str
-"""A row's record, or `missing` or `invalid`."""
 
-Locked: TypeAlias = dict[str, tuple[str, Sequence[str]]]
-"""By row: the stamp of its record, and the fields that the stamp covers."""
+class Before(NamedTuple):
+    """What the locked release said."""
 
-_GRID, _OFF_ROUND_NUMBERS = 1e6, 0.381966
-
-
-def locked_records(history: Sequence[Entry]) -> Locked:
-    """Return the latest stamp that the lock has of each row."""
-    every = (entry.records for entry in history if entry.records)
-    return {row: (stamp, each.fields) for each in every for row, stamp in each.rows.items()}
+    records: stamps.Locked
+    figures: dict[str, stamps.Figures]
+    """By split."""
+    baseline: str | None = None
 
 
-def new_records(scores: Scores, locked: Locked) -> Records | None:
-    """Return the stamps of the rows whose record the lock does not have as it is now."""
-    return _records_of(lambda: _unlike(scores, locked))
+def compare(lock: Lock, study: Path | None, reason: str) -> tuple[list[str], list[Scores]]:
+    """Score again all that the locked release scored. Return notes, and each split's scores.
 
-
-def _records_of(results: Callable[[], Iterator[tuple[str, Result]]]) -> Records | None:
-    fields = sorted({path for _, result in results() for path in _values(result)})
-    rows = {name: _stamp(result, fields) for name, result in results()}
-    return Records(fields=fields, rows=rows) if rows else None
-
-
-def _unlike(scores: Scores, locked: Locked) -> Iterator[tuple[str, Result]]:
-    for index, row in enumerate(scores.rows):
-        result = scores.record(index) or scores.states[index]
-        stamp, fields = locked.get(row.label, ("", ()))
-        if row.rollout and _stamp(result, fields) != stamp:
-            yield row.label, result
-
-
-def _values(result: Result) -> dict[str, Any]:
-    """Return a record's figures and verdicts, and the numbers that its gates compared."""
-    if isinstance(result, str):
-        return {}
-    gates = flattened(result["gates"], "gates")
-    numbers = {path: value for path, value in gates.items() if path.endswith(".value")}
-    return flattened(result["metrics"], "metrics") | numbers
-
-
-def _stamp(result: Result, fields: Sequence[str]) -> str:
-    if isinstance(result, str):
-        return result
-    values = _values(result)
-    kept = {path: _rounded(values[path]) for path in fields if values.get(path) is not None}
-    verdict = "pass" if result["success"] else f"fail ({result['failure_reason']})"
-    return f"{verdict} {hash_of(kept)}"
-
-
-def _rounded(value: Any) -> Any:
-    """Keep six decimals, or six digits of a large number. The last bits differ between machines."""
-    if isinstance(value, list):
-        return list(map(_rounded, value))
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return math.floor(math.asinh(value) * _GRID + _OFF_ROUND_NUMBERS)
-    return value
-
-
-def require_same_records(project: Project, unsealed: Sequence[Entry], study: Path | None) -> Scores:
-    """Score again all that the locked release scored, and raise `NotMet` if a record differs.
-
+    Raises `NotMet` if a record differs, or if a study's figure does and no `reason` accepts that.
     `study` is a `records.jsonl` of the locked release, for a lock that holds no records.
     """
-    state = project.history[-1].state
-    seen = {name for entry in unsealed for name in entry.private}
-    rows = [*project.visible, *(row for row in project.private if row.rollout in seen)]
-    rows = [row for row in rows if row.method in state.manifest]
-    locked = locked_records(project.history)
-    afresh = "" if unsealed else f". Or start again with {project.command('lock --afresh')}"
-    if study and (records := _records_of(partial(_read_study, study, state.protocol))):
-        locked = {row: (stamp, records.fields) for row, stamp in records.rows.items()} | locked
-    if unknown := [row.label for row in rows if row.label not in locked]:
+    project, state = lock.project, lock.history[-1].state
+    splits = [project.score_split("visible", state.manifest)]
+    if unsealings := [entry for entry in lock.unsealed if entry.event == "unseal"]:
+        seen = {name for entry in unsealings for name in entry.private}
+        splits.append(project.score_split("private", unsealings[-1].state.manifest, seen))
+    figures = {split: each for entry in lock.history for split, each in entry.figures.items()}
+    before = Before(stamps.locked_records(lock.history), figures)
+    source = []
+    if not before.records and (study := study or _found_study(project)):
+        before, source = _read_study(study, splits), [f"compared with: {from_here(study)}"]
+    afresh = "" if unsealings else f". Or start again with {project.command('lock --afresh')}"
+    back = f"install the locked version, {state.engine_version}, again{afresh}"
+
+    rows = [row.label for scores in splits for row in scores.rows if row.rollout]
+    if unknown := [row for row in rows if row not in before.records]:
+        before = before._replace(figures={})  # They are those of other rows.
+    if unknown and unsealings:
         raise NotMet(
-            f"There is no record by pytest-arthoi {state.engine_version} of "
+            f"No record by pytest-arthoi {state.engine_version} was found of "
             f"{counted(len(unknown), 'row')}:{listing(unknown, 3)}",
-            f"run {project.command('lock --records results/records.jsonl')} with the file "
-            f"that `arthoi study{' --unseal' * bool(unsealed)}` wrote under that version{afresh}",
+            f"run {project.command('lock --records FILE')} with the records.jsonl of that "
+            "version's `arthoi study --unseal`. If it is lost, run that study again in an "
+            f"environment with {state.engine_version}, on the gate file that it wrote",
         )
-    scores = project.score(rows, unsealed=bool(unsealed))
-    causes = {scores.rows[index].label: f": {cause}" for index, cause in scores.errors.items()}
-    faults = []
-    for name, result in _unlike(scores, locked):
-        was, now = (_verdict(stamp) for stamp in (locked[name][0], _stamp(result, ())))
-        change = "a figure differs" if was == now else f"was {was}, and is {now}"
-        faults.append(f"{name}: {change}{causes.get(name, '')}")
-    if faults:
+    if faults := [fault for scores in splits for fault in _faults(scores, before.records)]:
         raise NotMet(
             f"The installed pytest-arthoi differs from the locked one in {len(faults):,} of "
             f"{counted(len(rows), 'record')}:{listing(faults, None)}",
-            "if one of these files has changed or is not here, restore it. If not, install the "
-            f"locked version, {state.engine_version}, again{afresh}",
+            f"if one of these files has changed or is not here, restore it. If not, {back}",
         )
-    return scores
+    changed = [change for scores in splits for change in _changed_figures(project, scores, before)]
+    if changed and not reason.strip():
+        accepting = project.command('lock --accept-figures "Why the new ones are right."')
+        raise NotMet(
+            f"The records are the same, but a study now gives other figures:{listing(changed)}",
+            f"read the changelog, and correct what you have published. Then run {accepting}. To "
+            f"keep the old figures, {back}",
+        )
+    same = counted(len(rows) - len(unknown), "record")
+    notes = [f"upgrade: pytest-arthoi {state.engine_version} to {__version__}; {same} the same"]
+    notes += source
+    if unknown:
+        notes.append(f"not compared, as none was kept: {counted(len(unknown), 'record')}")
+    if not before.figures:
+        notes.append("not compared, as none were kept: the means and intervals of a study")
+    if changed:
+        notes += [*(f"changed: {each}" for each in changed), f"accepted because: {reason.strip()}"]
+    return notes, splits
 
 
-def _verdict(stamp: str) -> str:
-    return stamp.rpartition(" ")[0] or stamp
+def _faults(scores: Scores, locked: stamps.Locked) -> Iterator[str]:
+    causes = {scores.rows[index].label: f": {cause}" for index, cause in scores.errors.items()}
+    for name, result in stamps.unlike(scores, locked):
+        if name in locked:
+            was, now = locked[name][0].rpartition(" ")[0] or locked[name][0], stamps.verdict(result)
+            change = "a figure differs" if was == now else f"was {was}, and is {now}"
+            yield f"{name}: {change}{causes.get(name, '')}"
 
 
-def _read_study(file: Path, signature: str) -> Iterator[tuple[str, Result]]:
+def _changed_figures(project: Project, scores: Scores, before: Before) -> Iterator[str]:
+    """A figure that only one release has is left out."""
+    for split, now in stamps.study_figures(project, scores, before.baseline).items():
+        locked = before.figures.get(split, {})
+        for name in now:
+            if locked.get(name, now[name]) != now[name]:
+                part = "intervals" if locked[name][0] == now[name][0] else "means"
+                yield f"the {part} of {name}, {split}"
+
+
+def _found_study(project: Project) -> Path | None:
+    """Return the `final` study near the gate that has the most rows. Of two, take the newer."""
+    found = []
+    for folder in {project.folder, project.manifest.parent}:
+        for file in (x for at in ("", "*/", "*/*/") for x in folder.glob(f"{at}records.jsonl")):
+            with suppress(ArthoiError, OSError, StopIteration), file.open("rb") as lines:
+                next(_final_records(file, project.protocol.signature))
+                found.append((sum(1 for _ in lines), file.stat().st_mtime, file))
+    return max(found)[2] if found else None
+
+
+def _read_study(file: Path, today: list[Scores]) -> Before:
+    """Leave out what an option of that study added to the records, such as the diagnostics."""
+    signature, figures, baseline = today[0].protocol.signature, {}, None
+    made = set(stamps.fields_of(row for scores in today for row in stamps.unlike(scores, {})))
+    fields = [path for path in stamps.fields_of(_final_records(file, signature)) if path in made]
+    records = {row: (stamps.stamp(x, fields), fields) for row, x in _final_records(file, signature)}
+    with suppress(OSError, ValueError, LookupError):  # A note says that it was not compared.
+        summary = json.loads(file.with_name("summary.json").read_bytes())
+        figures, baseline = stamps.figures_in(summary), summary["baseline"]
+    return Before(records, figures, baseline)
+
+
+def _final_records(file: Path, signature: str) -> Iterator[tuple[str, Any]]:
     """Only the locked release could write the status `final`, so no other's records pass."""
     try:
         with file.open("rb") as lines:

@@ -31,13 +31,14 @@ class Request(NamedTuple):
 def status_of(study: Request, gate: StrPath | None) -> str:
     """Return `final` if the gate's lock is for this study, or else the protocol's own status.
 
-    Without `gate`, it is the gate.yaml beside the manifest, or in the working folder. For
-    `study.unseal` the lock records the unsealing, or this raises `ArthoiError`.
+    Without `gate`, it is the gate.yaml beside the manifest, in the working folder, or above the
+    manifest. For `study.unseal` the lock records the unsealing, or this raises `ArthoiError`.
     """
     if gate is not None and not Path(gate).is_file():
         raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
     beside = Path(study.manifest).with_name(_GATE_FILE)
-    file = Path(gate or (beside if beside.exists() else _GATE_FILE))
+    places = [beside, Path(_GATE_FILE), *(x / _GATE_FILE for x in beside.resolve().parents)]
+    file = Path(gate or next(filter(os.path.exists, places), beside))
     if study.unseal and not file.exists():
         raise ArthoiError(
             f"--unseal needs a gate and its lock, and there is no {beside}; name the gate with "

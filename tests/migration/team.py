@@ -19,6 +19,7 @@ THRESHOLD = "success.success_b.human.max_error_m"
 MIN_HOLD = "success.outcome.min_hold"
 FLIP = "pass_fail:object_joint"
 STUDY = ("study", "manifest.csv", "--protocol", "lab.yaml", "--out", "results", "--jobs", 1)
+NEXT = "Next: run `arthoi gate`\n"
 APPROVE = ("gate", "approve", "--by", "Your Name")
 
 FRAMES = 41

@@ -148,7 +148,7 @@ def test_the_values_and_their_effects_are_shown_first(locked, arthoi):
     assert "dresser: joint +0.25 m in frames 3 to 27 of 41" in shown
     assert "switched off: metrics.success.success_b.contact" in shown.split("Controls on")[1]
     assert "linen" not in shown
-    assert shown.endswith("Your Name has approved G1 and G2, in gate.yaml.\n")
+    assert shown.endswith("Your Name has approved G1 and G2, in gate.yaml.\n" + team.NEXT)
 
 
 @pytest.mark.parametrize(

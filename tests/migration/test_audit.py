@@ -80,7 +80,8 @@ def test_some_rollouts_of_a_cause_can_be_accepted(locked, arthoi):
     assert FLIP in arthoi("gate", "accept", "contact", "--reason", "A slip.").err
     assert arthoi(*accepting, "*/locker/*").status == 0
     waiting = f"Waiting for acceptance:\n  {FLIP} (1)\n    {rollout('clumsy', 'dresser')}\n"
-    assert arthoi("gate", "accept").out == waiting
+    assert arthoi("gate", "accept").out == waiting + team.NEXT
+    assert "name the cause" in arthoi("gate", "accept", "--reason", "All of them.").err
 
 
 def publish(protocol):

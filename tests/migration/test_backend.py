@@ -41,6 +41,25 @@ def own_numbers(locked, arthoi):
             ["try: return evaluate(path, 'gate.lock')", "except ValueError: return {'success': 1}"],
             "a success for a rollout that the protocol refuses",
         ),
+        (
+            ["return evaluate(path, 'gate.lock') | {'metrics': {'opened': 1}}"],
+            "none of the protocol's figures",
+        ),
+        (
+            [
+                "r = evaluate(path, 'gate.lock')",
+                "r['gates']['success_b'][0]['limit'] = 9",
+                "return r",
+            ],
+            "gates.success_b.0.limit is 9",
+        ),
+        (
+            [
+                "r = evaluate(path, 'gate.lock')",
+                "return r if r['metrics']['completion']['completed'] else {'success': True}",
+            ],
+            "cut by a crash",
+        ),
         (["pass"], "returned no record, and wrote no evaluation.json"),
         (["raise KeyError('case')"], "raised KeyError"),
     ],
@@ -60,7 +79,7 @@ def test_a_gate_must_name_its_backend(locked):
 def test_the_backend_works_on_copies(locked):
     before = VERDICT.read_bytes()
     backend(write("evaluate(path, 'lab.yaml')"))
-    assert "backend:publish publishes it on 8 rollouts" in line("G7")
+    assert "publishes it on 8 rollouts (its records say `final` only with gate.lock" in line("G7")
     assert VERDICT.read_bytes() == before
 
 

@@ -11,8 +11,11 @@ import yaml
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.engine import lock_file
+from pytest_arthoi.migration import editing
+from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.hashes import hash_of_file
 from pytest_arthoi.migration.project import Project
+from pytest_arthoi.migration.references import new_references
 from pytest_arthoi.migration.sources import imported_by, module_of
 from pytest_arthoi.storage import hashes
 from pytest_arthoi.study import run_study
@@ -293,6 +296,56 @@ def test_a_new_method_cannot_bring_an_easier_reference(unsealed, arthoi, case):
     refused = arthoi("lock")
     assert refused.status == 1 and "ref_object_joint_pos" in refused.err
     assert events() == ["lock", "unseal"]
+
+
+@pytest.mark.parametrize(
+    ("arrays", "words"),
+    [
+        ({"root_body": "hand"}, "root_body is 'hand', not 'pelvis'"),
+        ({"joint_types": ["revolute"]}, "joint_types of 'joint' is 'revolute', not 'prismatic'"),
+    ],
+)
+def test_nor_another_task_by_its_names(locked, arthoi, arrays, words):
+    team.add_method("later")
+    file = rollout("later", "linen")
+    np.savez(file, **dict(np.load(file)) | arrays)
+    assert words in arthoi("lock").err
+
+
+def test_a_task_with_a_goal_may_have_one_for_each_seed(fresh):
+    lines = ["method,case,seed,object,rollout"]
+    for seed, goal in enumerate([0.5, 0.8, 0.6]):
+        arrays = {k: a for k, a in np.load(rollout()).items() if not k.startswith("ref_")}
+        np.savez(f"{seed}.npz", **arrays | {"object_joint_goal": [goal]})
+        lines.append(f"method{seed // 2},open,{seed % 2},locker,{seed}.npz")
+    Path("manifest.csv").write_text("\n".join(lines))
+    values = {"manifest": "manifest.csv", "protocol": "goal_outcome_v1", "audit.old": "stored"}
+    project = editing.create(Path("gate.yaml"), values)
+    locked = new_references(project, project.rows[:2], {})
+    with pytest.raises(NotMet, match="open, seed 0: object_joint_goal"):
+        new_references(project, project.rows[2:], locked)
+
+
+def test_rollouts_that_are_saved_again_need_no_new_acceptance(unsealed, arthoi):
+    for file in Path().rglob("*.npz"):
+        np.savez_compressed(file, **dict(reversed(dict(np.load(file)).items())))
+    assert arthoi("lock").status == arthoi(*STUDY, "--unseal").status == 0
+
+
+def test_the_next_step_runs_from_another_folder(locked, arthoi, monkeypatch):
+    monkeypatch.chdir("..")
+    shown = arthoi("gate", "--gate", "project/gate.yaml").out
+    assert "`cd project && arthoi study manifest.csv --protocol gate.lock --out results" in shown
+
+
+def test_a_study_finds_the_gate_above_its_manifest(locked, monkeypatch):
+    Path("runs").mkdir()
+    for name in ("manifest.csv", "precise", "clumsy"):
+        Path(name).rename(f"runs/{name}")
+    edit_gate({"manifest": "runs/manifest.csv"})
+    team.replace("gate.yaml", "- precise/", "- runs/precise/")
+    monkeypatch.chdir("runs")
+    assert run_study("manifest.csv", "../gate.lock").summary["protocol"]["status"] == "final"
 
 
 def test_nor_can_a_private_file_that_arrives_after_the_lock(locked, arthoi):

@@ -1,4 +1,7 @@
-"""A locked team takes a new release. `released/` was written by 0.1.0; never write it again."""
+"""A locked team takes a new release.
+
+`released/` was written by 0.1.0; never write it again. Its summary is cut down to `success`.
+"""
 
 import json
 import shutil
@@ -7,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.migration import evaluator, project
+from pytest_arthoi.migration import evaluator, project, stamps
+from pytest_arthoi.study.summary import summarise
 from tests.migration import team
 from tests.migration.team import STUDY, events, failure, failures, rollout
 
@@ -71,6 +75,34 @@ def test_a_release_with_another_record_is_refused(unsealed, arthoi, bug_fix, edi
     assert events() == ["lock", "unseal"]
 
 
+@pytest.mark.parametrize(("key", "part"), [("low", "intervals"), ("value", "means")])
+def test_other_figures_from_the_same_records_need_a_reason(
+    unsealed, arthoi, upgrade, monkeypatch, key, part
+):
+    def changed(*arguments):
+        summary = summarise(*arguments)
+        if (first := summary["estimates"][0])["split"] == "private":
+            first[key] += 0.001
+        return summary
+
+    monkeypatch.setattr(stamps, "summarise", changed)
+    upgrade()
+    words = f"the {part} of success (estimates), private"
+    assert f"other figures:\n  {words}\nNext" in arthoi("lock").err
+    assert arthoi("lock", "--accept-figures", "A bug is fixed.").status == 0
+    notes = json.loads(Path("gate.lock").read_text())["history"][2]["notes"]
+    assert notes[1:] == [f"changed: {words}", "accepted because: A bug is fixed."]
+
+
+def test_an_upgrade_opens_no_private_file_that_is_still_sealed(locked, arthoi, upgrade):
+    late = Path(team.PRIVATE).rename("late.npz")
+    assert arthoi(*STUDY, "--unseal").status == 0
+    late.rename(team.PRIVATE)
+    team.add_method("later")
+    upgrade()
+    assert "11 records the same" in arthoi("lock").out
+
+
 def test_a_later_suite_does_not_fail_an_evaluator_that_cannot_change(
     locked, arthoi, upgrade, monkeypatch
 ):
@@ -110,11 +142,11 @@ def released(tmp_path, monkeypatch):
 def test_a_released_project_takes_the_upgrade(released, arthoi):
     assert load_protocol(team.FINAL).signature != SIGNATURE
     found = failures()
-    assert list(found) == ["G7", "G8"] and " ".join(RECORDS) in found["G7"]
-    assert "no record by pytest-arthoi 0.1.0 of 12 rows" in arthoi("lock").err
+    assert list(found) == ["G7", "G8"] and "run `arthoi lock`." in found["G7"]
     before = json.loads(Path("gate.lock").read_text())["history"]
 
-    assert "12 records the same" in arthoi(*RECORDS).out
+    done = arthoi("lock").out
+    assert "12 records the same" in done and "not compared" not in done
     assert json.loads(Path("gate.lock").read_text())["history"][:2] == before
     assert load_protocol("gate_protocol.yaml").signature == SIGNATURE
     assert "names no backend" in failure("G7")
@@ -137,13 +169,36 @@ def test_a_released_project_takes_the_upgrade(released, arthoi):
             '"status":"provisional"',
             "is not the records.jsonl of a `final` study",
         ),
-        ('"case":"linen"', '"case":"other"', "no record by pytest-arthoi 0.1.0 of 2 rows"),
+        ('"case":"linen"', '"case":"other"', "pytest-arthoi 0.1.0 was found of 2 rows"),
     ],
 )
 def test_the_released_records_must_be_whole_and_the_same(released, arthoi, old, new, words):
     team.replace("results/records.jsonl", old, new)
     assert words in arthoi(*RECORDS).err
     assert events() == ["lock", "unseal"]
+
+
+def test_an_unsealed_released_lock_needs_its_records_wherever_they_are(released, arthoi):
+    team.replace("results/records.jsonl", '"metrics":{', '"metrics":{"touch":{"diagnostic":1},')
+    shutil.move("results", "../elsewhere")
+    assert "was found of 12 rows" in arthoi("lock").err
+    assert "12 records the same" in arthoi("lock", "--records", "../elsewhere/records.jsonl").out
+
+
+def test_a_sealed_released_lock_needs_no_study(released, arthoi):
+    lock = json.loads(Path("gate.lock").read_text())
+    Path("gate.lock").write_text(json.dumps(lock | {"history": lock["history"][:1]}))
+    team.edit_gate({"unsealed": None})
+    shutil.rmtree("results")
+    assert "not compared, as none was kept: 8 records" in arthoi("lock").out
+    assert events() == ["lock", "amendment"]
+
+
+def test_the_released_intervals_are_compared_too(released, arthoi):
+    summary = json.loads((file := Path("results/summary.json")).read_text())
+    summary["comparisons"][0]["low"] -= 0.01
+    file.write_text(json.dumps(summary))
+    assert "\n  the intervals of success (comparisons), visible\n" in arthoi("lock").err
 
 
 def test_without_its_lock_a_released_gate_must_be_approved_and_accepted_again(released, arthoi):

@@ -169,9 +169,12 @@ def accept(
 
     Without a cause, it lists those that are not yet accepted.
     """
+    from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.migration import acceptances
     from pytest_arthoi.migration.project import Project
 
+    if not causes and (reason or only != "*"):
+        raise ArthoiError("name the cause to accept; `arthoi gate accept` alone lists them")
     project = Project(gate)
     if causes:
         chosen = acceptances.accept(project, causes, reason, only)
@@ -179,6 +182,7 @@ def accept(
     else:
         waiting = [each for each in acceptances.findings_of(project) if not each.accepted]
         print(f"Waiting for acceptance:{acceptances.described(waiting) or ' none'}")
+    print(f"Next: run {project.command('gate')}")
 
 
 def approve(
@@ -216,6 +220,7 @@ def approve(
     else:
         approvals.approve(project, conditions, by)
         print(f"{by.strip()} has approved {' and '.join(conditions)}, in {gate}.")
+        print(f"Next: run {project.command('gate')}")
 
 
 def register(app: typer.Typer) -> None:

@@ -13,7 +13,8 @@ def lock(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="For a lock of version 0.1.0: the records.jsonl of a study by that version.",
+            help="For a lock of version 0.1.0: the records.jsonl of a study by that version, if it "
+            "is not near the gate or the manifest.",
         ),
     ] = None,
     afresh: Annotated[
@@ -22,6 +23,12 @@ def lock(
             "--afresh", help="Before unsealing: allow other references and records than the locked."
         ),
     ] = False,
+    accept_figures: Annotated[
+        str,
+        typer.Option(
+            metavar="REASON", help="Accept that an upgrade changes a study's means or intervals."
+        ),
+    ] = "",
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
     """Check G1 to G6, then record the protocol, the data and the code in gate.lock.
@@ -33,7 +40,7 @@ def lock(
     from pytest_arthoi.migration.project import Project
 
     with exit_if_not_met():
-        write_lock(Project(gate), say, study=records, afresh=afresh)
+        write_lock(Project(gate), say, study=records, afresh=afresh, reason=accept_figures)
 
 
 def register(app: typer.Typer) -> None:
