@@ -9,6 +9,7 @@ import pytest
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from pathlib import Path
+    from warnings import WarningMessage
 
     from pytest_arthoi.engine import Protocol
 
@@ -69,6 +70,13 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_arthoi.conformance.runner import Runner
 
         config.pluginmanager.register(Runner(config, _gate_checks), _RUNNER)
+
+
+def pytest_warning_recorded(warning_message: WarningMessage) -> None:
+    """A misspelt key would check nothing, and pytest only warns of it."""
+    text = str(warning_message.message).strip()
+    if text.startswith("Unknown config option: arthoi"):
+        raise pytest.UsageError(f"{text}; `pytest --help` lists the arthoi_* keys")
 
 
 def _gate_checks(path: Path) -> Mapping[str, Callable[[], str]]:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from pytest_arthoi.calling import Refused
 from pytest_arthoi.conformance.evaluators import npz_bytes
 from pytest_arthoi.engine.lock_file import flattened
+from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.metric import evaluate
@@ -59,7 +60,7 @@ def check(project: Project) -> str:
     )
 
 
-def _require_equal(project: Project, records: list[Flat], expected: Any, rollout: str) -> None:
+def _require_equal(project: Project, records: list[Flat], expected: AnyRecord, rollout: str) -> None:
     faults = [fault for each in records for fault in _faults(each, flattened(expected))]
     if faults or not records:
         nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,8 @@ import yaml
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.engine import lock_file
-from pytest_arthoi.migration import editing
-from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.hashes import hash_of_file
 from pytest_arthoi.migration.project import Project
-from pytest_arthoi.migration.references import new_references
 from pytest_arthoi.migration.sources import imported_by, module_of
 from pytest_arthoi.storage import hashes
 from pytest_arthoi.study import run_study
@@ -312,18 +310,24 @@ def test_nor_another_task_by_its_names(locked, arthoi, arrays, words):
     assert words in arthoi("lock").err
 
 
-def test_a_task_with_a_goal_may_have_one_for_each_seed(fresh):
-    lines = ["method,case,seed,object,rollout"]
-    for seed, goal in enumerate([0.5, 0.8, 0.6]):
-        arrays = {k: a for k, a in np.load(rollout()).items() if not k.startswith("ref_")}
-        np.savez(f"{seed}.npz", **arrays | {"object_joint_goal": [goal]})
-        lines.append(f"method{seed // 2},open,{seed % 2},locker,{seed}.npz")
-    Path("manifest.csv").write_text("\n".join(lines))
-    values = {"manifest": "manifest.csv", "protocol": "goal_outcome_v1", "audit.old": "stored"}
-    project = editing.create(Path("gate.yaml"), values)
-    locked = new_references(project, project.rows[:2], {})
-    with pytest.raises(NotMet, match="open, seed 0: object_joint_goal"):
-        new_references(project, project.rows[2:], locked)
+def test_a_task_with_only_a_goal_can_be_locked_with_a_goal_for_each_seed(fresh, arthoi):
+    def add(method, goals):
+        for case, (seed, goal) in product(team.TRAVEL, enumerate(goals)):
+            arrays = dict(np.load(rollout(case=case)))
+            arrays = {k: a for k, a in arrays.items() if not k.startswith(("ref_", "contact_f"))}
+            arrays["object_joint_goal"] = [goal * team.TRAVEL[case]]
+            np.savez(file := f"{method}_{case}_{seed}.npz", **arrays)
+            split = "private" if case in team.SEALED else "visible"
+            lines.append(f"{method},{case},{seed},{case},{file},{split},1")
+        Path("manifest.csv").write_text("\n".join(lines))
+
+    lines = ["method,case,seed,object,rollout,split,old"]
+    add("ours", [0.5, 0.8])
+    options = ("--protocol", "goal_outcome_v1", "--old", "column:old", "--checkpoint-rule", "Last.")
+    assert arthoi("gate", "init", "manifest.csv", *options).status == arthoi(*APPROVE).status == 0
+    assert "locked: 12 references" in (done := arthoi("lock")).out, done.err
+    add("later", [0.5, 0.7])
+    assert "object_joint_goal" in arthoi("lock").err
 
 
 def test_rollouts_that_are_saved_again_need_no_new_acceptance(unsealed, arthoi):

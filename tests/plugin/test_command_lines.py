@@ -140,6 +140,26 @@ def test_goldens_pin_a_teams_numbers_and_its_files_name(pytester, run, own_numbe
     result.stdout.fnmatch_lines(["*nothing checks *own_lab. *If you renamed the file*"])
 
 
+def test_goldens_are_checked_from_any_folder_and_missed_if_moved(pytester, run, monkeypatch):
+    monkeypatch.chdir(project := pytester.mkdir("project"))
+    (project / "pytest.ini").write_text("[pytest]\narthoi_protocol = lab.yaml")
+    text = (CHECKOUT / f"protocols/{FINAL}.yaml").read_text()
+    (project / "lab.yaml").write_text(text)
+    run(*GOLDENS, "--snapshot-update").assert_outcomes(passed=3)
+    (project / "lab.yaml").write_text(text.replace("min_hold: 0.7", "min_hold: 0.69"))
+    monkeypatch.chdir(pytester.path)
+    run("project", *GOLDENS).stdout.fnmatch_lines(["*min_hold: expected 0.7, got 0.69"])
+    (project / "golden").rename(project / "kept")
+    run("project", *GOLDENS).stdout.fnmatch_lines(["*nothing checks *kept?own_lab, as*"])
+
+
+def test_a_misspelt_key_is_an_error(pytester, run):
+    pytester.makeini(f"[pytest]\narthoi_protocols = {FINAL}")
+    result = run()
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*Unknown config option: arthoi_protocols*"])
+
+
 def test_goldens_of_the_first_release_still_pass_and_still_show_drift(pytester, run):
     stored = CHECKOUT / "tests/stored/v1"
     shutil.copy(stored / "protocol_final.yaml", "lab.yaml")

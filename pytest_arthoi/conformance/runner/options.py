@@ -44,16 +44,23 @@ def project_folder(config: pytest.Config) -> Path:
     miss the user's own. Running on without their scenarios would be a silent pass.
     """
     here = config.invocation_params.dir
-    if config.inipath is not None and here.is_relative_to(config.inipath.parent):
-        return config.inipath.parent
+    if ini := config.inipath:
+        is_meant = config.args_source is pytest.Config.ArgsSource.ARGS or config.option.inifilename
+        is_theirs = ini.is_relative_to(here) or _has_settings(ini)
+        if here.is_relative_to(ini.parent) or (is_meant and is_theirs):
+            return ini.parent
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         for path in (folder / name for folder in (here, *here.parents) for name in _INI_FILES):
-            if path.is_file() and re.search(rb"^arthoi_\w+ *=", path.read_bytes(), re.MULTILINE):
+            if _has_settings(path):
                 raise ArthoiError(
                     f"pytest did not read {path}; join each path to its option, as in "
                     "--arthoi-protocol=/some/file.yaml"
                 )
     return here
+
+
+def _has_settings(file: Path) -> bool:
+    return file.is_file() and bool(re.search(rb"(?m)^arthoi_\w+ *=", file.read_bytes()))
 
 
 def library_of(config: pytest.Config) -> Library:

@@ -64,6 +64,13 @@ def _settings(subject: Subject, bench: Bench) -> None:
     path = settings_golden(subject, library)
     if not _is_built_in(subject) and not bench.updating:
         if not has_goldens(subject, library):
+            patterns = (f"{depth}/{subject.label}/*.json" for depth in ("*", "*/*"))
+            if moved := next((x for each in patterns for x in bench.run.project.glob(each)), None):
+                problem = (
+                    f"nothing checks {moved.parent}, as the goldens are read from "
+                    f"{library.own_golden}. Move them there, or set arthoi_golden to their folder."
+                )
+                raise CheckFailed(["P9"], problem, protocol)
             advice = f"{subject.label} has no goldens yet; write them with --snapshot-update"
             bench.remarks.append(("drift was not checked", advice))
             return

@@ -62,6 +62,8 @@ def _table(path: Path, entries: list[Entry], bench: Bench) -> None:
     bench.remarks.append(("legacy against final", line))
     if found := bench.against_golden(path, {"scenarios": rows}):
         lines = [f"The table has left {path}", *(describe_change(each, rows) for each in found)]
+        if path.name in (OWN_LEGACY, OWN_SCENARIOS):
+            lines.append("If that is right, as after an upgrade, pass --snapshot-update.")
         raise CheckFailed(["P8"], "\n".join(lines), bench.trial.protocol)
 
 

@@ -222,12 +222,14 @@ class Mapped:
         return self._fixed | self._side("T", self.batch.chosen(), slice(None))
 
     def reference(self) -> Rollout:
-        """Return the reference, with each simulated array whose sizes it fixes at zero rows."""
+        """Return the reference, with each simulated array whose sizes it fixes at no valid row."""
         arrays = self.reference_arrays()
         shapes = check_shapes(tuple((name, array.shape) for name, array in arrays.items())).arrays
         known: dict[str | int, int] = {"S": 0}
         for name, shape in shapes.items():
             known |= zip(ARRAYS[name].sizes, shape, strict=True)
+        if "T" not in known:  # A task with only a goal takes its length from the simulated rows.
+            known["S"], arrays["valid_frames"] = 2, np.array(0)
         for name, (_, sizes, _) in ARRAYS.items():
             if rows_of(name) == "S" and all(isinstance(s, int) or s in known for s in sizes):
                 arrays[name] = np.zeros([s if isinstance(s, int) else known[s] for s in sizes])
