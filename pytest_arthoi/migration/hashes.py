@@ -1,6 +1,5 @@
 """Hashes of a team's files. No comment, key order, line ending or absolute path is part of one."""
 
-import hashlib
 import io
 import json
 import os
@@ -59,10 +58,8 @@ def hash_of_arrays(files: Iterable[Path]) -> str:
 def _members(file: Path) -> Any:
     try:
         with ZipFile(file) as archive:
-            return {
-                name: hashlib.file_digest(archive.open(name), "sha256").hexdigest()  # type: ignore[arg-type]
-                for name in archive.namelist()
-            }
+            listed = sorted((x.filename, x.file_size, x.CRC) for x in archive.infolist())
+            return listed, archive.testzip()
     except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         return _stamp(file)
 

@@ -39,7 +39,7 @@ def measured_reference(project: Project, row: Row) -> tuple[Rollout, Measurement
 def _roles(project: Project, rollout: Rollout) -> dict[str, str]:
     """Return what the names of a rollout say of its task, such as which link a joint moves."""
     read = {name for name in project.protocol.arrays if rollout.holds(name)}
-    roles = {}
+    roles: dict[str, str] = {}
     for name, listed in _ROLES.items():
         if name in read and rollout.holds(listed):
             entries, values = rollout.names(listed), rollout[name].tolist()

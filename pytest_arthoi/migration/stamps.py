@@ -14,7 +14,7 @@ from pytest_arthoi.study.summary import Summary, settings_of, summarise
 Result: TypeAlias = Mapping[str, Any] | str
 """A row's record, or `missing` or `invalid`."""
 
-Locked: TypeAlias = dict[str, tuple[str, Sequence[str]]]
+Locked: TypeAlias = Mapping[str, tuple[str, Sequence[str]]]
 """By row: the stamp of its record, and the fields that the stamp covers."""
 
 Figures: TypeAlias = dict[str, list[str]]

@@ -70,9 +70,9 @@ def compare(lock: Lock, study: Path | None, reason: str) -> tuple[list[str], lis
             f"read the changelog, and correct what you have published. Then run {accepting}. To "
             f"keep the old figures, {back}",
         )
-    same = counted(len(rows) - len(unknown), "record")
-    notes = [f"upgrade: pytest-arthoi {state.engine_version} to {__version__}; {same} the same"]
-    notes += source
+    notes = [f"upgrade: pytest-arthoi {state.engine_version} to {__version__}", *source]
+    if same := len(rows) - len(unknown):
+        notes[0] += f"; {counted(same, 'record')} the same"
     if unknown:
         notes.append(f"not compared, as none was kept: {counted(len(unknown), 'record')}")
     if not before.figures:
