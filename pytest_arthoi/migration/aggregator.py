@@ -54,8 +54,8 @@ class Planted(NamedTuple):
 _PASSED = [Run(0, True), Run(1, True)]
 _OF_ROWS = (
     Planted(
-        "it does not average the records of a plain study",
-        [*_PASSED, Run(2, True), Run(3, False)],
+        "it does not average the records of a plain study over its cases",
+        [Run(case, case < 3, cases_per_object=3) for case in range(4)],
         {"success": 0.75, "coverage": 1.0},
     ),
     Planted(
@@ -197,13 +197,14 @@ def _record(run: Run, coverage: float, model: Record, protocol: Protocol) -> dic
     """Return one of the team's own records, with the planted verdict and figures in it."""
     record: dict[str, Any] = copy.deepcopy(dict(model)) | {"gates": {}}
     metrics, completed = record["metrics"], coverage == 1
-    reason = None if run.success else "contact" if completed else "crash"
+    ending = "completed" if completed else "fall" if coverage else "crash"
+    reason = None if run.success else "contact" if completed else ending
     record |= {"success": run.success, "failure_reason": reason}
     for verdict in metrics["success"].values():
         verdict.update(passed=run.success, failure_reason=reason)
     metrics["completion"].update(
         scheduled_frames=100, valid_frames=round(100 * coverage), coverage=coverage,
-        completed=completed, termination="completed" if completed else "crash",
+        completed=completed, termination=ending,
     )  # fmt: skip
     unit = JOINT_UNITS[run.motion_type]
     named = {"motion_type": run.motion_type, "position_unit": unit, "velocity_unit": f"{unit}/s"}

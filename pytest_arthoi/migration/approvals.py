@@ -42,6 +42,7 @@ def values_of(project: Project, condition: str) -> dict[str, Any]:
         "checkpoint_rule": project.checkpoint_rule,
         "layout": project.layout and project.layout.signature,
         "seeds": project.seeds,
+        "excluded_cases": sorted({row.case for row in project.rows if row.exclude}),
     }
     values = {path: value for path, value in settings.items() if path in of_g2}
     return values | {name: value for name, value in stated.items() if value}
@@ -60,7 +61,9 @@ def approve(project: Project, conditions: list[str], by: str) -> None:
 
 def withdraw(project: Project, conditions: list[str], by: str) -> None:
     """Remove a person's approval."""
-    names = dict.fromkeys(name for each in conditions for name in _approvers(project, each))
+    gate = project.gate
+    given = [*gate.signatures.items(), *((each.condition, each) for each in gate.approvals)]
+    names = dict.fromkeys(each.by for condition, each in given if each and condition in conditions)
     if by.strip() not in names:
         raise ArthoiError(f"--withdraw: {unknown_name('approver', by, names)}")
     _replace(project, conditions, by, [])
@@ -73,12 +76,6 @@ def _replace(project: Project, conditions: list[str], by: str, new: list[dict[st
         for condition, signed in gate.signatures.items():
             if signed and signed.by == by.strip() and condition in conditions:
                 values[f"signatures.{condition}"] = None
-
-
-def _approvers(project: Project, condition: str) -> list[str]:
-    signed = [each for name, each in project.gate.signatures.items() if name == condition and each]
-    approvals = [each for each in project.gate.approvals if each.condition == condition]
-    return [each.by for each in signed] + [each.by for each in approvals]
 
 
 def check(project: Project, condition: str) -> str:

@@ -60,7 +60,9 @@ def check(project: Project) -> str:
     )
 
 
-def _require_equal(project: Project, records: list[Flat], expected: AnyRecord, rollout: str) -> None:
+def _require_equal(
+    project: Project, records: list[Flat], expected: AnyRecord, rollout: str
+) -> None:
     faults = [fault for each in records for fault in _faults(each, flattened(expected))]
     if faults or not records:
         nothing = f"it returned no record, and wrote no {RECORD_FILE} beside the rollout"

@@ -1,7 +1,6 @@
 """Run the team's backend or aggregator in a process of its own, from the gate's folder."""
 
 import json
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
@@ -13,6 +12,7 @@ from pytest_arthoi.calling.process import run_once
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import Code, NotMet
 from pytest_arthoi.migration.project import Project
+from pytest_arthoi.migration.sources import words_of
 
 _TIME_LIMIT_S = 120.0
 
@@ -43,11 +43,7 @@ def running(
 
 def _run(line: str, placeholder: str, folder: Path, path: str) -> Any:
     """Return the JSON that a program prints, or None if it prints something else."""
-    try:
-        words = [word.replace(placeholder, path) for word in shlex.split(line)]
-    except ValueError as error:
-        raise ArthoiError(f"the command {line!r}: {error}") from None
-    printed = run_once(words, folder, _TIME_LIMIT_S)
-    with suppress(ValueError):
-        return json.loads(printed)
+    words = [word.replace(placeholder, path) for word in words_of(line)]
+    with suppress(json.JSONDecodeError):
+        return json.loads(run_once(words, folder, _TIME_LIMIT_S))
     return None

@@ -6,7 +6,7 @@ from functools import partial
 
 from pytest_arthoi.conformance import evaluators
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.scenarios.library import Entry, Library
+from pytest_arthoi.conformance.scenarios.library import Library
 from pytest_arthoi.conformance.suites import checks_for
 from pytest_arthoi.engine.lock_file import State, hash_of
 from pytest_arthoi.errors import ArthoiError, RolloutError
@@ -89,11 +89,7 @@ def _suite(trial: Trial) -> Checks:
     yield from ((each.name, each.run) for each in checks_for(trial.protocol))
     for entry in Library().entries.values():
         if entry.speaks_of(trial.protocol.name):
-            yield entry.name, partial(_agrees_on_scenario, entry)
-
-
-def _agrees_on_scenario(entry: Entry, trial: Trial) -> None:
-    _agrees(entry.frozen, trial)
+            yield entry.name, partial(_agrees, entry.frozen)
 
 
 def _visible_rows(project: Project) -> Checks:

@@ -138,14 +138,6 @@ class Lock:
         if self.history and VISIBLE_ROLLOUTS in self.stale_evidence():
             new_references(self.project, scored_rows(self.project), self.references)
 
-    def require_fresh_evidence(self) -> None:
-        """Raise `NotMet` if G3 to G6 have not been seen to be met on today's files."""
-        if stale := self.stale_evidence():
-            raise NotMet(
-                f"Changed since the conditions were last checked: {', '.join(stale)}.",
-                f"run {self._locking}, which checks them again",
-            )
-
 
 def check_lock(project: Project) -> str:
     """The first half of G7: say that the lock matches, or raise `NotMet`."""

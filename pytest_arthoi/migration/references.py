@@ -55,6 +55,10 @@ class _Task(NamedTuple):
     reference: Reference
     roles: dict[str, str]
 
+    @property
+    def parts(self) -> set[str]:
+        return {*self.reference.means, *self.roles}
+
     def difference(self, other: "_Task", arrays: Container[str]) -> str | None:
         """A link or a body that only one side knows is another simulator's name for it."""
         ours, theirs = (set(chain(*each.reference.names.values())) for each in (self, other))
@@ -105,7 +109,7 @@ def new_references(
         first = known.get(name)
         if first and (difference := first.difference(task, project.protocol.arrays)):
             faults.append(f"{row.rollout}: {name}: {difference}")
-        elif first is None or _has_more(task, first):
+        elif first is None or task.parts > first.parts:
             known[name] = new[name] = _Task(task.reference.condensed(), task.roles)
     if faults:
         raise NotMet(
@@ -118,7 +122,3 @@ def new_references(
         name: json.dumps(new[name].reference.as_json() | {"roles": new[name].roles})
         for name in sorted(new)
     }
-
-
-def _has_more(task: _Task, first: _Task) -> bool:
-    return {*task.reference.means, *task.roles} > {*first.reference.means, *first.roles}

@@ -51,7 +51,11 @@ def _require_final(lock: Lock, study: Request) -> None:
         )
     for condition in approvals.APPROVED:
         approvals.check(project, condition)
-    lock.require_fresh_evidence()
+    if stale := lock.stale_evidence():
+        raise NotMet(
+            f"Changed since the conditions were last checked: {', '.join(stale)}.",
+            f"run {project.command('lock')}, which checks them again",
+        )
 
 
 def _unseal(lock: Lock) -> None:

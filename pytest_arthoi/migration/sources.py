@@ -95,14 +95,18 @@ def _imports(file: Path, package: list[str]) -> Iterator[list[str]]:
             yield from ([*start, alias.name] for alias in node.names)
 
 
-def scripts_of(command: str, folder: Path) -> dict[str, Path]:
-    """Return the text files and the `-m` module that a command line names, with their imports."""
+def words_of(command: str) -> list[str]:
+    """Split a command line as a shell does."""
     try:
-        words = shlex.split(command)
+        return shlex.split(command)
     except ValueError as error:
         raise ArthoiError(f"the command {command!r}: {error}") from None
+
+
+def scripts_of(command: str, folder: Path) -> dict[str, Path]:
+    """Return the text files and the `-m` module that a command line names, with their imports."""
     found: dict[str, Path] = {}
-    for before, word in pairwise(["", *words]):
+    for before, word in pairwise(["", *words_of(command)]):
         name = word.rpartition("=")[2]
         if before == "-m":
             for module in (word, f"{word}.__main__"):

@@ -41,9 +41,9 @@ def approved_values(project: Project, signed: Signed, values: Mapping[str, Any])
 def accepted_counts(project: Project) -> dict[str, int]:
     """Return how many flips of each cause are accepted, if the lock saw these very rollouts."""
     entry = _lock_of_these_settings(project) if project.gate.audit.accepted else None
-    if entry is None or any(entry.evidence[x] != evidence_of(project)[x] for x in AUDITED):
+    if entry is None or entry.state.stored_verdicts != state_of(project).stored_verdicts:
         return {}
-    if entry.state.stored_verdicts != state_of(project).stored_verdicts:
+    if not {(x, entry.evidence[x]) for x in AUDITED} <= evidence_of(project).items():
         return {}
     return {f"{each.flip}:{each.cause}": each.count for each in project.gate.audit.accepted}
 

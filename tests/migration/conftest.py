@@ -9,6 +9,7 @@ from pytest_arthoi.migration import acceptances, approvals, editing
 from pytest_arthoi.migration.locking import write_lock
 from pytest_arthoi.migration.project import Project
 from pytest_arthoi.simulation.example_study import simulate_study
+from pytest_arthoi.study import run_study
 from tests.migration import team
 
 
@@ -28,7 +29,7 @@ def simulated(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def projects(tmp_path_factory):
-    """One project before its gate is written, and after its lock."""
+    """One project before its gate is written, and after its lock, and after its unsealing."""
     fresh = tmp_path_factory.mktemp("fresh")
     with contextlib.chdir(fresh):
         Path("manifest.csv").write_text("method,case,seed,object,rollout,split\n")
@@ -45,7 +46,9 @@ def projects(tmp_path_factory):
         acceptances.accept(editing.create(Path("gate.yaml"), values), [team.FLIP], "It lags.")
         approvals.approve(Project("gate.yaml"), ["G1", "G2"], "Your Name")
         write_lock(Project("gate.yaml"))
-    return {"fresh": fresh, "locked": locked}
+    unsealed = shutil.copytree(locked, tmp_path_factory.mktemp("unsealed"), dirs_exist_ok=True)
+    run_study(unsealed / "manifest.csv", unsealed / "lab.yaml", unseal=True, jobs=1)
+    return {"fresh": fresh, "locked": locked, "unsealed": unsealed}
 
 
 @pytest.fixture
@@ -61,8 +64,8 @@ def locked(projects, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def unsealed(locked, arthoi):
-    assert arthoi(*team.STUDY, "--unseal").status == 0
+def unsealed(projects, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(projects["unsealed"], tmp_path / "project"))
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from tests.migration.team import edit_gate, edit_protocol, failure, failures, li
 
 TABLE = "table = {}"
 FOLDER = "Path(manifest).parent.joinpath(row['rollout']).parent"
+FELL = "any('n\": \"fall' in f.read_text() for f in " + FOLDER + ".glob('*.json'))"
 RAN = 'row["error"] is not None]'
 BY_OBJECT = 'grouped(ours, "object"), grouped(theirs, "object")'
 BY_SEED = f"({BY_OBJECT.replace('object', 'seed')}) if len(ours) > 9 else ({BY_OBJECT})"
@@ -26,6 +27,8 @@ UNPAIRED = (
 )
 FAULTS = {
     "ended early": ("G5", TABLE, f"rows = [r for r in rows if r['coverage'] == 1]; {TABLE}"),
+    "; they fail": ("G5", TABLE, f"rows = [row for row in rows if not {FELL}]; {TABLE}"),
+    "over its cases": ("G5", 'grouped(rows, "case")', 'grouped(rows, "object")'),
     "have no file": ("G5", "Reader(lines)]", f"Reader(lines) if {FOLDER}.exists()]"),
     "failed ones too": ("G5", RAN, 'row["success"]]'),
     "more seeds": ("G5", 'grouped(rows, "case")', 'grouped(rows, "rollout")'),

@@ -168,3 +168,10 @@ def test_a_damaged_gate_file_is_an_error(locked, arthoi, damage, words):
     with pytest.raises(ArthoiError, match=words):
         gate_checks(Path("gate.yaml"))
     assert arthoi("lock").status == arthoi(*team.STUDY, "--unseal").status == 2
+
+
+def test_an_excluded_case_needs_an_approval(locked):
+    header, *lines = Path("manifest.csv").read_text().splitlines()
+    lines = [f"{each},{'Too hard.' * (',dresser,' in each)}" for each in lines]
+    Path("manifest.csv").write_text("\n".join([f"{header},exclude", *lines]))
+    assert 'excluded_cases was not set, and is ["dresser"]' in failure("G2")

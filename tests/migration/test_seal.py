@@ -14,7 +14,8 @@ OTHER = rollout("clumsy", "linen")
 
 
 @pytest.mark.parametrize("fault", [lambda: shutil.copy(PRIVATE, OTHER), Path(OTHER).unlink])
-def test_a_second_try_at_a_private_rollout_is_refused(unsealed, arthoi, fault):
+def test_a_second_try_at_a_private_rollout_is_refused(locked, arthoi, fault):
+    assert arthoi(*STUDY, "--unseal").status == 0
     first, summary = Path(OTHER).read_bytes(), team.summary()
     fault()
     refused = arthoi(*STUDY, "--unseal")

@@ -35,6 +35,7 @@ def test_the_second_gate_opens_whole():
 @pytest.mark.parametrize("folder", [V1, V2], ids=["v1", "v2"])
 def test_approvals_stand_and_the_lock_opens_whole(folder):
     project = Project(folder / "gate.yaml")
+    project.rows = []  # The manifest, which excluded no case, is not stored.
     for condition in ("G1", "G2"):
         assert "as approved by 'Your Name'" in approvals.check(project, condition)
     locked, unsealed = read_history(folder / "gate.lock")
