@@ -41,6 +41,16 @@ def test_only_the_first_episode_of_a_log_written_after_each_step_lacks_frame_0(i
     assert imported(np.r_[1:40, 0:101, 0:3], [39], **stated) == [("fall", 39), (None, 100)]
 
 
+def test_a_first_episode_that_falls_is_compared_with_the_next_reset():
+    """The bodies are 10 cm off, so the reference does not tell which frame a row shows."""
+    frames = np.r_[1:40, 0:101, 0:3]
+    log = door() | {name: door()[name][frames] for name in SIMULATED}
+    log["body_pos"] += [0, 0, 0.1]
+    log |= {"terminated": np.arange(len(frames)) == 39, "time_outs": np.arange(len(frames)) == 140}
+    human = score(log, layout=layout(ENDS, done=FLAGS))["metrics"]["human"]
+    assert human["mpjpe_global_mm"] == pytest.approx(100)
+
+
 def test_a_log_that_begins_with_its_reset_keeps_every_frame(imported):
     assert imported(np.r_[0:101, 0:101, 0:3]) == [(None, 101)] * 2
 

@@ -5,23 +5,32 @@ Such a log holds the state after every later reset, so only its first episodes l
 
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
+
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
 from pytest_arthoi.rollout.layout.episodes import Episode
 
 _MOST_POSES = 4
 
 
+def nearer_row(pose: Floats, rows: Floats) -> int | None:
+    """Return 0 or 1 if a pose is much nearer to that one of two rows than to the other."""
+    first, second = np.abs(pose - rows).reshape(2, -1).sum(axis=1).tolist()
+    return 0 if 4 * first < second else 1 if 4 * second < first else None
+
+
 def log_lacks_first_frame(
     environments: Iterable[Iterator[Episode]],
     frames: int,
     trimmed: int,
-    frame_shown: Callable[[int, int], int | None],
+    begins_a_step_later: Callable[[int, int], bool],
 ) -> bool:
     """Decide by the lengths of whole episodes, or else by the poses with which episodes begin.
 
     `frames` is the reference's length, of which the layout leaves the last `trimmed` out.
-    `frame_shown` tells which frame a row of an environment shows. Raises `RolloutError` if whole
-    episodes are one row short, and nothing tells at which end.
+    `begins_a_step_later` compares an environment's first pose with that of a reset at a row. Raises
+    `RolloutError` if whole episodes are one row short, and nothing tells at which end.
     """
     first = later = 0
     resets: list[tuple[int, int]] = []
@@ -47,8 +56,7 @@ def log_lacks_first_frame(
             "end early. The reset seems to replace the last frame before it is logged"
         )
         raise DoubtError(Doubt("lag", message, "trim: {end: 1}"))
-    shown = [(frame_shown(at, 0), frame_shown(at, row)) for at, row in resets[:_MOST_POSES]]
-    if shown and set(shown) == {(1, 0)}:
+    if resets and all(begins_a_step_later(*reset) for reset in resets[:_MOST_POSES]):
         return True
     if first == frames - trimmed - 1:
         message = (

@@ -16,7 +16,7 @@ from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
 from pytest_arthoi.rollout.layout.files import Place
-from pytest_arthoi.rollout.layout.first_frame import log_lacks_first_frame
+from pytest_arthoi.rollout.layout.first_frame import log_lacks_first_frame, nearer_row
 from pytest_arthoi.rollout.layout.places import PLACE_IN_FORMAT, Places
 from pytest_arthoi.rollout.layout.timing import Clock
 from pytest_arthoi.rollout.shapes import check_shapes
@@ -63,7 +63,7 @@ class Mapped:
             each = map(self.episodes, range(self.batch.size))
             trim = places.form.trim
             frames = self._clock.frames(self._stored_frames or 0) + trim.start + trim.end
-            if log_lacks_first_frame(each, frames, trim.end, self._frame_shown):
+            if log_lacks_first_frame(each, frames, trim.end, self._begins_a_step_later):
                 self._clock.set_lag(-1)
                 self._shared.clear()
         if "ref_phases" in self._fixed and self._stored_frames:
@@ -77,18 +77,21 @@ class Mapped:
         stated = form.lag_frames or form.done.counter
         return not stated and "lag" not in self.places.skipped_checks
 
-    def _frame_shown(self, environment: int, row: int) -> int | None:
-        """Return 0 or 1 if a row is much nearer to that reference frame than to the other."""
+    def _begins_a_step_later(self, environment: int, reset: int) -> bool:
+        """Return whether the log's first pose is a step after the pose of a reset."""
         if not {"body_pos", "ref_body_pos"} <= self._rows.keys():
-            return None
-        row += self.places.form.trim.start
-        pose = self._side("S", environment, slice(row, row + 1))["body_pos"]
+            return False
+        start = self.places.form.trim.start
+        first, later = (
+            self._side("S", environment, slice(row + start, row + start + 2))["body_pos"]
+            for row in (0, reset)
+        )
         frames = self._side("T", environment, slice(None))["ref_body_pos"][:2]
-        if len(frames) < 2 or not len(pose) or pose.shape[1:] != frames.shape[1:]:
-            return None
-        pose, frames = (normalise("body_pos", side, "number") for side in (pose, frames))
-        first, second = np.abs(pose - frames).reshape(2, -1).sum(axis=1).tolist()
-        return 0 if 4 * first < second else 1 if 4 * second < first else None
+        if not first.shape == later.shape == frames.shape or len(frames) < 2:
+            return False
+        first, later, frames = (normalise("body_pos", a, "number") for a in (first, later, frames))
+        by_the_reference = nearer_row(first[0], frames), nearer_row(later[0], frames)
+        return by_the_reference == (1, 0) or nearer_row(first[0], later) == 1
 
     def _read_fixed(self, task: Task | None) -> Arrays:
         places, fixed = self.places, {}
