@@ -144,6 +144,8 @@ SETTLED = {
         "unit", changed(lambda q: 100 * q, JOINTS[0], base=drawer()), drawer()),
     "bodies reordered": (
         "body_order", changed(lambda a: a[:, ::-1], "body_pos", "body_quat"), walker()),
+    "the reference's bodies reordered": (
+        "body_order", changed(lambda a: a[:, ::-1], "ref_body_pos", "ref_body_quat"), walker()),
     "hands swapped": (
         "body_order", changed(lambda a: a[:, [0, 1, 3, 2, 4, 5, 6]], "body_pos", "body_quat"),
         walker()),

@@ -18,6 +18,7 @@ from pytest_arthoi.rollout.checks.doubt import (
     peak,
     spaced,
 )
+from pytest_arthoi.rollout.checks.up_axis import FOOT
 
 _MOST_COLUMNS = 500
 _LEAST_GAIN = 0.05
@@ -151,13 +152,28 @@ def _of_order(sides: Sides, name: str, order: Any) -> Doubt:
         entries = (f"{each}: {{columns: {chosen.tolist()}}}" for each in names)
         return f"arrays: {{{', '.join(entries)}}}"
 
+    lines = {"simulation": line("", order), "reference": line("ref_", order.argsort())}
+    other, likely = lines if _reference_is_off(sides, name) else reversed(lines)
     return Doubt(
         "body_order",
         f"the columns of {name} match the reference's much better in another order. Give each "
         "side's names, or reorder the side that does not follow the rollout's names. For the "
-        f"reference that is `{line('ref_', order.argsort())}`; the simulation's line follows",
-        line("", order),
+        f"{other} that is `{lines[other]}`; the {likely}'s line follows",
+        lines[likely],
     )
+
+
+def _reference_is_off(sides: Sides, name: str) -> bool:
+    """Whether the columns that are named like feet are lower in the simulation."""
+    rollout = sides.rollout
+    names = (
+        rollout.names("body_names") if name == "body_pos" and rollout.holds("body_names") else []
+    )
+    feet = [column for column, each in enumerate(names) if FOOT.search(each)]
+    if not feet:
+        return False
+    heights = rollout["ref_body_pos"][0, feet] - rollout["body_pos"][0, feet]
+    return bool(heights[:, rollout.up_axis].mean() > _LEAST_GAIN)
 
 
 def quaternions(sides: Sides) -> Iterator[Doubt]:
