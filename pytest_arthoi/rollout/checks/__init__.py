@@ -19,6 +19,7 @@ from pytest_arthoi.rollout.checks.doubt import (
     as_one,
     peak,
 )
+from pytest_arthoi.rollout.checks.quaternions import QUATERNIONS, quaternions
 from pytest_arthoi.rollout.checks.reference_units import reference_units
 from pytest_arthoi.rollout.checks.stale_goal import stale_goal
 from pytest_arthoi.rollout.checks.up_axis import up_axis
@@ -52,7 +53,7 @@ class Checks:
             self._of_reference += up_axis(rollout)
         self._paired = {
             name
-            for name in (*_POSES, *order.QUATERNIONS, "object_joint_pos")
+            for name in (*_POSES, *QUATERNIONS, "object_joint_pos")
             if rollout.holds(name) and rollout.holds(f"ref_{name}") and rollout[f"ref_{name}"].size
         }
         self._mover = restart.farthest_mover(rollout)
@@ -113,7 +114,7 @@ class Checks:
         if len(reach) > 1 and "body_order" not in skipped:
             yield from order.joints(sides, reach, self._reach)
         if "quaternion_order" not in skipped:
-            yield from as_one(order.quaternions(sides))
+            yield from as_one(quaternions(sides))
         if "rate" not in skipped:
             yield from timing.rate(sides, self._mover)
         if sides.frames < rollout.scheduled_frames and "lag" not in skipped:

@@ -14,6 +14,8 @@ FEW_BODIES = 5
 """So few bodies can match another pose by chance, so a check then asks for more evidence."""
 LEAST_FRAMES = 25
 """A shorter reference shows too little to tell a fault of the file from one of the controller."""
+TELLING_ROWS = 6
+"""So many rows must agree before two sides are said to be saved in different ways."""
 
 Stated: TypeAlias = Mapping[tuple[str, str], str]
 """The units that a layout states, by array and dimension."""
@@ -111,4 +113,4 @@ class Sides:
         shape = self.rollout[name].shape
         few = len(shape) < 3 or shape[1] <= FEW_BODIES
         stop = self.frames if few and name != "dof_pos" else min(self.frames, LEAST_FRAMES)
-        return spaced(min(1, stop - 1), stop, 12 if few else 6)
+        return spaced(min(1, stop - 1), stop, TELLING_ROWS * (2 if few else 1))

@@ -1,6 +1,5 @@
-"""One side with its columns, its axes or its quaternions in another order than the other."""
+"""One side with its columns or its axes in another order than the other."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.geometry import distances
-from pytest_arthoi.metrics.utils.rotations import geodesic_angles
 from pytest_arthoi.rollout.checks.doubt import (
     FEW_BODIES,
+    TELLING_ROWS,
     Doubt,
     Sides,
     apart,
@@ -22,12 +21,8 @@ from pytest_arthoi.rollout.checks.up_axis import FOOT
 
 _MOST_COLUMNS = 500
 _LEAST_GAIN = 0.05
-_LEAST_ROWS = 6
 _LEAST_FIT = 6
 _TWINS = {"body_pos": "body_quat", "link_pos": "link_quat", "dof_pos": "dof_vel"}
-QUATERNIONS = ("body_quat", "object_root_quat", "link_quat")
-_LEAST_ANGLE_RAD = math.radians(10)
-_LEAST_COSINE = math.cos(_LEAST_ANGLE_RAD / 2)
 _OTHER_AXES = {
     "x, z, -y": ([0, 2, 1], [1, 1, -1]),
     "x, -z, y": ([0, 2, 1], [1, -1, 1]),
@@ -41,7 +36,7 @@ _OTHER_AXES = {
 def world_frame(sides: Sides) -> Iterator[Doubt]:
     """Doubt sides that have other axes, or whose human and object are off by the same metres."""
     rows = sides.telling_rows("body_pos")
-    if len(rows) < _LEAST_ROWS:
+    if len(rows) < TELLING_ROWS:
         return
     if sides.has("object_root_pos"):
         offset = sides.rollout["object_root_pos"][0] - sides.rollout["ref_object_root_pos"][0]
@@ -73,7 +68,7 @@ def columns(sides: Sides, unlike: list[str]) -> Iterator[Doubt]:
     for name in (name for name in unlike if name in _TWINS):
         count, rows = sides.rollout[name].shape[1], sides.telling_rows(name)
         fewest = FEW_BODIES + 1 if name == "dof_pos" else 2
-        if not fewest <= count <= _MOST_COLUMNS or len(rows) < _LEAST_ROWS:
+        if not fewest <= count <= _MOST_COLUMNS or len(rows) < TELLING_ROWS:
             continue
         simulated, reference = sides.simulated(name, rows), sides.reference(name, rows)
         if name == "dof_pos":
@@ -174,39 +169,3 @@ def _reference_is_off(sides: Sides, name: str) -> bool:
         return False
     heights = rollout["ref_body_pos"][0, feet] - rollout["body_pos"][0, feet]
     return bool(heights[:, rollout.up_axis].mean() > _LEAST_GAIN)
-
-
-def quaternions(sides: Sides) -> Iterator[Doubt]:
-    """Doubt quaternions that match the other side only when read as x, y, z, w."""
-    for name in QUATERNIONS:
-        if not sides.has(name) or _start_alike(sides, name):
-            continue
-        if len(rows := sides.telling_rows(name)) < _LEAST_ROWS:
-            continue
-        a, b = sides.simulated(name, rows), sides.reference(name, rows)
-        as_stored = geodesic_angles(a, b).mean()
-        best, side = min(
-            (geodesic_angles(np.roll(a, 1, -1), b).mean(), name),
-            (geodesic_angles(a, np.roll(b, 1, -1)).mean(), f"ref_{name}"),
-        )
-        # Half a turn about one axis looks the same, and bodies can be turned by that.
-        ambiguous = name == "body_quat" and np.count_nonzero(np.abs(b) > 1e-6) * 4 == b.size
-        if as_stored > _LEAST_ANGLE_RAD and 3 * best < min(as_stored, 2) and not ambiguous:
-            yield Doubt(
-                "quaternion_order",
-                f"{side} matches the other side much better as x, y, z, w: "
-                f"{math.degrees(best):.1f}° apart, against {math.degrees(as_stored):.1f}°",
-                f"arrays: {{{side}: {{order: xyzw}}}}",
-            )
-
-
-def _start_alike(sides: Sides, name: str) -> bool:
-    """Whether the first and the last quaternion of row 1 are within 10° of the reference's."""
-    row = min(1, sides.frames - 1)
-    ours, theirs = sides.rollout[name], sides.rollout[f"ref_{name}"]
-    for at in [(row, 0), (row, -1)] if ours.ndim > 2 else [row]:
-        a, b = ours[at].tolist(), theirs[at].tolist()
-        dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
-        if abs(dot) < _LEAST_COSINE * math.hypot(*a) * math.hypot(*b):
-            return False
-    return True
