@@ -117,7 +117,7 @@ def test_a_users_own_snapshots_are_left_alone(pytester, suite, own_scenario):
         ("metrics/completion.py", "= rollout.valid_frames,", "= rollout.simulated_frames,", "F1"),
         (
             "metrics/contact.py",
-            "force_n.take(self.targets, axis=2)",
+            "force_n.take(self.targets, axis=-1)",
             "force_n.max(2)[..., None].repeat(len(self.targets), 2)",
             "F10",
         ),
