@@ -1,8 +1,8 @@
 """The one entry to the engine: load protocol and rollout, run the metrics, build the record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -72,15 +72,28 @@ def evaluate_many(
     return [named(rollout, each) if isinstance(each, RolloutError) else each for each in results]
 
 
-def records_of(rollout: Rollout, protocols: Sequence[Protocol]) -> list[Record | RolloutError]:
-    """Return each protocol's record of a rollout that was read, or that protocol's refusal."""
-    shared: dict[tuple[str, int], Metric | None] = {}
+Shared: TypeAlias = dict[tuple[str, int], Metric | None]
+"""The metrics of one rollout, which protocols with equal settings share."""
+
+
+def records_of(
+    rollout: Rollout,
+    protocols: Sequence[Protocol],
+    then: Callable[[Sequence[Record | RolloutError], Shared], None] | None = None,
+) -> list[Record | RolloutError]:
+    """Return each protocol's record of a rollout that was read, or that protocol's refusal.
+
+    `then` is called with them while the metrics are still in memory.
+    """
+    shared: Shared = {}
     results: list[Record | RolloutError] = []
     for protocol in protocols:
         try:
             results.append(build_record(measure(rollout, protocol, shared), protocol))
         except RolloutError as error:
             results.append(error.with_traceback(None))
+    if then:
+        then(results, shared)
     shared.clear()  # The metrics point back at it: this frees the arrays now, not at a collection.
     return results
 
@@ -94,9 +107,7 @@ def read_by(*protocols: Protocol) -> frozenset[str]:
     return names
 
 
-def measure(
-    rollout: Rollout, protocol: Protocol, shared: dict[tuple[str, int], Metric | None] | None = None
-) -> Measurements:
+def measure(rollout: Rollout, protocol: Protocol, shared: Shared | None = None) -> Measurements:
     """Return the lazy atomic results behind a record, with the signals that plots need."""
     if not rollout.present.issuperset(protocol.required):
         missing = [name for name in protocol.required if name not in rollout]

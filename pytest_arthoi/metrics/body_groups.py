@@ -1,5 +1,7 @@
 """Tracking errors of the hands apart from the rest of the body."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from pytest_arthoi.metric_base import Arrays, Metric, figure
@@ -28,8 +30,12 @@ def listed_bodies(rollout: Arrays, patterns: list[str]) -> Flags | None:
     The skeleton is another if no more than half of the patterns fit any of its bodies.
     """
     names = rollout.names("body_names") if "body_names" in rollout else []
-    fitting = sum(bool(matching(names, [pattern]).any()) for pattern in patterns)
-    return matching(names, patterns) if 2 * fitting > len(patterns) else None
+    return matching(names, patterns) if _mostly_fit(tuple(names), tuple(patterns)) else None
+
+
+@lru_cache(maxsize=64)
+def _mostly_fit(names: tuple[str, ...], patterns: tuple[str, ...]) -> bool:
+    return 2 * sum(bool(matching(names, [pattern]).any()) for pattern in patterns) > len(patterns)
 
 
 def hand_parts(rollout: Arrays, parts: int) -> Flags:

@@ -13,15 +13,18 @@ from pytest_arthoi.metrics.reference_contact import ReferenceContact
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.metrics.utils.patterns import matching
-from pytest_arthoi.metrics.utils.reduce import any_per_row
 from pytest_arthoi.metrics.utils.runs import run_lengths
 from pytest_arthoi.storage.config import Model
 
 _SIDE = re.compile(r"(l)eft|(r)ight|(?<![a-z])([lr])h?(?![a-z])")
 
 
-def _any_of(flags: Flags, parts: Flags) -> Flags:
-    return any_per_row(flags.take(parts.nonzero()[0], axis=1))
+def _by_hand(hands: Flags, flags: Flags) -> Flags:
+    """Return (hands, n): whether any of a hand's parts has a flag, of (n, H) or (n, H, L)."""
+    links = flags.shape[2] if flags.ndim == 3 else 1
+    columns = hands.repeat(links, axis=1).astype(np.float32)
+    found: Flags = columns @ flags.reshape(len(flags), columns.shape[1]).astype(np.float32).T > 0
+    return found
 
 
 class HandContactSettings(Model):
@@ -48,14 +51,14 @@ class HandContact(Metric):
         self._names = self.rollout.names("part_names") if named else list(map(str, range(parts)))
 
     @cached_property
-    def _hands(self) -> list[Flags]:
-        """(H,) for each hand. A part whose name tells no side is a hand of its own."""
+    def _hands(self) -> Flags:
+        """(hands, H). A part whose name tells no side is a hand of its own."""
         hands: dict[str, Flags] = {}
         for part in hand_parts(self.rollout, len(self._names)).nonzero()[0]:
             side = _SIDE.search(name := self._names[part].lower())
             key = "".join(side.groups("")) if side else name
             hands.setdefault(key, np.zeros(len(self._names), dtype=bool))[part] = True
-        return list(hands.values())
+        return np.array(list(hands.values()), dtype=bool).reshape(len(hands), len(self._names))
 
     @cached_property
     def _pressed(self) -> list[Flags]:
@@ -65,12 +68,12 @@ class HandContact(Metric):
 
     def _lost(self, among: Flags | None = None) -> Flags:
         """(hands, n). Only the parts `among` can touch, in a hand that has any of these."""
-        lost = np.zeros((len(self._hands), self.frames), dtype=bool)
-        for row, hand in zip(lost, self._hands, strict=True):
-            feeling = hand & among if among is not None and (hand & among).any() else hand
-            row[:] = _any_of(self._wanted, hand)
-            for pressed in self._pressed:
-                row &= ~_any_of(pressed, feeling)
+        hands = feeling = self._hands
+        if among is not None:
+            feeling = np.where((hands & among).any(axis=1, keepdims=True), hands & among, hands)
+        lost = _by_hand(hands, self._wanted)
+        for pressed in self._pressed:
+            lost &= ~_by_hand(feeling, pressed)
         lost[:, :1] = False
         return lost
 

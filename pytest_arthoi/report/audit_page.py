@@ -2,29 +2,40 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from pytest_arthoi.engine import Protocol, ProtocolSource
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import Record, Shared
 from pytest_arthoi.report.commands import Word, path_from, view_options
 from pytest_arthoi.report.judgement import Judgement
 from pytest_arthoi.report.models import Models
 from pytest_arthoi.report.page import render
 from pytest_arthoi.report.record_text import amount, describe_protocol
-from pytest_arthoi.report.replays import Replay, list_name, write_replays
+from pytest_arthoi.report.replays import Replay, list_name, write_replay, write_replays
+from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
+from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.audit import Audit, AuditOptions, Flip, Function
 from pytest_arthoi.study.audit.comparison import open_audit
 from pytest_arthoi.study.audit.result import SIDES
-from pytest_arthoi.study.manifest import read_manifest
+from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.runner import Scores, layout_of
+from pytest_arthoi.study.scoring import Follower, RowFile
+
+if TYPE_CHECKING:
+    from pytest_arthoi.rollout.layout import Layout
 
 PAGES = "flips"
 DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
+_INDEX = "../audit.html", "All flips"
 _NO_FIGURES = "Its record gives no figures"
 _OUTPUTS = Outputs(
     "audit",
@@ -55,26 +66,30 @@ def write_audit(
     """
     models = Models(read_manifest(manifest), urdf)
     inputs = manifest, old, new, urdf, options.get("layout")
-    with (
-        publishing(out, _OUTPUTS, inputs) as draft,
-        open_audit(manifest, old, new, cache=out, **options) as audit,
-    ):
+    with ExitStack() as exits:
+        draft = exits.enter_context(publishing(out, _OUTPUTS, inputs))
+        pages = _FlipPages(draft / PAGES, Path(out, PAGES), models)
+        audit = exits.enter_context(
+            open_audit(manifest, old, new, cache=out, follower_of=pages.follower, **options)
+        )
         scores = [results for results in audit.results if isinstance(results, Scores)]
         layout, groups = layout_of(options.get("layout")), _groups(audit)
         words, files = view_options([each.protocol for each in scores], layout, "")
         replays = [
-            _replay(audit, flip, models.of(flip.row), Path(out, PAGES), words)
+            pages.replay(flip.place, flip.row, _sides_of(audit, flip), words)
             for flips in groups
             for flip in flips
         ]
-        index = "../audit.html", "All flips"
-        folders = draft / PAGES, Path(out, PAGES)
-        write_replays(*folders, replays, index, scores, layout, options.get("jobs"))
+        early = {replay.name for replay in replays if replay.command}
+        for file in pages.draft.glob("*.html"):
+            if file.stem not in early:  # Its row was found invalid after it was drawn.
+                file.unlink()
+        write_replays(pages.draft, pages.out, replays, _INDEX, scores, layout, options.get("jobs"))
         for name, text in files.items():
             save(draft / PAGES / name, text)
         content = audit.as_json()
         for entry, flip in zip(content["flips"], audit.flips, strict=True):
-            entry["page"] = f"{PAGES}/{_name(flip)}.html"
+            entry["page"] = f"{PAGES}/{_name(flip.place)}.html"
         save_json(draft / "audit.json", content)
         save(draft / "audit.html", _index_page(audit, groups, list_name(replays, scores)))
     return audit
@@ -120,8 +135,8 @@ def _side_name(side: Mapping[str, str]) -> str:
     return f"{side['name']}, given {side['given']}" if "given" in side else "stored evaluation.json"
 
 
-def _name(flip: Flip) -> str:
-    return f"flip-{flip.place + 1}"
+def _name(place: int) -> str:
+    return f"flip-{place + 1}"
 
 
 def _groups(audit: Audit) -> list[list[Flip]]:
@@ -152,22 +167,46 @@ def _sides_of(audit: Audit, flip: Flip) -> Iterator[Protocol | Judgement]:
         yield Judgement(label, source, passed, reason, sentence)
 
 
-def _replay(
-    audit: Audit, flip: Flip, model: Path | None, folder: Path, options: list[Word]
-) -> Replay:
-    sides, command = dict(zip(SIDES, _sides_of(audit, flip), strict=True)), list[Word]()
-    if all(isinstance(side, Protocol) for side in sides.values()):
-        manifests = path_from(folder, os.path.realpath(flip.row.folder))
-        command = [
-            "arthoi",
-            "view",
-            {"path": Path(manifests, flip.row.rollout).as_posix()},
-            *options,
-        ]
-        if model and model.is_file():
-            command += ["--model", {"path": path_from(folder, model.resolve())}]
-        command += ["--out", f"{_name(flip)}.html"]
-    return Replay(_name(flip), flip.place, flip.row, sides, model, command)
+class _FlipPages(NamedTuple):
+    """The pages are written into `draft`, which becomes `out`."""
+
+    draft: Path
+    out: Path
+    models: Models
+
+    def replay(
+        self, place: int, row: Row, sides: Iterable[Protocol | Judgement], options: list[Word]
+    ) -> Replay:
+        labelled, model = dict(zip(SIDES, sides, strict=True)), self.models.of(row)
+        name, command = _name(place), list[Word]()
+        if all(isinstance(side, Protocol) for side in labelled.values()):
+            file = Path(path_from(self.out, os.path.realpath(row.folder)), row.rollout)
+            command = ["arthoi", "view", {"path": file.as_posix()}, *options]
+            if model and model.is_file():
+                command += ["--model", {"path": path_from(self.out, model.resolve())}]
+            command += ["--out", f"{name}.html"]
+        return Replay(name, place, row, labelled, model, command)
+
+    def follower(self, protocols: Sequence[Protocol], layout: "Layout | None") -> Follower:
+        options = view_options(protocols, layout, "")[0]
+        return Follower(SCENE_ARRAYS, partial(self._write_early, protocols, options))
+
+    def _write_early(
+        self,
+        protocols: Sequence[Protocol],
+        options: list[Word],
+        file: RowFile,
+        rollout: Rollout,
+        records: Sequence[Record | RolloutError],
+        shared: Shared,
+    ) -> None:
+        if len({each["success"] is True for each in records if isinstance(each, dict)}) > 1:
+            try:
+                replay = self.replay(file.place, file.row, protocols, options)
+                write_replay(self.draft, _INDEX, replay, rollout, shared)
+            except Exception:  # It must not fail the rollout. `write_replays` tries again.
+                with suppress(OSError):
+                    (self.draft / f"{_name(file.place)}.html").unlink()
 
 
 def _tied_ranks(audit: Audit) -> dict[str, set[int]]:
@@ -185,7 +224,7 @@ def _index_page(audit: Audit, groups: list[list[Flip]], name: str) -> str:
             or [[flip.error or flip.cause, False] if side == failing else [_NO_FIGURES, None]]
             for side in SIDES
         ]
-        return [*flip.row.key, *values, _name(flip)]
+        return [*flip.row.key, *values, _name(flip.place)]
 
     return render(
         "audit",

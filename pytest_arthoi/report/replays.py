@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import read_by
-from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.metric import Shared, read_by
 from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.report.commands import Word
 from pytest_arthoi.report.judgement import Judgement
@@ -58,7 +57,7 @@ def write_replays(
 
     `scores` are the results of the pages' protocols. Their cache, which must be open, tells
     which of the last run's pages in `published` still hold. A page holds until its rollout, a
-    protocol, the model file or this package changes.
+    protocol, the model file or this package changes. A page that is in `folder` stays.
     """
     write_assets("view", folder)
     order = {"list": list_name(replays, scores), "names": [replay.name for replay in replays]}
@@ -75,6 +74,8 @@ def write_replays(
                     (folder / name).write_bytes(page)
                     continue
             entries.append((key, stamp, folder / name))
+            if (folder / name).exists():
+                continue
         left.append(replay._replace(ran_whole=any(each[replay.place] for each in whole)))
     list(in_batches(partial(_write, folder, index, layout), left, jobs))
     if entries:
@@ -110,21 +111,25 @@ def _write(
     folder: Path, index: tuple[str, str], layout: "Layout | None", replays: Sequence[Replay]
 ) -> None:
     for replay in replays:
-        name, _, row, sides, model, command, _ = replay
-        rollout = _read(replay, layout)
-        judgements = []
-        shared: dict[tuple[str, int], Metric | None] = {}
-        for label, side in sides.items():
-            if isinstance(side, Judgement):
-                judgements.append(side)
-            elif rollout is not None:
-                judgements.append(judge_for_page(rollout, side, label, shared)[1])
-        page_of = partial(rollout_page, row.label, index=index, command=command)
-        try:
-            page = page_of(rollout, judgements, model=model)
-        except RolloutError:  # An evaluator may judge a file that cannot be drawn.
-            page = page_of(None, judgements)
-        save(folder / f"{name}.html", page)
+        write_replay(folder, index, replay, _read(replay, layout), {})
+
+
+def write_replay(
+    folder: Path, index: tuple[str, str], replay: Replay, rollout: Rollout | None, shared: Shared
+) -> None:
+    """Write one page. `shared` holds what is already measured of the rollout."""
+    judgements = []
+    for label, side in replay.sides.items():
+        if isinstance(side, Judgement):
+            judgements.append(side)
+        elif rollout is not None:
+            judgements.append(judge_for_page(rollout, side, label, shared)[1])
+    page_of = partial(rollout_page, replay.row.label, index=index, command=replay.command)
+    try:
+        page = page_of(rollout, judgements, model=replay.model)
+    except RolloutError:  # An evaluator may judge a file that cannot be drawn.
+        page = page_of(None, judgements)
+    save(folder / f"{replay.name}.html", page)
 
 
 def _read(replay: Replay, layout: "Layout | None") -> Rollout | None:

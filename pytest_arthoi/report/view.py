@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.metric import Record, build_record, measure
-from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.metric import Record, Shared, build_record, measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.report.contact_plot import contact_parts
 from pytest_arthoi.report.judgement import Judgement, judgement_of
@@ -83,7 +82,7 @@ def _write(
     protocols = {label: load_protocol(source) for label, source in sources.items()}
     keep = SCENE_ARRAYS.union(*(protocol.arrays for protocol in protocols.values()))
     arrays = read_rollout(rollout, keep=keep, layout=layout, urdf=urdf)
-    shared: dict[tuple[str, int], Metric | None] = {}
+    shared: Shared = {}
     with naming(rollout):
         judged = [judge_for_page(arrays, each, label, shared) for label, each in protocols.items()]
         page = rollout_page(_title(rollout), arrays, [j for _, j in judged], model=model or urdf)
@@ -93,7 +92,7 @@ def _write(
 
 
 def judge_for_page(
-    rollout: Rollout, protocol: Protocol, label: str, shared: dict[tuple[str, int], Metric | None]
+    rollout: Rollout, protocol: Protocol, label: str, shared: Shared
 ) -> tuple[Record, Judgement]:
     """Score a rollout. The verdicts of one page pass the same `shared`, to share plots."""
     measurements = measure(rollout, protocol, shared)

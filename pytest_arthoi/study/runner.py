@@ -22,7 +22,7 @@ from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.study.cache import Cache, fingerprint, running_code, running_engine
 from pytest_arthoi.study.figures import figure_paths
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.scoring import Head, Job, outside_code, unpack
+from pytest_arthoi.study.scoring import Follower, Head, Job, RowFile, outside_code, unpack
 from pytest_arthoi.study.workers import run_job
 
 if TYPE_CHECKING:
@@ -140,6 +140,7 @@ def score_rows(
     scheduler: str | None = None,
     progress: Progress | None = None,
     unsealed: bool = False,
+    follower: Follower | None = None,
 ) -> list[Scores]:
     """Return one `Scores` per protocol. An absent or bad file is a row's state, never an error.
 
@@ -161,8 +162,12 @@ def score_rows(
                 files[row.file].append(index)
         stamps = _take_cached(scores, files, layout, cache)
         done = len(files) - len(stamps)
-        job = Job(protocols, layout, outside=outside_code(protocols))
-        for batch, results in run_job(job, list(stamps), jobs, scheduler):
+        job = Job(protocols, layout, outside=outside_code(protocols), follower=follower)
+        paths = list(map(RowFile, stamps))
+        for path in paths if follower else ():
+            path.place = files[path][0]
+            path.row = rows[path.place]
+        for batch, results in run_job(job, paths, jobs, scheduler):
             entries = []
             for file, result in zip(batch, results, strict=True):
                 if isinstance(result, str):  # Not cached: a read may fail only this once.

@@ -3,18 +3,20 @@
 import json
 import math
 import os
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, MetricError, RolloutError
-from pytest_arthoi.metric import Record, read_by, records_of
+from pytest_arthoi.metric import Record, Shared, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.cache import ENGINE, running_code
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
+from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.references import checksum_of
 
 if TYPE_CHECKING:
@@ -27,6 +29,23 @@ class OtherCode(ArthoiError):
     """A worker would not give the results that the process which asks would."""
 
 
+class RowFile(str):
+    """A rollout's path that also tells a worker its first row, and that row's index."""
+
+    row: Row
+    place: int
+
+
+class Follower(NamedTuple):
+    """More work on a rollout that was just scored, which saves reading and measuring it again.
+
+    It may be left out for any file, and it changes no result.
+    """
+
+    arrays: frozenset[str]
+    work: Callable[[RowFile, Rollout, Sequence[Record | RolloutError], Shared], None]
+
+
 class Job(NamedTuple):
     """All that a worker needs besides the paths."""
 
@@ -36,6 +55,7 @@ class Job(NamedTuple):
     remote: bool = False
     outside: bytes | None = None
     """What stands for the code of other packages, in the process that asks."""
+    follower: Follower | None = None
 
 
 Scored: TypeAlias = list[bytes]
@@ -75,7 +95,9 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
         if job.remote and not os.access(path, os.R_OK):
             raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
         try:
-            results = zip(_evaluate(path, job.protocols, job.layout), figures, strict=True)
+            results = zip(
+                _evaluate(path, job.protocols, job.layout, job.follower), figures, strict=True
+            )
             scored.append([_pack(*result, own, path) for result, own in results])
         except RolloutError as error:
             scored.append(_cause(error, path))
@@ -89,12 +111,20 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
 
 
 def _evaluate(
-    path: str, protocols: Sequence[Protocol], layout: "Layout | None"
+    path: str,
+    protocols: Sequence[Protocol],
+    layout: "Layout | None",
+    follower: Follower | None = None,
 ) -> list[tuple[Record | RolloutError, bytes]]:
     """An array that only one protocol reads, and cannot, must not spoil the file for the rest."""
+    keep = read_by(*protocols)
     try:
-        rollout = read_rollout(path, keep=read_by(*protocols), layout=layout)
+        rollout = read_rollout(
+            path, keep=keep | follower.arrays if follower else keep, layout=layout
+        )
     except RolloutError:
+        if follower:
+            return _evaluate(path, protocols, layout)
         if len(protocols) == 1:
             raise
         results: list[tuple[Record | RolloutError, bytes]] = []
@@ -107,7 +137,8 @@ def _evaluate(
             raise
         return results
     reference = checksum_of(rollout)
-    return [(result, reference) for result in records_of(rollout, protocols)]
+    then = partial(follower.work, path, rollout) if follower and isinstance(path, RowFile) else None
+    return [(result, reference) for result in records_of(rollout, protocols, then)]
 
 
 def _cause(error: RolloutError, path: str) -> str:

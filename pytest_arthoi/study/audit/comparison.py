@@ -1,7 +1,7 @@
 """From a manifest and two sides to an `Audit`: each side's results, compared row by row."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -19,10 +19,11 @@ from pytest_arthoi.study.estimates import Settings
 from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.runner import Progress, Scores, layout_of, score_rows
 from pytest_arthoi.study.schedule import Schedule, plan, require_files, require_seed_plan
+from pytest_arthoi.study.scoring import Follower
 from pytest_arthoi.study.sealed import Sealed
 
 if TYPE_CHECKING:
-    from pytest_arthoi.rollout.layout import LayoutSource
+    from pytest_arthoi.rollout.layout import Layout, LayoutSource
 
 
 class AuditOptions(TypedDict, total=False):
@@ -78,8 +79,12 @@ def open_audit(
     seeds: Iterable[object] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
+    follower_of: "Callable[[Sequence[Protocol], Layout | None], Follower] | None" = None,
 ) -> Iterator[Audit]:
-    """Yield what `run_audit` returns, while the records can be read and `cache` is locked."""
+    """Yield what `run_audit` returns, while the records can be read and `cache` is locked.
+
+    `follower_of` is used if both sides are protocols.
+    """
     sides, listed = [load_side(old), load_side(new)], read_manifest(manifest)
     schedule, mapping = plan(listed, seeds), layout_of(layout)
     if not (rows := schedule.rows):
@@ -98,9 +103,11 @@ def open_audit(
     with open_cache(cache) as store:
         protocols, scored = [side for side in sides if isinstance(side, Protocol)], []
         if protocols:
+            follower = follower_of(protocols, mapping) if follower_of and protocols[1:] else None
             scored = score_rows(
-                rows, protocols, store, layout=mapping, jobs=jobs, progress=progress
-            )
+                rows, protocols, store, layout=mapping, jobs=jobs, progress=progress,
+                follower=follower,
+            )  # fmt: skip
         for scores in scored:
             cross_check(scores)
         yield _compared(sides, [each or scored.pop(0) for each in foreign], schedule, with_rankings)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, evaluate, evaluate_physics_rollout, load_protocol, run_study
+from pytest_arthoi.report.audit_page import write_audit
 from pytest_arthoi.rollout import reader
 from pytest_arthoi.study.audit import Function, run_audit
 from tests.report.pages.rollouts import (
@@ -235,7 +236,7 @@ def test_a_file_is_read_for_both_sides_at_once_and_a_private_one_never(
     opened, archive = [], reader.Archive
     monkeypatch.setattr(reader, "Archive", lambda path: opened.append(path) or archive(path))
     run = audit(manifest)
-    assert [Path(path).parent.name for path in opened] == ["run0", "run1", "run0"]  # and its page
+    assert [Path(path).parent.name for path in opened] == ["run0", "run1"]
     assert (run.status, run.json["private_rows_left_out"]) == (0, 1)
     for folder in ("run0", "run1"):
         (manifest.parent / folder / "evaluation.json").write_text('{"success": true}')
@@ -294,3 +295,17 @@ def test_every_flip_of_the_real_rollouts_is_explained(shared_data):
         )
         assert all(gate["passed"] is not False for gate in passing)
         assert flip.cause in [gate["name"] for gate in failing if not gate["passed"]]
+
+
+def test_a_flip_is_drawn_while_it_is_scored_and_is_the_same_page_as_later(tmp_path, monkeypatch):
+    short = {k: v[:90] if np.shape(v)[:1] == (101,) else v for k, v in grip_lost().items()}
+    rows = [("m", "a", grip_lost()), ("n", "a", short), ("o", "a", perfect())]
+    manifest, flips = write_manifest(tmp_path, rows), tmp_path / "out/flips"
+    with monkeypatch.context() as patch:
+        patch.delattr("pytest_arthoi.report.replays.read_rollout")
+        write_audit(manifest, LEGACY, FINAL, tmp_path / "out")
+    (file,) = flips.glob("*.html")  # The short reference flips too, but is invalid in its case.
+    early = file.read_bytes()
+    file.unlink()
+    write_audit(manifest, LEGACY, FINAL, tmp_path / "out")
+    assert file.read_bytes() == early
