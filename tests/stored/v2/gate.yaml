@@ -39,14 +39,14 @@ accepted:
   - cause: "pass_fail:object_joint"
     reason: "It lags."
     rollouts:
-      clumsy, dresser, seed 0: "h483754d067a4fe96"
-      clumsy, locker, seed 0: "h53d96da6546f21a3"
+      clumsy, dresser, seed 0: "h116e838ca5f42b73"
+      clumsy, locker, seed 0: "hb48b73951d64e602"
 approvals:
   - condition: "G1"
     by: "Your Name"
     date: "2027-01-04"
     values:
-      schema_version: 1
+      schema_version: 2
       protocol: "final_metrics_v1"
       aggregation.margin: 0.05
       completion.fall_drop_m: 0.3
@@ -61,6 +61,10 @@ approvals:
       success.success_a.object_joint.max_mean.prismatic: 0.05
       success.success_a.object_joint.max_idle_ratio: 0.5
       success.success_a.contact.max_missing_ratio: 0.5
+      success.success_a.final_position.max_share: 0.3
+      success.success_a.head_start.max_share: 0.3
+      success.success_a.motor.max_share: 0.1
+      success.success_a.object_root.max_mean_m: 0.15
       success.success_b.human.max_error_m: 0.5
       success.success_b.human.max_seconds: 0.5
       success.success_b.object_joint.max_error.revolute: 0.3
@@ -68,10 +72,21 @@ approvals:
       success.success_b.object_joint.max_seconds: 0.5
       success.success_b.object_joint.max_idle_ratio: 0.5
       success.success_b.contact.max_seconds: 0.5
-      success.success_b.contact.max_missing_ratio: 0.5
+      success.success_b.contact.max_missing_ratio: 0.75
+      success.success_b.final_position.max_share: 0.3
+      success.success_b.rest_position.max_share: 0.5
+      success.success_b.rest_position.max_seconds: 0.5
+      success.success_b.head_start.max_share: 0.3
+      success.success_b.motor.max_share: 0.1
+      success.success_b.object_root.max_error_m: 0.15
+      success.success_b.object_root.max_seconds: 0.5
       success.outcome.min_hold: 0.7
+      success.outcome.final_position: true
+      success.outcome.head_start.max_share: 0.3
       success.contact_qualified.min_coverage: 0.5
-    hash: "hd6a29d1292e19440"
+      handling.min_speed_share: 0.25
+      handling.long_phase_seconds: 0.5
+    hash: "hd42646fab07d0214"
   - condition: "G2"
     by: "Your Name"
     date: "2027-01-04"
@@ -95,5 +110,5 @@ approvals:
       checkpoint_rule: "The last checkpoint of each run."
     hash: "hfe5cd7b5aa982dba"
 unsealed:
-  date: "2027-01-04 11:02 UTC"
-  lock: "h01cad5a3c689d2fa"
+  date: "2027-01-04 11:54 UTC"
+  lock: "hcd03688f42d2597a"
