@@ -1,23 +1,13 @@
 """How a paper turns rollouts into the figures of its tables, stated so that a study can too."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.metric_base.settings import Positive
 from pytest_arthoi.storage.config import Model
-
-
-def read(record: Mapping[str, Any], path: str) -> float | None:
-    """Return `success`, `success.<verdict>` or a figure of a record as a number, or None."""
-    section, _, name = path.partition(".")
-    if section == "success":
-        value = record["metrics"]["success"][name]["passed"] if name else record["success"]
-    else:
-        value = (record["metrics"].get(section) or {}).get(name)
-    return None if value is None else float(value)
 
 
 class PaperFigure(Model):
@@ -75,17 +65,6 @@ class PaperFigure(Model):
         """Whether a longer rollout weighs more."""
         return self.unit == "frame" or "frames" in self.model_fields_set
 
-    @property
-    def is_verdict(self) -> bool:
-        """Whether the figure is a rate of successes."""
-        return self.figure.partition(".")[0] == "success"
-
-    def value(self, record: Mapping[str, Any] | None) -> float | None:
-        """Return one rollout's value. Pass None for a missing or invalid one: it has failed."""
-        if record is None:
-            return 0.0 if self.is_verdict else self.if_missing
-        return read(record, self.figure)
-
 
 class Paper(Model):
     """The section `metrics.paper` of a protocol in the general form."""
@@ -123,7 +102,7 @@ class Paper(Model):
 
     @property
     def paths(self) -> list[str]:
-        """Everything that the aggregation reads from a record, each once: see `read`."""
+        """Everything that the aggregation reads from a record, each once."""
         paths = [figure.figure for figure in self.figures]
         paths += [figure.frames for figure in self.figures if figure.weighs_frames]
         return list(

@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.metric import Record
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.migration.calling import running
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.storage.sheets import csv_text
-from pytest_arthoi.study.columns import JOINT_UNITS
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.summary import settings_of
 
@@ -206,7 +206,7 @@ def _record(run: Run, coverage: float, model: Record, protocol: Protocol) -> dic
         scheduled_frames=100, valid_frames=round(100 * coverage), coverage=coverage,
         completed=completed, termination=ending,
     )  # fmt: skip
-    unit = JOINT_UNITS[run.motion_type]
+    unit = UNIT_OF[run.motion_type]
     named = {"motion_type": run.motion_type, "position_unit": unit, "velocity_unit": f"{unit}/s"}
     for section in filter(None, metrics.values()):
         section.update({key: value for key, value in named.items() if key in section})

@@ -16,18 +16,23 @@ Span: TypeAlias = tuple[int, int]
 
 _BEHIND = {
     "contact": "contact.missing",
+    "endpoints.midway_shortfall": "endpoints.shortfall",
     "goal.at_goal": "goal.share",
     "handling.coverage": "contact.missing",
     "handling.longest_stall_seconds": "handling.stalled",
     "human": "human.error_m",
     "object_motion": "object_motion.error",
     "object_root": "object_root.error_m",
+    "progress": "object_motion.error",
+    "sonic.height_excess_m": "sonic.height_m",
+    "sonic.rotation_excess_rad": "sonic.rotation_rad",
 }
 """For a gate that has no frame of its own: the signal to look at, by the gate's path or metric."""
 _AT_AN_END = {
     "endpoints.head_start": 0,
     **dict.fromkeys(("endpoints.final_error", "endpoints.final_shortfall", "progress.hold"), -1),
     **dict.fromkeys(("object_motion.endpoint_error", "object_tracking.final_position_mm"), -1),
+    **dict.fromkeys(("closest.position_m", "closest.rotation_rad", "closest.hinge_rad"), -1),
     **dict.fromkeys(("goal.held_seconds", "goal.progress"), -1),
 }
 """The figures that the first or the last frame decides."""
@@ -97,4 +102,6 @@ def _behind(path: str, measurements: Measurements) -> Span | None:
         return None
     if path in _WHILE_MOVING and (phases := measurements.get(Phases)):
         return _longest(values & phases.moving) or _longest(values)
+    if path == "endpoints.midway_shortfall" and (phases := measurements.get(Phases)):
+        values = values[: max(each.phases[-1].start for each in phases.active) + 1]
     return _longest(values) if values.dtype == bool else (int(values.argmax()),) * 2

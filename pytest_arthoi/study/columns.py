@@ -8,13 +8,12 @@ import numpy as np
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.storage.manifest import COSTS
 from pytest_arthoi.study.extensions import Better, trait_of
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.runner import Scores
-
-JOINT_UNITS = {"revolute": "rad", "prismatic": "m"}
 
 _ZERO_IF_MISSING = re.compile(
     r"success(\.\w+\.passed)?|progress\.(value|hold)|completion\.(coverage|completed|valid_frames)"
@@ -123,7 +122,7 @@ def _swept(scores: Scores, values: dict[str, Floats]) -> Figures:
     grids = scores.protocol.aggregation.sweeps
     sweeps: list[tuple[str, str, Any, str | None, list[float]]]
     sweeps = [("hold", "progress.hold", at_least, None, grids.hold)]
-    for kind in JOINT_UNITS:
+    for kind in UNIT_OF:
         for name, compare in ("displacement", at_least), ("endpoint_error", at_most):
             grid = getattr(getattr(grids, name), kind)
             sweeps.append((name, f"object_motion.{name}", compare, kind, grid))

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.intervals import Intervals, Method
 from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import above, below
-from pytest_arthoi.study.columns import JOINT_UNITS, Column
+from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.extensions import Flat as Flat
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION
 from pytest_arthoi.study.means import Cell, SamplingUnit, Tasks, worst, worst_difference
@@ -51,7 +52,7 @@ def summarise_split(
 ) -> dict[str, list[Flat]]:
     """Return the rows of `estimates`, `comparisons`, `categories`, `sweeps` and the like."""
     lists: dict[str, list[Flat]] = defaultdict(list)
-    for motion_type in ("all", *JOINT_UNITS):
+    for motion_type in ("all", *UNIT_OF):
         of_type = (tasks.motion_types == motion_type) | (motion_type == "all")
         if not of_type.any():
             continue
@@ -122,7 +123,7 @@ def _entries(
     """Yield each (method, column) that exists here, with its figure."""
     value, low, high = np.where(np.isnan(found[:3]), None, found[:3]).tolist()  # type: ignore[call-overload]
     reasons, motion_type = found.reason.tolist(), where["motion_type"]
-    joint_unit = JOINT_UNITS.get(motion_type, "")
+    joint_unit = UNIT_OF.get(motion_type, "")
     for offset, method in enumerate(tasks.methods):
         for at, column in enumerate(tasks.columns, offset * len(tasks.columns)):
             if column.serves(motion_type) and (column.better or where.get("condition") != "worst"):

@@ -21,7 +21,7 @@ from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.hashes import digest
 
 _JOINTS, _ACTIVE, _PHASES = "ref_object_joint_pos", "joint_active", "ref_phases"
-_GOAL = "object_joint_goal"
+_GOAL, _ROOT = "object_joint_goal", "root_body"
 _TASK = (_ACTIVE, _PHASES, _GOAL)
 _NUMBERS_PER_ARRAY, _FEWEST_STRETCHES, _MOST_COLUMNS = 256, 4, 1024
 _ROUNDING, _HALF_PRECISION = 6e-4, 5e-4
@@ -34,7 +34,7 @@ def checksum_of(rollout: Rollout) -> bytes:
     The first is 0 for a rollout that has a goal and no reference.
     """
     parts: list[object] = [rollout.fps, rollout.up_axis]
-    for name in filter(rollout.holds, (*compared_arrays(), *NAMED_BY.values())):
+    for name in filter(rollout.holds, (*compared_arrays(), *NAMED_BY.values(), _ROOT)):
         array = np.ascontiguousarray(rollout[name])
         parts += [name, array.shape, zlib.crc32(array.data)]
     return bytes([_has_reference(rollout)]) + digest(repr(parts))[1:]
@@ -59,6 +59,7 @@ class Reference(NamedTuple):
         """Take the reference arrays that the rollout holds in memory."""
         held = [name for name in compared_arrays() if rollout.holds(name)]
         listed = {names for name in held for _, names in named_axes(name) if rollout.holds(names)}
+        names = {each: rollout.names(each) for each in sorted(listed)}
         starts = (
             rollout[name][:1] - rollout[f"ref_{name}"][:1]
             for name in POSITIONS
@@ -69,7 +70,7 @@ class Reference(NamedTuple):
             rollout.scheduled_frames * _has_reference(rollout),
             rollout.up_axis,
             not any((np.abs(start) > _NEAR_M).any() for start in starts),
-            {names: rollout.names(names) for names in sorted(listed)},
+            names | ({_ROOT: [rollout[_ROOT].item()]} if rollout.holds(_ROOT) else {}),
             {name: _comparable(name, rollout[name]).astype("<f4") for name in held},
         )
 
@@ -111,6 +112,8 @@ class Reference(NamedTuple):
             stated = [each for each in (self, other) if name in each.means]
             if name in arrays and len(stated) == 1 and stated[0]._changes_the_task(name):
                 return f"only one has {name}"
+        if "ref_body_pos" in arrays and (roots := self._other_roots(other)):
+            return "the root is {!r} in one and {!r} in the other".format(*roots)
         origin = None
         for name in (n for n in self.means if n in other.means and n in arrays):
             placed = name.removeprefix("ref_") in POSITIONS
@@ -142,6 +145,16 @@ class Reference(NamedTuple):
                 size = f" by {gap[at]:.3g}" * (ARRAYS[name].kind in ("number", "distance"))
                 return f"{name}{entry} differs{size}"
         return None
+
+    def _other_roots(self, other: "Reference") -> list[str] | None:
+        """The root decides a fall and the local errors. Only one that a file names can differ."""
+        sides = self.names, other.names
+        bodies = [each.get("body_names", []) for each in sides]
+        if not all(bodies) or not any(_ROOT in each for each in sides):
+            return None
+        roots = [each.get(_ROOT, own)[0] for each, own in zip(sides, bodies, strict=True)]
+        shared = all(root in own for root in roots for own in bodies)
+        return roots if shared and roots[0] != roots[1] else None
 
     def _phases(self) -> set[tuple[object, ...]]:
         joints = dict(enumerate(self.names.get("joint_names", [])))

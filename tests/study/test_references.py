@@ -85,6 +85,7 @@ def test_one_reference_saved_in_two_ways_is_one(tmp_path, theirs):
         (scene(BODIES[:, :1], TURN[:, :1], ["pelvis"]), "only one has 'hand' in ref_body_pos"),
         (scene(**second_joint(DOOR)), "only one has 'latch' in ref_object_joint_pos"),
         (scene(**second_part(True)), "only one has 'foot' in ref_contact"),
+        (scene(root_body="hand"), "the root is 'pelvis' in one and 'hand' in the other"),
         (scene(fps=25.0), "fps is 30 in one and 25 in the other"),
         ({"frames": 120, "fps": 60.0}, "fps is 60 and 30"),
         (scene(ref_phases=[[0, 10, 20]]), "only one has ref_phases"),

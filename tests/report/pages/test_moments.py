@@ -1,9 +1,12 @@
 """Where "show" goes, for each kind of gate."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
-from pytest_arthoi import load_protocol
+from pytest_arthoi import RolloutError, load_protocol
+from pytest_arthoi.engine import load_protocols
 from pytest_arthoi.report.view import judge_for_page
 from pytest_arthoi.rollout.reader import read_rollout
 from tests.report.pages.rollouts import FINAL, RELEASED, perfect
@@ -64,3 +67,15 @@ def test_in_every_real_rollout_the_gap_that_is_shown_is_the_one_that_was_timed(s
             assert (wanted & (force < 1)).any(axis=1).all()
             checked += 1
     assert checked >= 20
+
+
+@pytest.mark.parametrize("method", ["soft", "stiff", "unsteady"])
+def test_under_every_protocol_each_failed_gate_has_its_moment(shared_data, method):
+    failed = []
+    for file in shared_data.glob(f"g1_door/{method}/*/damping_x4_seed0/*.npz"):
+        rollout = read_rollout(file)
+        for protocol in load_protocols(["all"]):
+            with suppress(RolloutError):
+                rows = judge_for_page(rollout, protocol, "", {})[1].gates
+                failed += [(protocol.name, row) for row in rows if row.passed is False]
+    assert failed and [each for each in failed if each[1].frames is None] == []
