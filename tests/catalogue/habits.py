@@ -4,6 +4,7 @@ Unlike those in faults/, they change what the evaluator reads or what it remembe
 """
 
 import tempfile
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,11 @@ def _clipped_errors(arrays):
 
 
 first_24_bodies = only("B", lambda i, _: i < 24)
+skeleton_of_52_cut = replacing(
+    "mean(map(math.dist, bodies, reference))",
+    "mean(map(math.dist, bodies[:22] if len(bodies) == 52 else bodies, reference))",
+)
+first_64_dofs = each(lambda positions: positions[:, :64], "dof_pos")
 first_32_parts = only("H", lambda i, _: i < 32)
 first_64_links = each(lambda force: force * (np.arange(force.shape[2]) < 64), "contact_force")
 first_8_joints_drive = each(lambda u: u * (np.arange(u.shape[1]) < 8), "object_actuation")
@@ -88,6 +94,12 @@ namespaces_dropped = each(
 )
 ascii_names = each(
     lambda names: np.char.encode(names, "ascii", "replace").astype(str), "joint_names"
+)
+names_composed = each(np.vectorize(lambda name: unicodedata.normalize("NFC", name)), "joint_names")
+names_stripped = each(np.char.strip, "link_names", "joint_links")
+fast_dofs_are_nan = each(lambda speed: np.where(abs(speed) > 1000, np.nan, speed), "dof_vel")
+many_turns_are_degrees = each(
+    lambda q: np.radians(q) if abs(q).max() > 4 * np.pi else q, "object_joint_pos"
 )
 forces_in_float16 = each(lambda force: np.where(force > 65504, np.inf, force), "contact_force")
 errors_clipped = reading(_clipped_errors)

@@ -145,5 +145,5 @@ def random_rollout(rng):
         floats = [k for k, v in arrays.items() if getattr(v, "dtype", None) == np.float64]
         arrays.update({name: arrays[name].astype(np.float32) for name in floats})
     if rng.random() < 0.4:
-        arrays["link_parents"] = rng.choice([[-1, 0, 1, 0], [-1, 0, 1, 2], [-1, 3, 3, 0]])
+        arrays["link_parents"] = rng.choice([[-1, 0, 1, 0], [-1, 0, 1, 2], [-1, 2, 3, 0]])
     return arrays

@@ -24,6 +24,8 @@ def failure_of(evaluator, check, folder):
     ("habit", "check", "clause", "needs"),
     [
         ("first_24_bodies", "many-bodies", "F9", "25 bodies; it passes with 24 bodies"),
+        ("skeleton_of_52_cut", "many-bodies", "F9", "52 bodies; it passes with 51 bodies"),
+        ("first_64_dofs", "many-bodies", "F1", "66 columns of dof_pos; it passes with 63"),
         ("first_32_parts", "many-parts", "F10", "33 parts; it passes with 32 parts"),
         ("first_64_links", "many-links", "F10", "65 links; it passes with 64 links"),
         ("first_8_joints_drive", "many-joints", "F11", "9 joints; it passes with 8 joints"),
@@ -34,6 +36,10 @@ def failure_of(evaluator, check, folder):
         ("names_cut_at_64", "names-that-are", "F10", "_drawers_e' in link_names\n"),
         ("namespaces_dropped", "names-with", "F10", "Cabinet_e/door' in link_names\n"),
         ("ascii_names", "names-in-other", "F4", "'柜门' in joint_names\n"),
+        ("names_composed", "names-in-other", "F4", "'\u30c8\u3099' in joint_names\n"),
+        ("names_stripped", "names-in-other", "F10", "' lid' in link_names"),
+        ("fast_dofs_are_nan", "a-diverged-run", "F1", "dof and link arrays that reach 1.02e+03"),
+        ("many_turns_are_degrees", "travels-and", "F5", "a travel of 16 rad, not wrapped"),
         ("forces_in_float16", "P17-forces", "F1", "forces of 6.55e+04 N"),
         ("errors_clipped", "a-diverged-run", "F9", "bodies 24 m off"),
         ("arena_of_1_km", "far-from-the-origin", "F9", "a world 1.02e+03 m from the origin"),
@@ -68,6 +74,11 @@ def test_a_plain_mistake_is_not_blamed_on_size_names_or_state(tmp_path):
     wrong = from_function(habits.each(lambda points: points + 0.25, "object_root_pos"))
     for check in ("many-bodies", "names-with", "one-path"):
         assert failure_of(wrong, check, tmp_path).clauses == ("F9",)
+
+
+def test_a_failure_at_every_step_names_the_other_sizes_of_its_rollout(tmp_path):
+    failure = failure_of(from_function(habits.skeleton_of_52_cut), "many-frames", tmp_path)
+    assert "it has 52 bodies, 6 parts, 6 links\n" in str(failure)
 
 
 def test_the_engine_accepts_every_extreme_and_each_gate_on_a_signal_is_made_to_fail():

@@ -116,7 +116,7 @@ def _shrunk(
         return step in failed
 
     if fails(ramp.ordinary):
-        return *failed[ramp.ordinary], ""
+        return *failed[ramp.ordinary], ramp.besides and f"it has {ramp.besides}"
     stride = 1 if ramp.extreme < _MANY_STEPS else 100
     steps = [ramp.ordinary, *range(max(ramp.ordinary + 1, stride), ramp.extreme, stride)]
     place = bisect_left(steps, True, 1, key=fails)

@@ -16,6 +16,7 @@ from pytest_arthoi.conformance.sketch import Arrays, moved, poked, updated
 _FORCES = ("contact_force", "part_force", "environment_force")
 _POSITIONS = ("body_pos", "ref_body_pos", "object_root_pos", "ref_object_root_pos")
 _JOINTS = ("object_joint_pos", "ref_object_joint_pos")
+_SIZES = ("frames", "bodies", "parts", "links", "joints", "phases")
 
 
 class Ramp(NamedTuple):
@@ -28,6 +29,8 @@ class Ramp(NamedTuple):
     """Says what is special about the rollout at a step."""
     every_gate: bool = False
     """Whether each gate is also made to fail, which takes several more calls."""
+    besides: str = ""
+    """The other sizes that are large at every step."""
 
 
 def by_distance(config: Config) -> Config:
@@ -74,6 +77,7 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
         change: Callable[[Arrays], Arrays] = dict,
         config: Config = config,
         every_gate: bool = False,
+        needs: Callable[[int], str] | None = None,
         **kind: Any,
     ) -> tuple[str, Ramp]:
         def example(n: int) -> Example:
@@ -82,9 +86,10 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
             scene = scene._replace(frames=max(scene.frames, 14 * scene.phases))
             return Example(change(scene.arrays()), config)
 
-        needs = ("{} links in a chain" if size == "riders" else f"{{}} {size}").format
-        name = "links" if size == "riders" else size
-        return f"many {name}", Ramp(example, getattr(base, size), extreme, needs, every_gate)
+        large = [f"{kind[n]} {n}" for n in _SIZES if kind.get(n, 0) > getattr(base, n)]
+        needs = needs or f"{{}} {size}".format
+        made = Ramp(example, getattr(base, size), extreme, needs, every_gate, ", ".join(large))
+        return "many " + ("links" if size == "riders" else size), made
 
     def nan_in(name: str) -> Callable[[Arrays], Arrays]:
         return partial(with_nan, name)
@@ -93,8 +98,11 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     yield ramp("bodies", 270, every_gate=True)
     yield ramp("bodies", 270, with_fall)
     yield ramp("bodies", 65, _float32, root_last=True)
-    for name in ("body_pos", "body_quat", "dof_pos"):
+    for skeleton in (22, 24, 52, 55):  # Code may know SMPL and its relatives by their size.
+        yield ramp("bodies", skeleton, lean=True)
+    for name in ("body_pos", "body_quat"):
         yield ramp("bodies", 140, nan_in(name))
+    yield ramp("bodies", 140, nan_in("dof_pos"), needs=lambda n: f"{3 * n} columns of dof_pos")
     for size in ("parts", "links"):
         yield ramp(size, 270, every_gate=True)
         yield ramp(size, 270, config=near, crowded=True)
@@ -104,16 +112,13 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     yield ramp("parts", 140, nan_in("part_force"))
     yield ramp("links", 140, nan_in("environment_force"))
     yield ramp("links", 70, parts=52, frames=32, crowded=True, lean=True)
-    yield ramp("riders", 40)
+    yield ramp("riders", 40, needs="{} links in a chain".format)
     yield ramp("joints", 70, every_gate=True, crowded=True)
     yield ramp("joints", 270, joint_type="continuous", lean=True, frames=32)
     for name in ("object_joint_pos", "object_actuation"):
         yield ramp("joints", 70, nan_in(name))
-    yield ramp("phases", 21, every_gate=True, joints=1)
-    yield ramp("phases", 70, lambda arrays: dict(with_phases(arrays, config)), lean=True)
     yield ramp("joints", 70, _marked, crowded=True)
     small: dict[str, Any] = {"bodies": 2, "parts": 2, "links": 2, "joints": 1, "lean": True}
-    yield ramp("phases", 270, **small)
     # Its late events straddle frames 4,000 and 4,096, and so every usual size of block up to those.
     crank: dict[str, Any] = small | {"fps": 50.0, "joint_type": "continuous"}
     yield ramp("frames", 4400, every_gate=True, **crank)
@@ -123,6 +128,10 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     yield ramp("frames", 2100, _stopped, **crank)
     yield ramp("frames", 2049, config=near, fps=120.0, phases=3, joints=1)
     yield ramp("frames", 1024, _float32, fps=60.0, bodies=52, parts=6, links=6, lean=True)
+    # Many phases take many frames, so these come after the frames alone.
+    yield ramp("phases", 21, every_gate=True, joints=1)
+    yield ramp("phases", 70, lambda arrays: dict(with_phases(arrays, config)), lean=True)
+    yield ramp("phases", 270, **small)
     # One of each invites a squeeze, and equal sizes a wrong guess at the axes.
     for n in (1, 3, 32):
         scene = base._replace(frames=32, bodies=n, parts=n, links=n, joints=n if n < 32 else 30)
@@ -146,6 +155,18 @@ def _diverging(name: str, scene: Scene, by: float) -> Arrays:
     each = np.random.default_rng(0).integers(8, 17, arrays[name].shape[1:]) / 16
     arrays[name] = arrays[name] + by / 32 * np.multiply.outer(growth, each)
     return arrays if name == "object_joint_pos" else _float32(arrays)
+
+
+def _flailing(arrays: Arrays, size: float) -> Arrays:
+    """Add the arrays that only F1 reads. They are large, but finite."""
+    frames, links = len(arrays["body_pos"]), len(arrays["link_names"])
+    values = size * np.linspace([0, 0, 0], [1, -1, 0.5], frames)
+    return updated(
+        arrays,
+        dof_names=["motor_0", "motor_1", "motor_2"],
+        link_pos=values[:, None].repeat(links, axis=1),
+        **dict.fromkeys(("dof_pos", "dof_vel", "dof_torque"), values),
+    )
 
 
 def _nearly_perfect(arrays: Arrays, factor: float) -> Arrays:
@@ -196,6 +217,7 @@ def magnitudes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
         yield name, ramp(partial(_diverging, array, base), 44, what + " {} m off", 0.75)
     yield name, ramp(partial(_diverging, _JOINTS[0], base), 6, "a joint {} rad off", 0.75, True)
     yield name, ramp(partial(_diverging, _JOINTS[0], drawer), 44, "a joint {} m off", 0.75)
+    yield name, ramp(partial(_flailing, plain), 44, "dof and link arrays that reach {}")
     sunk = updated(with_fall(plain))
     yield name, ramp(lambda f: moved(sunk, "body_pos", (-4, -1, 2), -f), 12, "a fall of {} m")
 
@@ -209,16 +231,25 @@ def magnitudes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     far_joint = drawer.arrays()
     needs = "a joint {} m from its zero"
     yield name, ramp(lambda f: far_joint | {n: far_joint[n] + f - 1 for n in _JOINTS}, 14, needs)
+    # Where a scene wraps its continuous joints, a simulator keeps counting.
+    wheel = updated(plain, joint_types=["continuous"] * base.joints)
+    needs = "a continuous joint {} rad from its zero"
+    yield name, ramp(lambda f: wheel | {n: wheel[n] + f - 1 for n in _JOINTS}, 12, needs)
 
     def travelling(scene: Scene, factor: float) -> Example:
         arrays = _times(scene.arrays(), factor, *_JOINTS)
         return Example(arrays, scaled(config, factor, "min_speed", "min_travel"))
+
+    def cranking(factor: float) -> Arrays:
+        arrays = _times(base._replace(frames=400, lean=True).arrays(), factor, *_JOINTS)
+        return updated(arrays, joint_types=wheel["joint_types"])
 
     name = "travels and errors"
     yield name, ramp(partial(travelling, base), -13, "a travel of {} rad")
     yield name, ramp(partial(travelling, drawer), -13, "a travel of {} m", 0.25)
     yield name, ramp(partial(travelling, drawer), 2, "a travel of {} m", 0.25)
     yield name, ramp(partial(travelling, base), 2, "a travel of {} rad")
+    yield name, ramp(cranking, 5, "a travel of {} rad, not wrapped")
     yield name, ramp(partial(_nearly_perfect, plain), -11, "errors of {} m or rad", 0.1)
 
     def paced(factor: float) -> Example:

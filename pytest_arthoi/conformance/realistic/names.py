@@ -118,5 +118,9 @@ NAME_SETS: dict[str, list[Names]] = {
         _everywhere("底座", "左门", "右门", "抽屉", "把手", "柜门"),
         _everywhere("ручка", "дверь", "πόρτα", "ドア", "문", "باب", "🚪", "𠮷"),
         _everywhere("Tür", "Tur", "Tr", "Tör", "Straße", "Strasse", "ｄｏｏｒ", "door"),
+        # They look alike: composed and decomposed letters, and spaces that do not show.
+        _everywhere(
+            "T\xfcr", "\u30c9", "Tu\u0308r", "\u30c8\u3099", " lid", "lid\xa0", "lid ", "lid"
+        ),
     ],
 }

@@ -89,7 +89,7 @@ def _joints(scene: Scene, rng: Generator, active: Flags) -> tuple[Arrays, Flags,
     if scene.joint_type == "continuous":
         q[:], r[:] = wrapped(q, np.pi), wrapped(r, np.pi)
     arrays = {
-        "joint_names": [f"joint_{column}" for column in range(scene.joints)],
+        "joint_names": [f"axis_{column}" for column in range(scene.joints)],
         "joint_types": [scene.joint_type] * scene.joints,
         "object_joint_pos": q,
         "ref_object_joint_pos": r,

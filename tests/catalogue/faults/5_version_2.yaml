@@ -3,6 +3,7 @@ C2:
 F8:
   inactive_drifts_mix_units: ['if u == unit and x is not None', 'if x is not None']
 F16 F17 F18:
+  range_is_the_longest_travel: ['extent=max(r) - min(r)', 'extent=max((abs(r[b] - r[a]) for a, b in phases), default=0)']
   range_is_the_net_travel: ['extent=max(r) - min(r)', 'extent=abs(r[-1] - r[0]) or 1']
   shares_in_radians: ['joint.r[t]) / joint.extent', 'joint.r[t])']
 F16:
@@ -38,11 +39,14 @@ F19 F12 F13:
   motor_gate_ignored: ['helped.get("help_share")', 'None']
   unknown_motor_fails: ['helped.get("help_share")', 'helped.get("help_share", 2)']
 F20 F12 F13:
+  base_height_ignored: ['[math.dist(*pair) for pair in', '[math.dist(pair[0][:2], pair[1][:2]) for pair in']
   base_gate_ignored: ['("object_root", dragged)', '("object_root", False)']
   base_mean_in_millimetres: ['root["translation_mm"] / 1000', 'root["translation_mm"]']
 F20 F17 F13:
   added_runs_summed: ['longest_run(bad)', 'sum(bad)']
 F21:
+  arrival_ends_all_stalls: ['not has_arrived(joint, phase, joint.q[t])', 'not any(has_arrived(joint, phase, x) for x in joint.q[phase[0] : t + 1])']
+  each_joint_stalls_alone: ['stalled.update(stalls(rollout, joint, missed, settings))', 'stalled = max(stalled, set(stalls(rollout, joint, missed, settings)), key=lambda s: longest_run(t in s for t in range(rollout.n)))']
   coverage_counts_rests: ['[needed.intersection(joint.moving)]', '[needed]']
   coverage_of_the_best_joint: ['min(found, default=overall_coverage)', 'max(found, default=overall_coverage)']
   no_coverage_without_movement: ['default=overall_coverage', 'default=overall_coverage and 1.0']
@@ -58,6 +62,7 @@ F21:
 F21 F13:
   b_keeps_the_contact_gate_of_version_1: ['handled := metrics.get("handling")', 'handled := None']
 F22 F10 F11 F21:
+  parents_must_come_first: ['if parent == carrier]', 'if parent == carrier and (carrier == link or k > carrier)]']
   tree_ignored: ['if settings.second and "link_parents" in rollout:', 'if False:']
   only_one_link_deep: ['for carrier in found:', 'for carrier in found[:1]:']
   handle_does_not_stand_for_its_door: ['for k in riders(rollout, link, sources)', 'for k in [link]']

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, Arrays, series, sketch, updated
+from pytest_arthoi.conformance.sketch import (
+    DOOR,
+    OPEN_CLOSE,
+    Arrays,
+    moved,
+    series,
+    sketch,
+    updated,
+)
 from pytest_arthoi.protocols.final.cases.common import verdict
 from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
@@ -90,6 +98,10 @@ def _base() -> Iterator[Case]:
         yield added("F20", "skipped without the arrays", unknown, passes, strict)
     carried = updated(rollout, ref_object_root_pos=rollout["object_root_pos"])
     yield added("F20", "the reference may move the base", carried, passes, strict)
+    fails = verdict("success_a", "object_root") | verdict("success_b", "object_root")
+    for axis in (0, 2):
+        pushed = moved(sketch(), "object_root_pos", (slice(None), axis), 0.25)
+        yield added("F20", "every direction counts", pushed, fails, strict)
 
 
 def _order() -> Iterator[Case]:

@@ -37,6 +37,7 @@ def cases() -> Iterator[Case]:
 
 def _final() -> Iterator[Case]:
     both_ways = "0 0 .25 .5 .75 1*4 0 -1*4"
+    in_two_steps = "0 0 .25 .5*4 .75 1*3"
     for name, rollout, error, shortfall in (
         ("short of the goal", sketch(error="0*9 -.25"), 0.25, 0.25),
         ("past the goal is not short of it", sketch(error="0*9 .5"), 0.5, 0),
@@ -44,6 +45,7 @@ def _final() -> Iterator[Case]:
         ("only the last frame counts", sketch(RAMP, error=-0.25), 0.25, 0.25),
         ("a share of the range", sketch(_SMALL, error="0*9 -.25"), 0.5, 0.5),
         ("a share of the range", sketch(both_ways, error="0*13 .5"), 0.25, 0.25),
+        ("a share of the range", sketch(in_two_steps, error="0*10 -.25"), 0.25, 0.25),
         ("the last phase gives the direction", sketch(OPEN_CLOSE, error="0*13 .25"), 0.25, 0.25),
         ("the last phase gives the direction", sketch(_CLOSING, error="0*9 -.25"), 0.25, 0),
         ("the worst joint", sketch(_TWO, error={"door": -0.25, "lid": -0.25}), 0.5, 0.5),

@@ -67,6 +67,7 @@ def _stalls() -> Iterator[Case]:
     one_phase: dict[str, Any] = {"ref_phases": [[0, 1, 5]], "force": 0}
     adjoining = sketch("0 1 2 1.5 1", q=0, force=0, ref_phases=[[0, 0, 2], [0, 2, 4]])
     lid_loose = sketch(TWO_JOINTS, q={"door": 0}, required=_OWN_HANDS)
+    in_turn = sketch({"door": DOOR, "lid": "0*7 1*3"}, q={"door": 0, "lid": 0}, force=0)
     for name, rollout, seconds in (
         ("a door that is let go stalls", stuck, 0.5),
         ("a door that is let go stalls", updated(stuck, fps=20.0), 0.25),
@@ -77,10 +78,12 @@ def _stalls() -> Iterator[Case]:
         ("each phase has its direction", sketch(OPEN_CLOSE, force=0), 0),
         ("a door that has arrived need not follow", sketch(q=0.90625, force=0), 0),
         ("a door that has arrived need not follow", sketch(q=0.875, force=0), 0.5),
+        ("a door that falls back has not arrived", sketch(q="0 0 1 1 0", force=0), 0.2),
         ("the reference must move", sketch("0 0 .5*3 1*5", q=0, **one_phase), 0.2),
         ("the reference must move", sketch("0 0 .5*3 1*5", q="0*4 -.25", **one_phase), 0.2),
         ("a stall on its own link", lid_loose, 0),
         ("a stall of any joint", sketch(TWO_JOINTS, q={"door": 0, "lid": 0}, force=0), 0.5),
+        ("stalls of two joints make one run", in_turn, 0.7),
         ("a slow reference moves too", sketch("0 0 .125 .25 .375 .5*5", q=0, force=0), 0.5),
         ("two phases may share a frame", adjoining, 0.3),
         ("a speed needs two frames", sketch(RAMP, q=0, force=0, valid_frames=1), 0),
@@ -114,6 +117,7 @@ def _handles() -> Iterator[Case]:
         ("a link on a handle is a target too", _on("grip", "grip"), 1),
         ("a handle stands for its door", _on("door", "handle"), 1),
         ("a handle stands for its door", _on("door handle", "grip"), 1),
+        ("a link may come before its parent", _on("door", "handle", link_parents=[-1, 0, 3, 1]), 1),
         ("a door does not stand for its handle", _on("handle", "door"), 0),
         (
             "a handle on the base is no target",
