@@ -1,4 +1,4 @@
-"""Score 256 environments at once, from a batched log: pip install pytest-arthoi"""
+"""Score 256 environments at once, from a batched log."""
 
 import mujoco
 import numpy as np

@@ -1,4 +1,4 @@
-"""A study of Meta-World's drawer: pip install pytest-arthoi metaworld"""
+"""A study of Meta-World's drawer. It also needs: pip install metaworld"""
 
 import gymnasium as gym
 from metaworld.policies import SawyerDrawerOpenV3Policy

@@ -1,4 +1,4 @@
-"""A study of robosuite's latch door: pip install pytest-arthoi robosuite==1.5.2 mujoco==3.3.0"""
+"""A study of robosuite's latch door. It also needs: pip install robosuite==1.5.2 mujoco==3.3.0"""
 
 import numpy as np
 import robosuite

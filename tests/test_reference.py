@@ -34,6 +34,16 @@ def test_every_option_figure_and_setting_is_described(pages):
     assert [row for row in rows if row.count(" | ") == 2 and row.endswith("|  |")] == []
 
 
+def test_the_help_shows_each_commands_whole_summary(arthoi):
+    listed = arthoi("--help").out.partition("Commands:")[2].strip().splitlines()
+    assert len(listed) >= 13 and [line for line in listed if line.endswith("...")] == []
+
+
+def test_the_api_lists_each_name_once(pages):
+    names = re.findall(r"^## `(\w+)`", pages["api"], re.MULTILINE)
+    assert sorted(names) == sorted(set(names))
+
+
 def test_every_argument_at_the_root_is_described(pages):
     functions = filter(
         inspect.isfunction, (getattr(pytest_arthoi, x) for x in pytest_arthoi.__all__)

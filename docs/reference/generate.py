@@ -27,11 +27,8 @@ from pytest_arthoi.rollout.format.spec import SIZES
 
 HERE = Path(__file__).parent
 DOTTED = """
-    study.StudyOptions study.result.StudyResult report.tables.write_study study.audit.run_audit
-    study.audit.AuditOptions study.audit.Function study.audit.Audit report.audit_page.write_audit
-    report.view.write_view report.view.write_flip_view
-    simulation.example_study.simulate_study strategies.examples
-    study.controls.run_controls
+    study.StudyOptions study.audit.AuditOptions study.audit.Function study.audit.Audit
+    report.view.write_flip_view simulation.example_study.simulate_study strategies.examples
     strategies.rollouts strategies.protocols rollout.humantracker.importer.import_exports
     humanscore.checkpoint.load_model humanscore.column.entries_of humanscore.column.score_entries
 """

@@ -37,7 +37,7 @@ def evaluate_batch(
         The records. An environment that cannot be scored is `invalid`, and counts as a failure.
 
     Raises:
-        RolloutError: The arrays are no batch, or all environments are refused for one reason.
+        RolloutError: The arrays are not a batch, or all environments are refused for one reason.
         ProtocolError: The protocol cannot be used.
     """
     loaded = load_protocol(protocol)

@@ -128,7 +128,7 @@ class LineProcess:
             return json.loads(line)
         except ValueError:
             raise CallFailed(
-                f"printed {line.decode(errors='replace').strip()!r:.200}, which is no line of "
+                f"printed {line.decode(errors='replace').strip()!r:.200}, which is not a line of "
                 "JSON; write logs to standard error"
             ) from None
 

@@ -26,7 +26,8 @@ def _options(
 ) -> None:
     """Score, study and audit rollouts of simulated humanoids.
 
-    Exit status: 0 done (whatever the verdict), 1 a check failed, 2 unusable input.
+    The exit status is 0 when a command is done, also if the rollout failed. It is 1 if a check
+    failed, and 2 if the input cannot be used.
     """
 
 

@@ -175,5 +175,5 @@ class Check:
     def run(self, trial: Trial) -> None:
         """Return, or raise `CheckFailed` or `CheckSkipped`."""
         if not self.applies_to(trial.evaluator):
-            raise CheckSkipped("this is no check of this evaluator")
+            raise CheckSkipped("this does not check this evaluator")
         self.test(trial)

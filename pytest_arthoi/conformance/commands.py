@@ -40,7 +40,7 @@ class Command:
         with contextlib.chdir(folder):
             if shutil.which(program := self._words[0]) is None:
                 raise ArthoiError(
-                    f"evaluator command {line!r}: {program} is no program that can be run"
+                    f"evaluator command {line!r}: {program} is not a program that can be run"
                 )
         self.long_lived, self._folder = bool(absent), folder
         self._process: LineProcess | None = None

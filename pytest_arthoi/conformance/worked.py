@@ -43,7 +43,7 @@ def _run_all(variants: list[Case], trial: Trial) -> None:
 def _run(case: Case, trial: Trial) -> None:
     """Return, or raise `CheckFailed` or `CheckSkipped`."""
     if case.built_in_only and not trial.evaluator.built_in:
-        raise CheckSkipped("only the built-in engine owes this")
+        raise CheckSkipped("only the built-in engine must pass this")
     if case.needs_extra:
         raise CheckSkipped(f"this case needs pip install 'pytest-arthoi[{case.needs_extra}]'")
     if fields := [f"metrics.{s}" for s in case.sections.split()] or case.expect:

@@ -19,7 +19,7 @@ class ContactGapSettings(Model):
 
 
 def _mean_mm(distances_m: Floats) -> float | None:
-    """A penetration is no gap. One "far" leaves the mean unknown: without it, it would flatter."""
+    """A penetration counts as a distance of 0. If a distance is +inf, the mean is null."""
     if np.isinf(distances_m).any():
         return None
     return scaled(mean(np.maximum(distances_m, 0)), 1000)

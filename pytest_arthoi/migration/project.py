@@ -204,7 +204,7 @@ class Project:
             if self.file.is_relative_to(place):
                 raise ArthoiError(f"{where} holds the gate file; list only the files of the code")
             if not (files := sources.files_under(listed, place)):
-                raise ArthoiError(f"{where} is no file, and holds none; restore it or correct this")
+                raise ArthoiError(f"{where} is absent or empty; restore it or correct the path")
             found |= files
             if place.suffix == ".py":
                 script = sources.script_at(listed.replace("\\", "/"), self.folder)
@@ -221,5 +221,5 @@ class Project:
                     yield row, json.loads(file.read_bytes())
                 except (OSError, ValueError, RecursionError) as error:
                     raise ArthoiError(
-                        f"{from_here(file)}: is no stored verdict: {error}; restore it"
+                        f"{from_here(file)}: is not a stored verdict: {error}; restore it"
                     ) from None

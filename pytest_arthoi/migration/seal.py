@@ -77,7 +77,7 @@ def _unseal(lock: Lock) -> None:
     ]:
         raise NotMet(
             f"These private rollouts have changed or gone since they were unsealed:"
-            f"{listing(changed)}\nA second try after seeing the first is no held-out result.",
+            f"{listing(changed)}\nA second run is not held out once you have seen the first.",
             "restore those files. To report a new run, add it to the manifest as a new method",
         )
     if not here:

@@ -78,7 +78,7 @@ def _write(
     model: StrPath | None,
 ) -> list[Record]:
     if model is not None and not Path(model).is_file():
-        raise ArthoiError(f"{model}: is no file; give the object's URDF or MJCF file")
+        raise ArthoiError(f"{model}: is not a file; give the object's URDF or MJCF file")
     protocols = {label: load_protocol(source) for label, source in sources.items()}
     keep = SCENE_ARRAYS.union(*(protocol.arrays for protocol in protocols.values()))
     arrays = read_rollout(rollout, keep=keep, layout=layout, urdf=urdf)

@@ -86,7 +86,7 @@ def _no_archive(path: StrPath) -> str:
         return "is a single array (.npy)"
     if start.startswith((b"\x80", npy.MAGIC_PREFIX)):
         return f"is a pickle, {_NO_PICKLE}"
-    return "is no .npz archive"
+    return "is not an .npz archive"
 
 
 class Archive:

@@ -123,7 +123,7 @@ def _parse(content: bytes, path: str) -> Task:
         raise RolloutError(f"{path}: its links form a loop: {', '.join(error.args[1])}") from None
     except (ValueError, LookupError) as error:
         cause = " ".join(str(error).split())
-        raise RolloutError(f"{path}: is no valid URDF or MJCF file: {cause}") from None
+        raise RolloutError(f"{path}: is not a valid URDF or MJCF file: {cause}") from None
     joints = {name: Joint(kind, [link.name]) for link, name, kind in moving}
     for _, welded in joints.values():
         for name in welded:  # grows as it is walked

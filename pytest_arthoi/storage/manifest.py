@@ -50,7 +50,7 @@ def _json_cells(text: str, decoder: json.JSONDecoder) -> dict[str, str]:
     except (ValueError, RecursionError):
         pairs = None
     if not isinstance(pairs, tuple):
-        raise ValueError("is no JSON object; JSON Lines has one {…} per line")
+        raise ValueError("is not a JSON object; JSON Lines has one {…} per line")
     cells, columns = {}, column_names(tuple(key for key, _ in pairs), FORM)
     for column, (_, value) in zip(columns, pairs, strict=True):
         if _SURROGATE.search(f"{column}{value}"):

@@ -75,7 +75,9 @@ def read_lines(path: StrPath, form: Form) -> list[str]:
     except OSError as error:
         raise ArthoiError(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise ArthoiError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from None
+        raise ArthoiError(
+            f"{path}: is not UTF-8 text; save it as CSV UTF-8, or give the path of {form.name}"
+        ) from None
 
 
 def parse_csv(lines: Sequence[str], form: Form, path: StrPath) -> Sheet:

@@ -32,7 +32,7 @@ class StudyOptions(TypedDict, total=False):
     seeds: Iterable[object]
     """The planned seeds, or `"listed"`. It is needed if the numbers of seeds differ."""
     sampling_unit: SamplingUnit | None
-    """What an interval resamples: `object`, `case` or `seed`. The protocol has the default."""
+    """What counts as independent: `object`, `case` or `seed`. The protocol has the default."""
     layout: "LayoutSource | None"
     """Reads files with other key names: a layout's path or its content."""
     diagnostics: bool
@@ -46,7 +46,7 @@ class StudyOptions(TypedDict, total=False):
     unseal: bool
     """Score the private rows too. It needs a matching lock, which records it."""
     gate: StrPath | None
-    """The migration gate's file. By default, `gate.yaml` beside the manifest."""
+    """The migration gate's file. Default: `gate.yaml` beside the manifest, here, or above."""
     progress: Progress | None
     """Is called with the number of files done, and the number of all."""
 

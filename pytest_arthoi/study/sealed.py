@@ -35,7 +35,7 @@ def status_of(study: Request, gate: StrPath | None) -> str:
     manifest. For `study.unseal` the lock records the unsealing, or this raises `ArthoiError`.
     """
     if gate is not None and not Path(gate).is_file():
-        raise ArthoiError(f"{gate}: is no file; `arthoi gate init` writes one")
+        raise ArthoiError(f"{gate}: is not a file; `arthoi gate init` writes one")
     beside = Path(study.manifest).with_name(_GATE_FILE)
     places = [beside, Path(_GATE_FILE), *(x / _GATE_FILE for x in beside.resolve().parents)]
     file = Path(gate or next(filter(os.path.exists, places), beside))

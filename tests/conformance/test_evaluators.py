@@ -76,7 +76,7 @@ def test_a_function_that_cannot_be_loaded_is_one_line(project, spec, words):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("no-such-program {rollout} {protocol}", "no program"),
+        ("no-such-program {rollout} {protocol}", "not a program"),
         ("python {rollout}", "lacks {protocol}"),
         ("python '{rollout} {protocol}", "No closing quotation"),
     ],
@@ -191,7 +191,7 @@ def test_a_long_lived_command_answers_and_refuses_in_one_process():
     ("code", "limit_s", "words"),
     [
         ("raise SystemExit('usage')", 30, "status 1: usage. A command without {rollout} and"),
-        ("print('loading'); input()", 30, "'loading', which is no line of JSON; write logs to"),
+        ("print('loading'); input()", 30, "'loading', which is not a line of JSON; write logs to"),
         ("input(); input()", 0.1, "hung"),
     ],
 )

@@ -240,7 +240,7 @@ UNREADABLE = {
     "is a pickle,": _numpy(np.save, {"fps": Trap()}),
     "holds a pickle": _numpy(np.savez, {"fps": Trap()}),
     "single array": _numpy(np.save, np.zeros(3)),
-    "no .npz archive": b"frame,x,y\n",
+    "not an .npz archive": b"frame,x,y\n",
     "Is a directory": "folder",
     "No such file": None,
 }

@@ -38,7 +38,7 @@ def test_unusable_input_is_status_2_and_writes_nothing(arthoi, tmp_path):
         (["door_opn", "--out", out], "valid: door_"),
         (["absent.yaml", "--out", out], "no such file"),
         ([bad, "--out", out], "mine.yaml: premises: unknown body 'tail'"),
-        (["door_open"], "give one of"),
+        (["door_open"], "add --out DIR"),
         (["door_open", "--study", out], "give one of"),
     ]:
         result = arthoi("simulate", *arguments)

@@ -362,7 +362,7 @@ def test_the_protocol_sets_the_statistics(tmp_path):
     [
         ({"baseline": "c"}, "valid: a, b"),
         ({"jobs": 0}, "1 or more"),
-        ({"gate": "no.yaml"}, "no file"),
+        ({"gate": "no.yaml"}, "not a file"),
     ],
 )
 def test_bad_options_are_refused(tmp_path, options, message):

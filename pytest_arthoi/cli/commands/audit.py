@@ -45,7 +45,7 @@ def audit(
     new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "final_metrics_v1",
     jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
 ) -> None:
-    """Show which verdicts would change if you switched evaluators, and why.
+    """Show which verdicts change if you switch evaluators, and why.
 
     Only visible rows are opened. Exit status 1 means that a side refused a rollout.
     """

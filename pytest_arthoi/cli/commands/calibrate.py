@@ -26,7 +26,7 @@ def calibrate(
     rollouts: Annotated[int, typer.Option(min=1, help="How many rollouts to show.")] = 60,
     seed: Annotated[int, typer.Option(help="The seed of the random sample.")] = 0,
 ) -> None:
-    """Compare a protocol's verdicts with what people see in the replays.
+    """Compare a protocol's verdicts with people's ratings.
 
     Without --ratings, write pages that show no method and no verdict, for raters to mark. With
     --ratings, report how often each limit agrees with the raters, and name the best change. The

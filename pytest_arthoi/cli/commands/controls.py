@@ -32,10 +32,10 @@ def controls(
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
 ) -> None:
-    """Test a protocol on your own cases, with rollouts whose right verdict is known.
+    """Test a protocol on your own cases.
 
-    Only visible rows are opened. Exit status 1 means that a verdict is wrong, or that a case
-    could not be tested.
+    It derives rollouts whose right verdict is known from each visible case. Exit status 1 means
+    that a verdict is wrong, or that a case could not be tested.
     """
     from pytest_arthoi.cli.progress_bar import progress_bar
     from pytest_arthoi.errors import ArthoiError

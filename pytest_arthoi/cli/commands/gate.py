@@ -32,9 +32,9 @@ def exit_if_not_met() -> Iterator[None]:
 
 
 def status(context: typer.Context, gate: GateOption = DEFAULT_GATE) -> None:
-    """Show the eight conditions for switching your default protocol, and the next step.
+    """Show the conditions for switching your default protocol.
 
-    The exit status is 1 until all eight are met.
+    It also shows the next step. The exit status is 1 until all eight conditions are met.
     """
     if context.invoked_subcommand:
         if gate != DEFAULT_GATE:

@@ -18,7 +18,10 @@ def inspect(
     draft: Annotated[Path | None, typer.Option(help="Save the drafted layout here.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
-    """List a file's arrays, the protocols that it can serve, and what looks wrong with it."""
+    """List a file's arrays, and check them for faults.
+
+    It also lists the protocols that can score the file, and drafts a layout if one is needed.
+    """
     from pytest_arthoi.inspection import describe_inspection, inspect_rollout
     from pytest_arthoi.storage.files import write_text
 

@@ -19,9 +19,7 @@ def lock(
     ] = None,
     afresh: Annotated[
         bool,
-        typer.Option(
-            "--afresh", help="Before unsealing: allow other references and records than the locked."
-        ),
+        typer.Option("--afresh", help="Before unsealing: accept changed references and records."),
     ] = False,
     accept_figures: Annotated[
         str,
@@ -31,10 +29,10 @@ def lock(
     ] = "",
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """Check G1 to G6, then record the protocol, the data and the code in gate.lock.
+    """Lock the protocol, the data and the code, in gate.lock.
 
-    Run it again after you add a method, or upgrade pytest-arthoi. Exit status 1 means that a
-    check failed, and that nothing was written.
+    The conditions G1 to G6 of `arthoi gate` must be met. Run it again after you add a method, or
+    upgrade pytest-arthoi. Exit status 1 means that a check failed, and that nothing was written.
     """
     from pytest_arthoi.migration.locking import write_lock
     from pytest_arthoi.migration.project import Project

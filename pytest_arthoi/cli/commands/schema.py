@@ -11,7 +11,7 @@ def schema(
     name: Annotated[str, typer.Argument(help="protocol, layout, scenario or record.")],
     out: Annotated[Path | None, typer.Option(help="Write it to this file.")] = None,
 ) -> None:
-    """Print the JSON Schema of a file format, with which editors check and complete it."""
+    """Print the JSON Schema of a file format, for your editor."""
     from pytest_arthoi.schemas import json_schema
     from pytest_arthoi.storage.files import json_text
     from pytest_arthoi.storage.publishing import json_kind, publish_file

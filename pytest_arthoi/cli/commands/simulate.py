@@ -39,6 +39,8 @@ def simulate(
         _one(scenario, out, video)
     elif study and not for_scenario and not show_list:
         _study(study, small, jobs or -1)
+    elif scenario and not out and not for_study and not show_list:
+        raise ArthoiError("add --out DIR, the folder in which to write the rollout")
     else:
         raise ArthoiError(
             "give one of: SCENARIO --out DIR [--video]; --study DIR [--small] [--jobs N]; --list"

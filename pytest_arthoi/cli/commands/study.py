@@ -23,7 +23,7 @@ def study(
     ] = None,
     sampling_unit: Annotated[
         Literal["object", "case", "seed"] | None,
-        typer.Option(help="What an interval resamples. Default: the protocol's, or else object."),
+        typer.Option(help="What counts as independent. Default: the protocol's, or else object."),
     ] = None,
     layout: Annotated[
         Path | None, typer.Option(help="A layout for files with other key names.")
@@ -44,10 +44,16 @@ def study(
         bool, typer.Option("--unseal", help="Score the private rows too. The lock records it.")
     ] = False,
     gate: Annotated[
-        Path | None, typer.Option(help="The gate's file. Default: gate.yaml beside the manifest.")
+        Path | None,
+        typer.Option(
+            help="The gate's file. Default: gate.yaml beside the manifest, here, or above."
+        ),
     ] = None,
 ) -> None:
-    """Turn a manifest of rollouts into a paper's tables, with confidence intervals."""
+    """Score many rollouts, and write a paper's tables.
+
+    Exit status 1 means that a rollout is invalid. The tables are still written.
+    """
     from pytest_arthoi.cli.progress_bar import progress_bar
     from pytest_arthoi.report.record_text import source_of
     from pytest_arthoi.report.tables import ranking_tables, study_tables, write_study

@@ -25,7 +25,7 @@ def view(
         Path | None, typer.Option(help="The page. Default: the rollout's name with .html, here.")
     ] = None,
 ) -> None:
-    """Write a page that replays one rollout and shows why it passed or failed."""
+    """Write a page that replays a rollout and explains its verdict."""
     from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.report.record_text import describe_verdict
     from pytest_arthoi.report.view import write_flip_view, write_view

@@ -85,7 +85,7 @@ def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
             "Rankings across protocols",
             "Each method's rank, and its figure by intention to treat. Equal figures share a rank. "
             "An error has none if the method ran under two thirds as many frames as another. "
-            f"A rank is no test: see the intervals of the headline figures. {notes}",
+            f"A rank is not a test: see the intervals of the headline figures. {notes}",
             ["Protocol", "Evidence", "Figure", *methods],
             ranks,
         ),

@@ -198,4 +198,4 @@ def _compile(path: StrPath, *, shapes: bool) -> mujoco.MjModel:
     try:
         return keep_awake(compiled_model(path, shapes=shapes))
     except ValueError as cause:
-        raise RolloutError(f"is no MuJoCo model: {' '.join(str(cause).split())}") from None
+        raise RolloutError(f"is not a MuJoCo model: {' '.join(str(cause).split())}") from None

@@ -28,7 +28,7 @@ def read_ratings(sources: Iterable[StrPath], clips: Container[str]) -> Ratings:
             if not rater:
                 raise ArthoiError(f"{where}: has no rater; name one in every row")
             if clip not in clips:
-                raise ArthoiError(f"{where}: {clip!r} is no clip of these pages; check --out")
+                raise ArthoiError(f"{where}: {clip!r} is not a clip of these pages; check --out")
             if (done := flag_of(word)) is None and word.lower() not in ("unsure", ""):
                 raise ArthoiError(
                     f"{where}: {unknown_name('answer', word, ('yes', 'no', 'unsure'))}"

@@ -162,7 +162,7 @@ def test_ratings_survive_a_spreadsheet(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ("a,c9,yes", "line 2: 'c9' is no clip"),
+        ("a,c9,yes", "line 2: 'c9' is not a clip"),
         ("a,c1,maybe", "line 2: unknown answer 'maybe'"),
         ("a,c1,yes\na,c1,no", "line 3: a gave c1 the opposite answer"),
         (",c1,yes", "line 2: has no rater"),
