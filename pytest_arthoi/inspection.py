@@ -20,7 +20,7 @@ from pytest_arthoi.rollout.layout.draft import TODO, draft_layout, draft_text
 from pytest_arthoi.rollout.layout.form import Episodes
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.lookalikes import meaning_of
-from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import cause_of, naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
@@ -90,7 +90,7 @@ def _read(
             rollout, lag_frames = mapped.rollout(), mapped.places.form.lag_frames
             rollout, doubts = Checks(rollout, mapped.stated_units).report(rollout, lag_frames)
     except RolloutError as error:
-        result.problem = str(error).removeprefix(f"{result.file}: ")
+        result.problem = cause_of(error, result.file)
         return None
     refusals = (doubt for doubt in doubts if not doubt.mended)
     result.problem = next((str(DoubtError(doubt)) for doubt in refusals), None)

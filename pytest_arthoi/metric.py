@@ -14,7 +14,8 @@ from pytest_arthoi.engine.verdicts import Verdict, decide, skipped_gates
 from pytest_arthoi.errors import MetricError, RolloutError, unknown_name
 from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.format import ARRAYS
-from pytest_arthoi.rollout.reader import RolloutSource, named, read_rollout
+from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
+from pytest_arthoi.rollout.sources import named
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 

@@ -1,5 +1,6 @@
 """Find a protocol by name, path or content, and validate it once."""
 
+import copyreg
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -75,11 +76,20 @@ def load_protocols(
 
 
 @lru_cache(maxsize=128)
-def restored(config: str, diagnostics: bool, final: bool) -> Protocol:
+def _unpickled(config: str, diagnostics: bool, final: bool) -> Protocol:
     """Return the protocol that was pickled as these values."""
     if final:
         return _from_json(config).variant(diagnostics=diagnostics, final=True)
     return load_protocol(_from_json(config), diagnostics=diagnostics)
+
+
+def _pickled(protocol: Protocol) -> tuple[Any, ...]:
+    """A protocol reaches a worker as plain data: pydantic's generic models do not pickle."""
+    config = json.dumps(protocol.config)
+    return _unpickled, (config, protocol.diagnostics, protocol.status == "final")
+
+
+copyreg.pickle(Protocol, _pickled)
 
 
 def _plain(value: Any) -> Any:

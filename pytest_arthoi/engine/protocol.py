@@ -128,12 +128,6 @@ class Protocol:
         values: dict[str, Any] = json.loads(json.dumps(self._stated.meaning(self._meant)))
         return values
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Reach a worker as plain data: pydantic's generic models do not pickle by name."""
-        from pytest_arthoi.engine.loading import restored
-
-        return restored, (self._config, self.diagnostics, self.status == "final")
-
     def __repr__(self) -> str:
         return f"<Protocol {self.name} {self.signature} ({self.status})>"
 

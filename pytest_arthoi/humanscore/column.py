@@ -13,7 +13,7 @@ from pytest_arthoi.humanscore.tokens import Tokens, feature_dim, join
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS, TOKENS
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export, read_frames
-from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
 
 

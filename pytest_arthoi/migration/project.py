@@ -43,11 +43,6 @@ def from_here(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def cause_of(error: Exception, file: Path) -> str:
-    """Return an error's message without the file's name in front."""
-    return str(error).removeprefix(f"{file}: ")
-
-
 class Project:
     """Paths in the gate file start from its own folder, so the whole can be moved."""
 

@@ -9,8 +9,9 @@ from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.project import Project, cause_of, listing
+from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.rollout.reader import read_reference
+from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.manifest import seed_key
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row

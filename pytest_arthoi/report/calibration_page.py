@@ -15,7 +15,8 @@ from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data
 from pytest_arthoi.report.sentences import limit_words
 from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.thinning import kept_frames
-from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of

@@ -20,7 +20,8 @@ from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data, shown_frames
 from pytest_arthoi.report.skeleton import body_of
 from pytest_arthoi.report.thinning import kept_frames
 from pytest_arthoi.report.timeline import MOST_LANES, Plot
-from pytest_arthoi.rollout.reader import RolloutSource, naming, read_rollout
+from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import page_kind, publish_file

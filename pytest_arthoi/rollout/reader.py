@@ -1,8 +1,7 @@
 """Read a rollout from a file or from memory."""
 
 import os
-from collections.abc import Collection, Container, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Container, Mapping
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -13,31 +12,13 @@ from pytest_arthoi.rollout.axes import OF_THE_REFERENCE
 from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.lookalikes import alarm_of, meaning_of
-from pytest_arthoi.rollout.sources import DATA_SETS, as_array, check_size, label_of
+from pytest_arthoi.rollout.sources import DATA_SETS, as_array, check_size, label_of, named
 from pytest_arthoi.rollout.sources import RolloutSource as RolloutSource
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
-
-
-def named(source: RolloutSource, error: RolloutError) -> RolloutError:
-    """Return the error with the file's name in front."""
-    return RolloutError(f"{label_of(source)}: {error}")
-
-
-@contextmanager
-def naming(source: RolloutSource) -> Iterator[None]:
-    """Put the file's name in front of any `RolloutError` from the block."""
-    try:
-        yield
-    except RolloutError as error:
-        raise named(source, error) from None
-    except MemoryLackError:
-        raise
-    except MemoryError:
-        raise MemoryLackError(label_of(source)) from None
 
 
 def read_rollout(

@@ -1,13 +1,14 @@
 """Where arrays come from: an `.npz` file, or a mapping in memory. Both answer the same calls."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import MemoryLackError, RolloutError
 from pytest_arthoi.rollout.archive import Header
 from pytest_arthoi.storage.files import StrPath
 
@@ -74,3 +75,26 @@ def check_size(headers: Mapping[str, Header], limit_bytes: float) -> None:
 def label_of(source: object) -> str:
     """Return what a message calls a rollout."""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "rollout"
+
+
+def named(source: RolloutSource, error: RolloutError) -> RolloutError:
+    """Return the error with the file's name in front."""
+    return RolloutError(f"{label_of(source)}: {error}")
+
+
+@contextmanager
+def naming(source: RolloutSource) -> Iterator[None]:
+    """Put the file's name in front of any `RolloutError` from the block."""
+    try:
+        yield
+    except RolloutError as error:
+        raise named(source, error) from None
+    except MemoryLackError:
+        raise
+    except MemoryError:
+        raise MemoryLackError(label_of(source)) from None
+
+
+def cause_of(error: Exception, file: StrPath) -> str:
+    """Return an error's message without the file's name in front."""
+    return str(error).removeprefix(f"{file}: ")

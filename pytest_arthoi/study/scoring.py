@@ -13,6 +13,7 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, MetricError, RolloutError
 from pytest_arthoi.metric import Record, Shared, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.study.cache import ENGINE, running_code
 from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
@@ -99,8 +100,8 @@ def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
                 _evaluate(path, job.protocols, job.layout, job.follower), figures, strict=True
             )
             scored.append([_pack(*result, own, path) for result, own in results])
-        except RolloutError as error:
-            scored.append(_cause(error, path))
+        except RolloutError as error:  # No output holds the study's absolute path.
+            scored.append(cause_of(error, path))
         except MetricError as error:
             raise MetricError(f"{path}: {error}") from error.__cause__
         except MemoryError:  # The machine failed, not the method.
@@ -141,17 +142,12 @@ def _evaluate(
     return [(result, reference) for result in records_of(rollout, protocols, then)]
 
 
-def _cause(error: RolloutError, path: str) -> str:
-    """Leave the absolute path out: the outputs do not depend on where the study lies."""
-    return str(error).removeprefix(f"{path}: ")
-
-
 def _pack(
     result: Record | RolloutError, reference: bytes, paths: Sequence[str], file: str
 ) -> bytes:
     """The checksum, the head, the numbers, the record: a rerun need not parse the last."""
     if isinstance(result, RolloutError):
-        return reference + f"{encode(Head(_cause(result, file)))}\n".encode()
+        return reference + f"{encode(Head(cause_of(result, file)))}\n".encode()
     gates = result["gates"].get(result["protocol"]["primary"] or "", ())
     reason, failed, value = result["failure_reason"], None, math.nan
     for gate in gates:

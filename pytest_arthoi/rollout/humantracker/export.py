@@ -12,7 +12,7 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES, MAX_FRAMES
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS, STATE
-from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.config import Model, validate
 from pytest_arthoi.storage.files import StrPath

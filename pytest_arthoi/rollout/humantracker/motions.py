@@ -12,7 +12,7 @@ from pydantic import ConfigDict, model_validator
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.humantracker.export import Blocks, Entry, locate, parse_json, read_frames
-from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.values import first_bad_row
 from pytest_arthoi.storage.config import Model, validate
 

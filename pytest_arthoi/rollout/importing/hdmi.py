@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Archive
-from pytest_arthoi.rollout.reader import naming
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.config import read_yaml
 from pytest_arthoi.storage.files import StrPath

@@ -25,8 +25,8 @@ from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.form import LayoutForm
 from pytest_arthoi.rollout.layout.mapped import Arrays, Mapped
 from pytest_arthoi.rollout.layout.reading import open_mapped
-from pytest_arthoi.rollout.reader import naming, read_rollout
-from pytest_arthoi.rollout.sources import RolloutSource
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.sources import RolloutSource, naming
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.config import validate
 from pytest_arthoi.storage.files import StrPath, whole_file

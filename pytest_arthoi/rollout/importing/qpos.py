@@ -13,11 +13,11 @@ from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout import Layout
 from pytest_arthoi.rollout.layout.files import File, Files
 from pytest_arthoi.rollout.layout.mapped import Arrays
-from pytest_arthoi.rollout.reader import naming
 from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.resolving import keep_awake
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.task_model import compiled_model, is_saved_model
 from pytest_arthoi.rollout.task_tree import link_parents
 from pytest_arthoi.rollout.values import normalise

@@ -10,8 +10,7 @@ from pytest_arthoi.rollout.layout.form import Environments, LayoutForm
 from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.places import Places
-from pytest_arthoi.rollout.reader import naming
-from pytest_arthoi.rollout.sources import RolloutSource, label_of
+from pytest_arthoi.rollout.sources import RolloutSource, label_of, naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.files import StrPath
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.axes import NAMED_BY
-from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.recorder.reference import AXES, marked_joints
-from pytest_arthoi.rollout.sources import RolloutSource
+from pytest_arthoi.rollout.sources import RolloutSource, naming
 
 
 def reference_from(

@@ -14,7 +14,8 @@ from pytest_arthoi.engine.verdicts import decide
 from pytest_arthoi.errors import ProtocolError, RolloutError
 from pytest_arthoi.metric import Record, build_record, evaluate, measure
 from pytest_arthoi.metric_base import Metric
-from pytest_arthoi.rollout.reader import naming, read_rollout
+from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
 from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds

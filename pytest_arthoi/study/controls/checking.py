@@ -8,6 +8,7 @@ from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError, unknown_name
 from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.rollout.reader import read_reference, read_rollout
+from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.audit.sides import Function
@@ -115,7 +116,7 @@ def _of_case(
                 seen.append(rollout)
             done.add(row.condition)
         except RolloutError as error:
-            problem = str(error).removeprefix(f"{row.file}: ")
+            problem = cause_of(error, row.file)
             problems.append(CaseResult(row.case, row, {}, problem=problem))
     if not seen:  # A file that is there says more than one that is absent.
         yield max(problems, key=lambda each: each.row.path.is_file())
