@@ -5,8 +5,8 @@ import random
 import pytest
 
 from pytest_arthoi import ArthoiError
-from pytest_arthoi.rollout.importing.manifest import read_rows, write_rows
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.rollout.importing.listed_rows import read_rows, write_rows
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.storage.sheets import Form, csv_text, read_csv
 
 FORM = Form("a list", ("name", "note"), max_mib=1)

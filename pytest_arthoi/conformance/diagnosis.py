@@ -11,11 +11,11 @@ from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance import profile as sources
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
-from pytest_arthoi.conformance.commands import protocol_text
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import close, differences
 from pytest_arthoi.conformance.evaluators import Foreign, npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
+from pytest_arthoi.conformance.programs import protocol_text
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
 from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.engine.record import AnyRecord

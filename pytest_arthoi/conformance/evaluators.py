@@ -21,7 +21,7 @@ from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung, Refused
 from pytest_arthoi.calling.function import TIME_LIMIT_S
 from pytest_arthoi.calling.worker_main import called
 from pytest_arthoi.conformance.cases import Config
-from pytest_arthoi.conformance.commands import Command
+from pytest_arthoi.conformance.programs import Command
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import evaluate

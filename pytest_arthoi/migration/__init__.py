@@ -6,11 +6,11 @@
 | `conditions` | G1 to G8, as one table |
 | `approvals`, `review` | G1 and G2: what people approve, and what they are shown first |
 | `contact` | G3 |
-| `audit`, `acceptances`, `evaluator` | G4: the flips, and the team's own evaluator |
+| `old_side`, `acceptances`, `evaluator` | G4: the flips, and the team's own evaluator |
 | `design`, `aggregator` | G5 and G6: the team's manifest, and its own aggregator |
-| `state`, `references`, `match`, `backend` | G7 and G8: what is locked, and whether it holds |
+| `state`, `locked_tasks`, `match`, `backend` | G7 and G8: what is locked, and if it holds |
 | `history`, `locking`, `seal` | writing the lock: locking and unsealing |
 | `stamps`, `upgrade` | what a release said of the rollouts, and whether the next says the same |
-| `calling`, `probe`, `sources`, `hashes` | running a team's code, and hashing its files |
+| `team_code`, `probe`, `sources`, `team_files` | running a team's code, and hashing its files |
 | `version1` | what approvals and acceptances of the first release still stand for |
 """

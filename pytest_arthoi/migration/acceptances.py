@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.migration import version1
-from pytest_arthoi.migration.audit import audit_command, audit_of
 from pytest_arthoi.migration.editing import editing
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.hashes import hash_of_arrays
+from pytest_arthoi.migration.old_side import audit_command, audit_of
 from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.team_files import hash_of_arrays
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Scores

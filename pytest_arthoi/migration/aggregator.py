@@ -17,9 +17,9 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.metric import Record
 from pytest_arthoi.metric_base.settings import UNIT_OF
-from pytest_arthoi.migration.calling import running
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.team_code import running
 from pytest_arthoi.storage.sheets import csv_text
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.summary import settings_of

@@ -16,9 +16,9 @@ from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.metric import evaluate
-from pytest_arthoi.migration.calling import running
 from pytest_arthoi.migration.gate_file import NO_BACKEND, NotMet
 from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.team_code import running
 from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.study.notes import counted

@@ -11,9 +11,9 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.conditions import BEFORE_THE_LOCK, report
 from pytest_arthoi.migration.editing import change
 from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.locked_tasks import OF_SEED, new_references, scored_rows, task_of
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
-from pytest_arthoi.migration.references import OF_SEED, new_references, scored_rows, task_of
 from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.state import additions, changes
 from pytest_arthoi.migration.upgrade import compare

@@ -9,8 +9,8 @@ from functools import cached_property
 from pytest_arthoi.engine.lock_file import Entry, State, read_history
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import GATE_FILE, NotMet
+from pytest_arthoi.migration.locked_tasks import new_references, scored_rows
 from pytest_arthoi.migration.project import Project, listing
-from pytest_arthoi.migration.references import new_references, scored_rows
 from pytest_arthoi.migration.state import (
     VISIBLE_ROLLOUTS,
     additions,

@@ -6,12 +6,12 @@ from pytest_arthoi.engine.lock_file import Entry, hash_of
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration import approvals
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.hashes import hash_of_arrays, hash_of_file
 from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, listing
-from pytest_arthoi.migration.references import new_references
 from pytest_arthoi.migration.stamps import locked_records, results_of
+from pytest_arthoi.migration.team_files import hash_of_arrays, hash_of_file
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.sealed import Request
 

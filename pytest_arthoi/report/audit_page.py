@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record, Shared
-from pytest_arthoi.report.commands import Word, path_from, view_options
 from pytest_arthoi.report.judgement import Judgement
-from pytest_arthoi.report.models import Models
+from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render
 from pytest_arthoi.report.record_text import amount, describe_protocol
 from pytest_arthoi.report.replays import Replay, list_name, write_replay, write_replays
 from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.sentences import gate_cells
 from pytest_arthoi.report.tables.formats import printable
+from pytest_arthoi.report.view_command import Word, path_from, view_options
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json

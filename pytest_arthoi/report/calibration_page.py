@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.report.models import Models
+from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render, script_json
 from pytest_arthoi.report.record_text import amount, describe_protocol
 from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data

@@ -10,7 +10,7 @@ from tabulate import tabulate
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.metric import header_of
 from pytest_arthoi.report.judgement import Judgement
-from pytest_arthoi.report.models import Models
+from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render, script_json, write_assets
 from pytest_arthoi.report.record_text import describe_protocol
 from pytest_arthoi.report.tables.formats import printable

@@ -20,7 +20,7 @@ from pytest_arthoi.metrics.goal import Goal
 from pytest_arthoi.metrics.handling import Handling
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
-from pytest_arthoi.report.contact_plot import contact_plot
+from pytest_arthoi.report.contact_lanes import contact_plot
 from pytest_arthoi.report.moments import frames_against, timed_run
 from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import shown_frames

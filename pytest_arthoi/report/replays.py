@@ -11,11 +11,11 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Shared, read_by
 from pytest_arthoi.parallel import in_batches
-from pytest_arthoi.report.commands import Word
 from pytest_arthoi.report.judgement import Judgement
 from pytest_arthoi.report.page import script_json, write_assets
 from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.view import judge_for_page, rollout_page
+from pytest_arthoi.report.view_command import Word
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.hashes import digest, hash_of_source

@@ -8,8 +8,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from pytest_arthoi.report.commands import path_from, view_options
-from pytest_arthoi.report.models import Models, stated_model
+from pytest_arthoi.report.model_column import Models, stated_model
 from pytest_arthoi.report.page import packed, render
 from pytest_arthoi.report.record_text import describe_protocol
 from pytest_arthoi.report.replays import Replay, list_name, write_replays
@@ -20,6 +19,7 @@ from pytest_arthoi.report.tables.formats import shortened
 from pytest_arthoi.report.tables.protocols import ranking_tables
 from pytest_arthoi.report.tables.study import study_tables
 from pytest_arthoi.report.tables.table import Figure, Table, text_of
+from pytest_arthoi.report.view_command import path_from, view_options
 from pytest_arthoi.storage.files import StrPath, write_text
 from pytest_arthoi.storage.publishing import save
 from pytest_arthoi.study.manifest import read_manifest

@@ -12,7 +12,7 @@ from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import Record, Shared, build_record, measure
 from pytest_arthoi.metrics.contact import Contact
-from pytest_arthoi.report.contact_plot import contact_parts
+from pytest_arthoi.report.contact_lanes import contact_parts
 from pytest_arthoi.report.judgement import Judgement, judgement_of
 from pytest_arthoi.report.page import packed, render
 from pytest_arthoi.report.plots import rollout_plots

@@ -9,7 +9,7 @@ import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.rollout.recorder.names import Array
-from pytest_arthoi.simulation.checks import Claim
+from pytest_arthoi.simulation.claims import Claim
 from pytest_arthoi.simulation.stage import Stage
 
 TOUCH_N = 0.5

@@ -9,8 +9,8 @@ from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.registry import SCENES
 from pytest_arthoi.simulation.bottle import Bottle
 from pytest_arthoi.simulation.cabinet import Cabinet
-from pytest_arthoi.simulation.checks import Claim
-from pytest_arthoi.simulation.checks import Expectation as Expectation
+from pytest_arthoi.simulation.claims import Claim
+from pytest_arthoi.simulation.claims import Expectation as Expectation
 from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Reference, Script
 from pytest_arthoi.simulation.stage import Scene
 from pytest_arthoi.storage.config import Model, read_yaml, validate

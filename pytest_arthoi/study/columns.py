@@ -10,7 +10,7 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
-from pytest_arthoi.storage.manifest import COSTS
+from pytest_arthoi.storage.manifest_cells import COSTS
 from pytest_arthoi.study.extensions import Better, trait_of
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.runner import Scores

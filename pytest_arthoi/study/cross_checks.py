@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.hashes import digest
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.references import Reference, compared_arrays

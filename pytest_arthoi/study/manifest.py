@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.manifest import COLUMNS, COSTS, REQUIRED, read_cells, seed_key
+from pytest_arthoi.storage.manifest_cells import COLUMNS, COSTS, REQUIRED, read_cells, seed_key
 from pytest_arthoi.storage.sheets import flag_of
 
 DEFAULT_CONDITION = "default"

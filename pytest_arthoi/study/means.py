@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pytest_arthoi.intervals import Intervals, Method, intervals
 from pytest_arthoi.intervals.planning import units_needed
 from pytest_arthoi.intervals.resampling import Floats, Totals
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.manifest import Row
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.schedule import unequal_seeds
 

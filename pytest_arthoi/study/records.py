@@ -8,7 +8,7 @@ from typing import Any
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import RECORD_VERSION
 from pytest_arthoi.intervals.resampling import Floats
-from pytest_arthoi.storage.manifest import COLUMNS
+from pytest_arthoi.storage.manifest_cells import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing
 from pytest_arthoi.study.extensions import extra_columns
 from pytest_arthoi.study.runner import Scores

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 
 LISTED = "listed"

@@ -12,9 +12,9 @@ import yaml
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.engine import lock_file
-from pytest_arthoi.migration.hashes import hash_of_file
 from pytest_arthoi.migration.project import Project
 from pytest_arthoi.migration.sources import imported_by, module_of
+from pytest_arthoi.migration.team_files import hash_of_file
 from pytest_arthoi.storage import hashes
 from pytest_arthoi.study import run_study
 from tests.migration import team

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol
 from pytest_arthoi.conformance.scenarios.expectations import judge
-from pytest_arthoi.simulation.checks import Bound
+from pytest_arthoi.simulation.claims import Bound
 from pytest_arthoi.simulation.scenario import find_scenario, load_scenario, shipped_scenarios
 from pytest_arthoi.storage.files import shipped
 

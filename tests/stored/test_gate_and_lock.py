@@ -8,8 +8,8 @@ import pytest
 from pytest_arthoi import load_protocol
 from pytest_arthoi.engine.lock_file import read_history
 from pytest_arthoi.migration import approvals
-from pytest_arthoi.migration.hashes import hash_of_file
 from pytest_arthoi.migration.project import Project
+from pytest_arthoi.migration.team_files import hash_of_file
 
 V1, V2 = (Path(__file__).with_name(name) for name in ("v1", "v2"))
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.reading_options import LayoutOption, UrdfOption
+from pytest_arthoi.cli.options import LayoutOption, UrdfOption
 from pytest_arthoi.errors import ArthoiError
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.importing import (
+from pytest_arthoi.cli.log_import import (
     Case,
     Condition,
     Logs,
@@ -17,7 +17,7 @@ from pytest_arthoi.cli.importing import (
     Seed,
     run_import,
 )
-from pytest_arthoi.cli.reading_options import UrdfOption
+from pytest_arthoi.cli.options import UrdfOption
 
 
 def batched(

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.importing import (
+from pytest_arthoi.cli.log_import import (
     Condition,
     Method,
     Replace,
     Seed,
     run_import,
 )
-from pytest_arthoi.cli.reading_options import LayoutOption
+from pytest_arthoi.cli.options import LayoutOption
 from pytest_arthoi.errors import ArthoiError
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.importing import (
+from pytest_arthoi.cli.log_import import (
     Case,
     Condition,
     Logs,
@@ -16,7 +16,7 @@ from pytest_arthoi.cli.importing import (
     Seed,
     run_import,
 )
-from pytest_arthoi.cli.reading_options import LayoutOption
+from pytest_arthoi.cli.options import LayoutOption
 
 
 def mujoco(

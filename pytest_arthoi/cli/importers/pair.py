@@ -1,6 +1,6 @@
 """`arthoi import pair`"""
 
-from pytest_arthoi.cli.importing import (
+from pytest_arthoi.cli.log_import import (
     Case,
     Condition,
     Logs,
@@ -12,7 +12,7 @@ from pytest_arthoi.cli.importing import (
     Seed,
     run_import,
 )
-from pytest_arthoi.cli.reading_options import LayoutOption, UrdfOption
+from pytest_arthoi.cli.options import LayoutOption, UrdfOption
 
 
 def pair(

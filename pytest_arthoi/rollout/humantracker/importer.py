@@ -17,7 +17,7 @@ from pytest_arthoi.rollout.humantracker.export import Entry, read_export
 from pytest_arthoi.rollout.humantracker.motions import Motion, motion_of, read_motion_list
 from pytest_arthoi.rollout.humantracker.robot import Robot, load_robot
 from pytest_arthoi.rollout.humantracker.rows import plan_rows, rollout_file
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row
+from pytest_arthoi.rollout.importing.listed_rows import MANIFEST, Row
 from pytest_arthoi.rollout.importing.staging import Change, importing_into, rows_in
 from pytest_arthoi.storage.files import StrPath
 

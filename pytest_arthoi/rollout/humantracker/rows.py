@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from pytest_arthoi.rollout.importing.manifest import COLUMNS, Row, file_name
+from pytest_arthoi.rollout.importing.listed_rows import COLUMNS, Row, file_name
 
 Run: TypeAlias = tuple[str, str]
 """A method and a seed."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row, read_rows, write_rows
+from pytest_arthoi.rollout.importing.listed_rows import MANIFEST, Row, read_rows, write_rows
 from pytest_arthoi.storage.drafts import drafting, move_in, settled
 
 _WAIT_S = 600

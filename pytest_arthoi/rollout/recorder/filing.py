@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.importing.folder import Destination, write_rollouts
-from pytest_arthoi.rollout.importing.manifest import MANIFEST, Row
+from pytest_arthoi.rollout.importing.listed_rows import MANIFEST, Row
 from pytest_arthoi.rollout.importing.staging import rows_in
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.rollout.reader import read_reference
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.storage.manifest import seed_key
+from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.references import Reference

@@ -5,7 +5,7 @@ from typing import TypeAlias
 from urllib.parse import quote
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.storage.manifest import FORM
+from pytest_arthoi.storage.manifest_cells import FORM
 from pytest_arthoi.storage.sheets import Sheet, csv_text, read_csv
 
 Row: TypeAlias = dict[str, str]
