@@ -62,6 +62,16 @@ class Condition(Model):
         """The name of the comparison that is stated."""
         return next(name for name in COMPARISONS if getattr(self, name) is not None)
 
+    @property
+    def is_upper(self) -> bool:
+        """Whether the value must stay under the limit."""
+        return self.comparison in ("at_most", "below")
+
+    @property
+    def is_lower(self) -> bool:
+        """Whether the value must stay over the limit."""
+        return self.comparison in ("at_least", "above")
+
     @cached_property
     def per_type(self) -> bool:
         """Whether the limit depends on the motion type."""
@@ -161,6 +171,6 @@ class Gate(Condition):
         """Whether this is a first or a persistent violation: one that nothing later can undo."""
         if self.reduce in ("ever", "always"):
             return self.equals is (self.reduce == "always")
-        if self.comparison in ("at_most", "below"):
+        if self.is_upper:
             return self.reduce in ("largest", "longest_run_seconds")
         return self.reduce == "smallest"

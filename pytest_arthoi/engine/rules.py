@@ -50,7 +50,7 @@ class Rule:
         if motion_type is None and (gate.frames or gate).per_type:
             self.by_type = {each: Rule(gate, each) for each in ("revolute", "prismatic")}
         self._holds, self._limit = COMPARISONS[gate.comparison], gate.limit(motion_type)
-        self._wants_many = gate.comparison in ("at_least", "above")
+        self._wants_many = gate.is_lower
         self._marks, unit = None, resolved(quantity.unit, motion_type)
         if gate.frames:
             self._marks = COMPARISONS[gate.frames.comparison]

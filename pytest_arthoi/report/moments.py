@@ -44,7 +44,7 @@ _NEVER = (("ever", True), ("always", False))
 def frames_against(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Flags:
     """Return the frames of a gate's signal that count against the gate."""
     holds: Flags = (gate.frames or gate).holds(values, measurements.motion_type)
-    against = holds if gate.frames and not _wants_more(gate) else ~holds
+    against = holds if gate.frames and not gate.is_lower else ~holds
     return against & _judged(gate, values, measurements)
 
 
@@ -72,13 +72,13 @@ def deciding_frames(gate: Gate, measurements: Measurements) -> Span | None:
     if gate.reduce == "last":
         return (int(judged[-1]),) * 2
     against = frames_against(gate, values, measurements)
-    if gate.reduce == "final_run_seconds" and _wants_more(gate):
+    if gate.reduce == "final_run_seconds" and gate.is_lower:
         return runs(against)[-1] if against.any() else None
     if gate.frames:
         return timed_run(gate, values, measurements) or _longest(against)
     if values.dtype == bool:
         return runs(against)[0] if against.any() else None
-    least = gate.reduce == "smallest" or (gate.reduce == "mean" and _wants_more(gate))
+    least = gate.reduce == "smallest" or (gate.reduce == "mean" and gate.is_lower)
     return (int(judged[(np.argmin if least else np.argmax)(values[judged])]),) * 2
 
 
@@ -86,10 +86,6 @@ def _judged(gate: Gate, values: NDArray[Any], measurements: Measurements) -> Fla
     """The frames that the gate does not spare."""
     frames, scheduled = np.arange(len(values)), measurements.rollout.scheduled_frames
     return (frames >= gate.spare_first) & (frames < scheduled - gate.spare_last)
-
-
-def _wants_more(gate: Gate) -> bool:
-    return gate.comparison in ("at_least", "above")
 
 
 def _longest(flags: Flags) -> Span | None:

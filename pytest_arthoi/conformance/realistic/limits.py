@@ -4,55 +4,28 @@ A record shows a signal such as the error per frame only through a verdict. So t
 just beyond what the rollout measures, and then one after another just short of it.
 """
 
-import copy
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.engine.gates import Condition, Gate
-from pytest_arthoi.errors import ProtocolError
+from pytest_arthoi.engine.gates import Gate
+from pytest_arthoi.engine.limit_keys import (
+    Key,
+    KeyPath,
+    Place,
+    leaves,
+    limit_keys,
+    with_value,
+    with_values,
+)
 from pytest_arthoi.metric import evaluate
-from pytest_arthoi.metric_base.settings import MotionType
 from pytest_arthoi.metrics.utils.runs import run_lengths
-
-Key: TypeAlias = tuple[str | int, ...]
-"""The place of a value in a protocol's file, below `metrics`."""
-Slot: TypeAlias = tuple[str, int, bool]
-"""A verdict, one of its gates, and whether the limit is that which marks the gate's frames."""
-
-_NOT_THE_EVALUATORS = ("schema_version", "aggregation", "paper", "clauses", "evidence")
-
-
-def leaves(config: Config) -> dict[Key, Any]:
-    """Return each setting of a protocol by its place."""
-
-    def below(value: Any, key: Key) -> Iterator[tuple[Key, Any]]:
-        if isinstance(value, dict | list):
-            for name, entry in value.items() if isinstance(value, dict) else enumerate(value):
-                if key or name not in _NOT_THE_EVALUATORS:
-                    yield from below(entry, (*key, name))
-        else:
-            yield key, value
-
-    return dict(below(config["metrics"], ()))
-
-
-def with_values(config: Config, values: Mapping[Key, Any]) -> Config:
-    """Return a copy of the protocol with these values."""
-    config = copy.deepcopy(config)
-    for (*parents, last), value in values.items():
-        section = config["metrics"]
-        for parent in parents:
-            section = section[parent]
-        section[last] = value
-    return config
 
 
 def scaled(config: Config, factor: float, *names: str) -> Config:
@@ -62,15 +35,22 @@ def scaled(config: Config, factor: float, *names: str) -> Config:
 
 
 class _Source(NamedTuple):
-    """The setting that a limit comes from: limit = offset + slope × setting."""
+    """The key that a limit comes from, and the largest value that it may have."""
 
     key: Key
-    slope: float
-    offset: float
     largest: float
 
     def setting(self, limit: float) -> float:
-        return min(max(0.0, round((limit - self.offset) / self.slope, 9)), self.largest)
+        return min(max(0.0, self.key.value_for(limit)), self.largest)
+
+
+@lru_cache(maxsize=8)
+def sources(protocol: Protocol) -> dict[Place, _Source]:
+    """Return the source of each limit. A key that refuses the value 2 is a share."""
+    return {
+        place: _Source(key, np.inf if with_value(protocol, key.path, 2.0) else 1.0)
+        for place, key in limit_keys(protocol).items()
+    }
 
 
 def _gates(protocol: Protocol) -> Iterator[tuple[str, int, Gate]]:
@@ -79,41 +59,9 @@ def _gates(protocol: Protocol) -> Iterator[tuple[str, int, Gate]]:
             yield name, index, gate
 
 
-def _limits(protocol: Protocol, kind: MotionType) -> dict[Slot, Any]:
-    return {
-        (name, index, condition is not gate): condition.limit(kind)
-        for name, index, gate in _gates(protocol)
-        for condition in filter(None, (gate, gate.frames))
-    }
-
-
-@lru_cache(maxsize=8)
-def sources(protocol: Protocol, kind: MotionType) -> dict[Slot, _Source]:
-    """Find which setting gives which limit, by changing each and reading the gates again."""
-    config, limits, found = protocol.config, _limits(protocol, kind), {}
-    for key, value in leaves(config).items():
-        if type(value) not in (int, float):
-            continue
-        with suppress(ProtocolError):
-            other = value / 2 + 0.0123
-            changed = _limits(load_protocol(with_values(config, {key: other})), kind)
-            slots = [slot for slot in limits if changed.get(slot) != limits[slot]]
-            for slot in slots:
-                slope = round((changed[slot] - limits[slot]) / (other - value), 6)
-                found[slot] = _Source(key, slope, limits[slot] - slope * value, 1.0)
-            if slots:
-                load_protocol(with_values(config, {key: 2.0}))  # A share is refused here.
-                found |= {slot: found[slot]._replace(largest=np.inf) for slot in slots}
-    return found
-
-
 def _margin(value: float) -> float:
     """Far more than rounding, also in float32."""
     return 3e-5 + 1e-4 * abs(value)
-
-
-def _is_upper(condition: Condition) -> bool:
-    return condition.comparison in ("at_most", "below")
 
 
 def aimed(example: Example, protocol: Protocol) -> list[Config]:
@@ -124,32 +72,37 @@ def aimed(example: Example, protocol: Protocol) -> list[Config]:
     """
     measured, loaded = example.measured(), load_protocol(example.protocol)
     kind = measured.motion_type or "revolute"
-    source_of, marks = sources(protocol, kind), {}
+    source_of = {
+        (place.verdict, place.gate, place.per_frame): source
+        for place, source in sources(protocol).items()
+        if place.motion_type in (None, kind)
+    }
+    marks = {}
     for name, index, gate in _gates(loaded):
         source = source_of.get((name, index, True))
         signal = measured.value(gate.signal) if source else None
-        if source and gate.frames and not _is_upper(gate.frames) and signal is not None:
+        if source and gate.frames and not gate.frames.is_upper and signal is not None:
             runs = run_lengths(gate.frames.holds(signal, kind))
             if len(runs) and (length := runs.max()):
                 least = float(signal[runs.argmax() + 1 - length : runs.argmax() + 1].min())
-                marks[source.key] = source.setting(least - _margin(least))
+                marks[source.key.path] = source.setting(least - _margin(least))
     config = with_values(example.protocol, marks)
     results = evaluate(example.rollout, config)["gates"]
 
-    passing: dict[Key, float] = {}
-    failing: dict[str, list[tuple[Key, float]]] = {}
+    passing: dict[KeyPath, float] = {}
+    failing: dict[str, list[tuple[KeyPath, float]]] = {}
     for name, index, gate in _gates(loaded):
         source, value = source_of.get((name, index, False)), results[name][index]["value"]
         if source is None or value is None or abs(value) > 1e30:
             continue
         is_run = str(gate.reduce).endswith("run_seconds")
         room = (0.5 / measured.rollout.fps if is_run else _margin(value)) * (
-            1 if _is_upper(gate) else -1
+            1 if gate.is_upper else -1
         )
-        loosest = max if room * source.slope > 0 else min
+        loosest = max if room * source.key.slope > 0 else min
         setting = source.setting(value + room)
-        passing[source.key] = loosest(setting, passing.get(source.key, setting))
+        passing[source.key.path] = loosest(setting, passing.get(source.key.path, setting))
         if gate.reduce:
-            failing.setdefault(name, []).append((source.key, source.setting(value - room)))
+            failing.setdefault(name, []).append((source.key.path, source.setting(value - room)))
     steps = (dict(filter(None, step)) for step in zip_longest(*failing.values()))
     return [with_values(config, passing | step) for step in ({}, *steps)]

@@ -22,10 +22,11 @@ from pytest_arthoi.conformance.generate.examples import Example, rounding_could_
 from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.realistic import kinds
 from pytest_arthoi.conformance.realistic.agreement import plain_scene, settings_for, starting_point
-from pytest_arthoi.conformance.realistic.limits import leaves, sources, with_values
+from pytest_arthoi.conformance.realistic.limits import sources
 from pytest_arthoi.conformance.realistic.names import LISTS, renamed
 from pytest_arthoi.conformance.sketch import Arrays, cut, simulated, updated
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.limit_keys import leaves, with_values
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import evaluate
@@ -102,9 +103,7 @@ def _new_settings(protocol: Protocol) -> Calls:
     yield from (("only limits changed", example) for example in examples)
     for first in examples[:1]:
         record, config = evaluate(*first), first.protocol
-        limits = {
-            s.key for kind in ("revolute", "prismatic") for s in sources(start, kind).values()
-        }
+        limits = {source.key.path for source in sources(start).values()}
         options = {
             ".".join(map(str, key)): [with_values(config, {key: value * f}) for f in _FACTORS]
             for key, value in leaves(config).items()

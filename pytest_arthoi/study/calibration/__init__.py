@@ -2,5 +2,4 @@
 
 `clips` chooses what raters see, `ratings` reads what they saved, and `comparison` holds that
 against the verdicts, at the limits that `candidates` proposes, by the measures of `agreement`.
-`keys` finds the key of the protocol's file that sets each limit.
 """

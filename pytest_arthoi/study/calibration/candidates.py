@@ -1,16 +1,19 @@
 """Other values for each limit, and the same rollout at half its frame rate."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
+import yaml
 
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.limit_keys import Key, KeyPath, Place, limit_keys, with_value, with_values
 from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.metric_base.settings import resolved
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.calibration.keys import Key, Place, limit_keys, with_value
 
 _FACTORS = (0.25, 0.5, 0.75, 1.5, 2, 3, 4)
 _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -56,6 +59,17 @@ def thresholds(protocol: Protocol) -> Iterator[Threshold]:
             "current_setting": key.value,
         }
         yield Threshold(about, place, key, {v: each for v, each in edited.items() if each})
+
+
+def as_yaml(protocol: Protocol, path: KeyPath, value: float) -> str:
+    """Return the changed part of the file. Its last key is whole, so it can replace the old one."""
+    lists = [depth for depth, part in enumerate(path) if isinstance(part, int)]
+    above = ("metrics", *path[: lists[0] if lists else -1])
+    content: Any = with_values(protocol.config, {path: value})
+    content = reduce(getitem, above, content)
+    for key in reversed(above):
+        content = {key: content}
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=200)
 
 
 def at_half_rate(rollout: Rollout) -> dict[str, Any]:

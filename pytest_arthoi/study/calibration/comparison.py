@@ -18,9 +18,8 @@ from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
-from pytest_arthoi.study.calibration.candidates import Threshold, at_half_rate, thresholds
+from pytest_arthoi.study.calibration.candidates import Threshold, as_yaml, at_half_rate, thresholds
 from pytest_arthoi.study.calibration.clips import Clip, read_key
-from pytest_arthoi.study.calibration.keys import as_yaml
 from pytest_arthoi.study.calibration.ratings import read_ratings
 
 CALIBRATION_VERSION = 1

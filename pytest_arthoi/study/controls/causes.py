@@ -7,11 +7,11 @@ from operator import getitem
 from typing import Any
 
 from pytest_arthoi.engine import Protocol, load_protocol
+from pytest_arthoi.engine.limit_keys import Key, Place, limit_keys, with_value
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric import Record
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.calibration.keys import Key, Place, limit_keys, with_value
 from pytest_arthoi.study.controls.primary import primary_verdicts
 from pytest_arthoi.study.controls.task import Arrays, as_rollout
 
@@ -64,8 +64,8 @@ class Causes:
         for place, key in self._keys.items():
             gate = gates[place.gate]
             condition = gate.frames if gate.frames and place.per_frame else gate
-            downwards = condition.comparison in ("at_most", "below")
-            if place.per_frame and gate.comparison in ("at_most", "below"):
+            downwards = condition.is_upper
+            if place.per_frame and gate.is_upper:
                 downwards = not downwards  # These frames are the bad ones: mark more of them.
             end = 0 if downwards else 1 if key.limit < 1 else 10 * key.limit
             values = (key.value_for(end + (key.limit - end) * step) for step in _STEPS)

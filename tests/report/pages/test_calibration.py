@@ -6,11 +6,11 @@ import pytest
 import yaml
 
 from pytest_arthoi import ArthoiError, evaluate, load_protocol
+from pytest_arthoi.engine.limit_keys import limit_keys
 from pytest_arthoi.report.calibration_page import write_calibration, write_rating_pages
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
-from pytest_arthoi.study.calibration.candidates import at_half_rate
-from pytest_arthoi.study.calibration.keys import as_yaml, limit_keys
+from pytest_arthoi.study.calibration.candidates import as_yaml, at_half_rate
 from pytest_arthoi.study.calibration.ratings import read_ratings
 from tests.report.pages.rollouts import FINAL, RELEASED, falls, grip_lost, perfect, write_manifest
 from tests.rollout.samples import save

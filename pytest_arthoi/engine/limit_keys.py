@@ -1,21 +1,23 @@
-"""Find the key of a protocol's file that sets each limit, and write a change to it as YAML.
+"""Find the key of a protocol's file that sets each limit.
 
 A file may have a spelling of its own: `max_missing_ratio: 0.1` is the limit `coverage ≥ 0.9`. So
 each number of the file is moved a little, and the limits that move with it are its limits.
 """
 
-from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
+import copy
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-import yaml
-
-from pytest_arthoi.engine import Protocol, load_protocol
+from pytest_arthoi.engine.loading import load_protocol
+from pytest_arthoi.engine.protocol import Protocol
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric_base.settings import MotionType
 
 KeyPath: TypeAlias = tuple[str | int, ...]
+"""The place of a value in a protocol's file, below `metrics`."""
+
+_NO_SETTINGS = ("schema_version", "aggregation", "paper", "clauses", "evidence")
+"""No figure or verdict of a record depends on these."""
 
 
 class Place(NamedTuple):
@@ -39,7 +41,7 @@ class Key(NamedTuple):
     @property
     def name(self) -> str:
         """The path as text: `metrics.verdicts.task[0].below`."""
-        return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.path)[1:]
+        return "metrics" + "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.path)
 
     def value_for(self, limit: float) -> float:
         """Return the value of the key that gives this limit."""
@@ -51,7 +53,9 @@ class Key(NamedTuple):
 def limit_keys(protocol: Protocol) -> dict[Place, Key]:
     """Return each limit that the file states, with its key, the primary verdict's first."""
     limits, keys = _limits(protocol), dict[Place, Key]()
-    for path, value in _numbers(protocol.config):
+    for path, value in leaves(protocol.config).items():
+        if type(value) not in (int, float):
+            continue
         step = -value / 8 or 0.125
         if (moved := with_value(protocol, path, value + step)) is None:
             continue
@@ -65,33 +69,34 @@ def limit_keys(protocol: Protocol) -> dict[Place, Key]:
 def with_value(protocol: Protocol, path: KeyPath, value: float) -> Protocol | None:
     """Return the protocol with one number changed, or None if its file may not have that value."""
     try:
-        return load_protocol(_changed(protocol.config, path, value))
+        return load_protocol(with_values(protocol.config, {path: value}))
     except ProtocolError:
         return None
 
 
-def as_yaml(protocol: Protocol, path: KeyPath, value: float) -> str:
-    """Return the changed part of the file. Its last key is whole, so it can replace the old one."""
-    lists = [depth for depth, part in enumerate(path) if isinstance(part, int)]
-    above = path[: lists[0] if lists else -1]
-    content = reduce(getitem, above, _changed(protocol.config, path, value))
-    for key in reversed(above):
-        content = {key: content}
-    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=200)
+def leaves(config: dict[str, Any]) -> dict[KeyPath, Any]:
+    """Return each setting of a protocol by its place."""
+
+    def below(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
+        if isinstance(value, dict | list):
+            for name, entry in value.items() if isinstance(value, dict) else enumerate(value):
+                if key or name not in _NO_SETTINGS:
+                    yield from below(entry, (*key, name))
+        else:
+            yield key, value
+
+    return dict(below(config["metrics"], ()))
 
 
-def _changed(config: Any, path: KeyPath, value: float) -> Any:
-    reduce(getitem, path[:-1], config)[path[-1]] = value
+def with_values(config: dict[str, Any], values: Mapping[KeyPath, Any]) -> dict[str, Any]:
+    """Return a copy of the protocol with these values."""
+    config = copy.deepcopy(config)
+    for (*parents, last), value in values.items():
+        section = config["metrics"]
+        for parent in parents:
+            section = section[parent]
+        section[last] = value
     return config
-
-
-def _numbers(content: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, float]]:
-    if isinstance(content, dict | list):
-        for key, inner in content.items() if isinstance(content, dict) else enumerate(content):
-            if key != "aggregation":  # It has many numbers, and no verdict reads them.
-                yield from _numbers(inner, (*path, key))
-    elif isinstance(content, int | float) and not isinstance(content, bool):
-        yield path, content
 
 
 def _limits(protocol: Protocol) -> dict[Place, float]:
@@ -101,7 +106,6 @@ def _limits(protocol: Protocol) -> dict[Place, float]:
         for index, gate in enumerate(protocol.verdicts[verdict] or ()):
             for condition in filter(None, (gate.frames, gate)):
                 for kind in types if condition.per_type else [None]:
-                    found[Place(verdict, index, condition is not gate, kind)] = condition.limit(
-                        kind
-                    )
+                    place = Place(verdict, index, condition is not gate, kind)
+                    found[place] = condition.limit(kind)
     return found
