@@ -6,10 +6,6 @@ from contextlib import closing, contextmanager
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
-    # Half of the time went to processes that no test needs: spare ones, and the address bar's.
-    *("--renderer-process-limit=1", "--disable-software-rasterizer"),
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
-    "RenderDocument,PaintHolding,OptimizationHints,MediaRouter,Translate",
 ]
 
 

@@ -11,6 +11,8 @@ from tests.report.pages.chromium import launch
 from tests.report.pages.firefox import launch_firefox
 from tests.report.pages.rollouts import FINAL
 
+SCREEN = {"width": 1360, "height": 800}
+
 
 def require(program, module, package):
     if not shutil.which(program) or not find_spec(module):
@@ -26,41 +28,43 @@ def firefox(tmp_path):
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests.
-def browser():
+def window():
+    """One tab for a module's tests, as starting one costs more than most tests. And its faults."""
     require("chromium", "playwright", "chromium")
-    with launch() as running:
-        yield running
+    faults, local = [], ("file:", "data:", "blob:")
+    with launch() as browser:
+        context = browser.new_context(viewport=SCREEN, offline=True)
+        context.set_default_timeout(20_000)
+        context.on("weberror", lambda error: faults.append(error.error.stack))
+        context.on(
+            "console", lambda said: said.type in ("error", "warning") and faults.append(said.text)
+        )
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        context.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+        yield context.new_page(), faults
 
 
 @pytest.fixture
-def open_page(browser):
-    context = browser.new_context(viewport={"width": 1360, "height": 800}, offline=True)
-    context.set_default_timeout(20_000)
-    faults, local = [], ("file:", "data:", "blob:")
-
-    def tab():
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on(
-            "console", lambda said: said.type in ("error", "warning") and faults.append(said.text)
-        )
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
-        return page
-
-    first = tab()
+def open_page(window):
+    first, faults = window
 
     def go(target, *, new_tab=False, phone=False):
         """Open a path, or an address as text."""
-        page = tab() if new_tab else first
+        page = first.context.new_page() if new_tab else first
         if phone:
             page.set_viewport_size({"width": 390, "height": 700})
         page.goto(target if isinstance(target, str) else target.as_uri())
         return page
 
     yield go
-    context.close()
-    assert faults == []
+    for page in first.context.pages[1:]:
+        page.close()
+    if first.url.startswith("file:"):
+        first.evaluate("localStorage.clear(); sessionStorage.clear(); name = ''")
+    first.goto("about:blank")
+    first.set_viewport_size(SCREEN)
+    found, faults[:] = faults.copy(), []
+    assert found == []
 
 
 @pytest.fixture
