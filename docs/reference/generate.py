@@ -269,7 +269,8 @@ def arrays() -> Iterator[str]:
     yield table("Protocol,Arrays", ((f"`{p.name}`", codes(p.required)) for p in loaded))
 
 
-def command(words: str, spec: Any) -> Iterator[str]:
+def command(words: str, spec: Any, shown: dict[str, str]) -> Iterator[str]:
+    """Yield a command's section. `shown` has the first command with each table of arguments."""
     yield f"## `{words}`"
     yield from prose(spec.help or "")
     rows = []
@@ -280,16 +281,17 @@ def command(words: str, spec: Any) -> Iterator[str]:
         has_default = each.default not in (None, "", False) or type(each.default) is int
         default = f"`{each.default}`" if has_default and not each.required else ""
         rows.append((codes(names), "required" if each.required else default, each.help))
-    yield table("Argument,Default,Meaning", rows)
+    first = shown.setdefault(text := table("Argument,Default,Meaning", rows), words)
+    yield f"It has the arguments of `{first}`." if text and first != words else text
     if hasattr(spec, "list_commands"):
         for name in IMPORTERS.built_in if words == "arthoi import" else spec.list_commands(None):
             if not (inner := spec.get_command(None, name)).hidden:
-                yield from command(f"{words} {name}", inner)
+                yield from command(f"{words} {name}", inner, shown)
 
 
 def commands() -> Iterator[str]:
     yield "# Commands and options"
-    yield from command("arthoi", typer.main.get_command(cli.application()))
+    yield from command("arthoi", typer.main.get_command(cli.application()), {})
     options, keys = [], {}
     group = SimpleNamespace(addoption=lambda name, **rest: options.append((name, rest)))
     parser = SimpleNamespace(
