@@ -59,8 +59,8 @@ FILES = {
         "`performance`": "simulation.script:Performance",
         "`hands.right`, `hands.left`": "simulation.script:Hand",
         "`edits`": "simulation.script:Edits",
-        "An entry of `premises`": "simulation.checks:Claim",
-        "An entry of `expect`": "simulation.checks:Expectation",
+        "An entry of `premises`": "simulation.claims:Claim",
+        "An entry of `expect`": "simulation.claims:Expectation",
     },
     "Protocol": {
         "`metrics`": "engine.gate_form:GateForm",

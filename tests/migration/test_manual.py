@@ -40,11 +40,11 @@ def page(name):
     return (DOCS / f"{name}.md").read_text("utf-8")
 
 
-def test_the_audit_and_the_view(follow, capsys):
+def test_the_audit_and_the_view(follow):
     follow(page("audit"))
-    assert (
-        str(json.loads(Path("audit/audit.json").read_text())["matrix"]) in capsys.readouterr().out
-    )
+    audit = json.loads(Path("audit/audit.json").read_text())
+    assert sum(audit["matrix"].values()) == 48
+    assert [key for key in audit if f"`{key}`" not in page("audit")] == []
     follow(page("pages"))
     assert "Contact is missing" in Path("grip_loss.html").read_text("utf-8")
 
