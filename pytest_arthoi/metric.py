@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
-from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.measurements import Measurements, Shared
 from pytest_arthoi.engine.record import RECORD_VERSION, ProtocolHeader
 from pytest_arthoi.engine.record import Record as Record
 from pytest_arthoi.engine.verdicts import Verdict, decide, skipped_gates
 from pytest_arthoi.errors import MetricError, RolloutError, unknown_name
-from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
 from pytest_arthoi.rollout.sources import named
@@ -71,10 +70,6 @@ def evaluate_many(
     arrays = read_rollout(rollout, keep=read_by(*loaded), layout=layout, urdf=urdf)
     results = records_of(arrays, loaded)
     return [named(rollout, each) if isinstance(each, RolloutError) else each for each in results]
-
-
-Shared: TypeAlias = dict[tuple[str, int], Metric | None]
-"""The metrics of one rollout, which protocols with equal settings share."""
 
 
 def records_of(

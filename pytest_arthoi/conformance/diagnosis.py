@@ -22,6 +22,7 @@ from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.joints import Joints
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
 from pytest_arthoi.storage.files import whole_file, write_text
 
@@ -203,7 +204,7 @@ def saved(
         detail = f"{failure.detail}\nin a new process, the evaluator answers this call otherwise"
         failure = CheckFailed([STATE], detail, trial.protocol)
     folder = trial.failures_dir / trial.protocol.name / name
-    rollout, protocol = folder / "common_rollout.npz", folder / "protocol.yaml"
+    rollout, protocol = folder / ROLLOUT_FILE, folder / "protocol.yaml"
     try:
         with whole_file(rollout) as stream:
             stream.write(npz_bytes(given[0]))

@@ -25,6 +25,7 @@ from pytest_arthoi.conformance.programs import Command
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import evaluate
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.reader import RolloutSource
 
 __all__ = [
@@ -127,7 +128,7 @@ class Foreign(Evaluator):
         self, folder: Path, content: bytes, config: Config, modified_ns: int | None = None
     ) -> AnyRecord:
         """Save a rollout's file in this folder and call the code, whatever it was asked before."""
-        path = folder / "common_rollout.npz"
+        path = folder / ROLLOUT_FILE
         path.write_bytes(content)
         if modified_ns:
             os.utime(path, ns=(modified_ns, modified_ns))

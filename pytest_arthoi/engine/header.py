@@ -6,27 +6,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from pytest_arthoi.engine.evidence import Evidence
 from pytest_arthoi.metric_base.settings import Grid, PerType, Threshold
-from pytest_arthoi.storage.config import Model
+from pytest_arthoi.storage.config import Model, versions_up_to
 
 SCHEMA_VERSION = 2
-
-
-def versions_up_to(newest: int) -> BeforeValidator:
-    """Return the check of a file's `schema_version`."""
-
-    def known(version: Any) -> Any:
-        if type(version) is not int:
-            raise ValueError(
-                f"found {version!r}, expected a number such as {newest}, with no quotes"
-            )
-        if not 1 <= version <= newest:
-            expected = " or ".join(map(str, range(1, newest + 1)))
-            raise ValueError(
-                f"found {version}, expected {expected}; a newer file needs a newer pytest-arthoi"
-            )
-        return version
-
-    return BeforeValidator(known)
 
 
 def _not_final(status: Any) -> Any:

@@ -5,7 +5,6 @@ It is read here, because a backend may pass the lock as its protocol. `migration
 
 import hashlib
 import json
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, TypeAlias
@@ -15,8 +14,9 @@ from pydantic import Field
 from pytest_arthoi.engine.protocol import Protocol
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.storage.config import Model, validate
+from pytest_arthoi.storage.dotted import nested
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.hashes import hash_of_source, source_files
+from pytest_arthoi.storage.hashes import hash_of_data, hash_of_source, source_files
 
 LOCK_VERSION: Final = 2
 
@@ -127,9 +127,8 @@ def read_history(file: StrPath) -> list[Entry]:
 
 def hash_of(value: Any) -> str:
     """Stand for plain data, or for bytes. The `h` keeps YAML from reading `1e5…` as a number."""
-    if not isinstance(value, bytes):
-        value = json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
-    return f"h{hashlib.sha256(value).hexdigest()[:16]}"
+    whole = hashlib.sha256(value).hexdigest() if isinstance(value, bytes) else hash_of_data(value)
+    return f"h{whole[:16]}"
 
 
 def hash_of_engine(protocol: Protocol) -> str:
@@ -140,24 +139,3 @@ def hash_of_engine(protocol: Protocol) -> str:
 @cache
 def _own_code() -> bytes:
     return hash_of_source(source_files(but=_MAKES_NO_FIGURE))
-
-
-def flattened(value: Any, path: str = "") -> dict[str, Any]:
-    """Return nested data by dotted paths. A list of mappings is numbered from 0."""
-    if isinstance(value, list | tuple):
-        value = dict(enumerate(value)) if value and isinstance(value[0], dict) else list(value)
-    if not isinstance(value, dict):
-        return {path: value}
-    inner = (flattened(each, f"{path}.{key}" if path else key) for key, each in value.items())
-    return {key: each for part in inner for key, each in part.items()}
-
-
-def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the nested mappings that dotted paths describe."""
-    whole: dict[str, Any] = {}
-    for path, value in flat.items():
-        place, (*sections, name) = whole, path.split(".")
-        for section in sections:
-            place = place.setdefault(section, {})
-        place[name] = value
-    return whole

@@ -1,7 +1,7 @@
 """All atomic results of one rollout under one protocol, each computed once and only on request."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.engine.record import GateResult
@@ -15,6 +15,8 @@ from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.storage.config import Model
 
 M = TypeVar("M", bound=Metric)
+Shared: TypeAlias = dict[tuple[str, int], Metric | None]
+"""The metrics of one rollout, which protocols with equal settings share."""
 
 
 class Configured(NamedTuple):
@@ -36,7 +38,7 @@ class Measurements:
         self,
         rollout: Arrays,
         configured: Mapping[type[Metric], Configured],
-        shared: dict[tuple[str, int], Metric | None],
+        shared: Shared,
     ) -> None:
         self.rollout, self._configured, self.shared = rollout, configured, shared
         self.applied: dict[Rule, GateResult] = {}

@@ -1,6 +1,5 @@
 """A protocol ready to run: which metrics, with which settings, on which arrays."""
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -22,6 +21,7 @@ from pytest_arthoi.engine.rules import Rule
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric_base import Metric
 from pytest_arthoi.storage.config import Model, validate
+from pytest_arthoi.storage.hashes import hash_of_data
 
 
 def _not_by_frame(gates: Sequence[Gate] | None) -> str | None:
@@ -73,7 +73,7 @@ class Protocol:
         self.report: dict[type[Metric], list[str]] = {}
         """The figures of the record, by metric."""
 
-        self.signature = self._sign(stated)
+        self.signature = hash_of_data(stated.meaning(self._meant))[:12]
         """A hash of its settings in twelve hex digits, to quote beside a result (C4)."""
         self.evidence = form.evidence.statement(self.signature) if form.evidence else None
         """What shows that it gives its paper's numbers, in words; None if the file does not say."""
@@ -241,7 +241,3 @@ class Protocol:
         settings = {name: self._settings_of(metric_named(name)) for name in names}
         sections = {name: each.model_dump(exclude_defaults=True) for name, each in settings.items()}
         return {name: section for name, section in sections.items() if section}
-
-    def _sign(self, stated: Spelling) -> str:
-        text = json.dumps(stated.meaning(self._meant), sort_keys=True, separators=(",", ":"))
-        return hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -18,8 +18,8 @@ from pytest_arthoi.migration.old_side import audit_command, audit_of
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.team_files import hash_of_arrays
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.words import counted
 
 _REFUSED_BY_OLD, _FEWER_GATES = "invalid_on_old_side", "skipped_gate"
 
@@ -60,7 +60,7 @@ def findings_of(project: Project) -> list[Finding]:
 
 def _with_fewer_gates(scores: Scores) -> Iterator[tuple[tuple[str, ...], tuple[str, str]]]:
     """Yield each row that passes without a gate which other rollouts of its case must pass."""
-    scored = [index for index, state in enumerate(scores.states) if state == "scored"]
+    scored = scores.scored()
     by_all: dict[str, set[str]] = {}
     for index in scored:
         case, skipped = scores.rows[index].case, {*scores.heads[index].skipped_gates}

@@ -20,6 +20,8 @@ from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.team_code import running
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
+from pytest_arthoi.storage.dotted import value_at
 from pytest_arthoi.storage.sheets import csv_text
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.summary import settings_of
@@ -153,8 +155,7 @@ def _wrong(project: Project, fault: str, details: list[str]) -> NotMet:
 
 
 def _number(found: Any, path: str) -> float:
-    for key in (_METHOD, *path.split(".")):
-        found = found.get(key) if isinstance(found, dict) else None
+    found = value_at(found, _METHOD, *path.split("."))
     return found if isinstance(found, int | float) else math.nan
 
 
@@ -181,7 +182,7 @@ def _plant(folder: Path, runs: Sequence[Run], model: Record, protocol: Protocol)
     rows = [["method", "case", "seed", "object", "rollout", "condition", "split", "motion_type"]]
     for run in runs:
         case, name = f"case{run.case}", f"object{run.case // run.cases_per_object}"
-        rollout = f"{run.method}/{case}/seed{run.seed}/common_rollout.npz"
+        rollout = f"{run.method}/{case}/seed{run.seed}/{ROLLOUT_FILE}"
         rows.append(
             [run.method, case, str(run.seed), name, rollout, "default", "visible", run.motion_type]
         )

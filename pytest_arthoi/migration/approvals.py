@@ -4,13 +4,14 @@ import shlex
 from datetime import UTC, datetime
 from typing import Any
 
-from pytest_arthoi.engine.lock_file import flattened, hash_of
+from pytest_arthoi.engine.lock_file import hash_of
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.migration import version1
 from pytest_arthoi.migration.editing import editing
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.state import changed_values, shown
+from pytest_arthoi.storage.dotted import flattened
 
 APPROVED = ("G1", "G2")
 

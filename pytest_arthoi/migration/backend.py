@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from pytest_arthoi.calling import Refused
-from pytest_arthoi.conformance.evaluators import npz_bytes
-from pytest_arthoi.engine.lock_file import flattened
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.evaluation import RECORD_FILE
@@ -19,9 +17,10 @@ from pytest_arthoi.metric import evaluate
 from pytest_arthoi.migration.gate_file import NO_BACKEND, NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.team_code import running
-from pytest_arthoi.rollout.archive import load_arrays
+from pytest_arthoi.rollout.archive import load_arrays, temporary_file
 from pytest_arthoi.rollout.axes import rows_of
-from pytest_arthoi.study.notes import counted
+from pytest_arthoi.storage.dotted import flattened
+from pytest_arthoi.words import counted
 
 _MOST_CALLS, _MOST_STARTS = 500, 8
 _SIGNATURE = "protocol.signature"
@@ -78,7 +77,7 @@ def _require_equal(
 def _sample(project: Project) -> list[int]:
     """Take the scored rows. One of each verdict and motion type comes first, then of each case."""
     scores = project.scores
-    scored = [index for index, state in enumerate(scores.states) if state == "scored"]
+    scored = scores.scored()
     kinds = {(scores.failure_reasons[at], scores.motion_types[at]): at for at in scored}
     cases = {scores.rows[at].case: at for at in scored}
     most = _MOST_STARTS if project.gate.backend.command else _MOST_CALLS
@@ -94,8 +93,7 @@ def _require_no_fallback(project: Project, call: Callable[[Path], Any]) -> None:
         return
 
     def published(arrays: dict[str, Any]) -> list[Flat]:
-        with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-            (file := Path(folder, row.path.name)).write_bytes(npz_bytes(arrays))
+        with temporary_file(arrays, row.path.name) as file:
             return list(_published(project, file, call))
 
     arrays = dict(load_arrays(row.path))

@@ -12,13 +12,13 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.locked_tasks import scored_rows, task_of
+from pytest_arthoi.migration.locked_tasks import task_of
 from pytest_arthoi.migration.project import Project, from_here, listing
 from pytest_arthoi.rollout.reader import read_reference, read_rollout
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.references import Reference
+from pytest_arthoi.words import counted
 
 _PAIRWISE = "contact_force"
 _PROXIES = {"part_force", "contact_distance", "contact_target_distance"}
@@ -39,7 +39,7 @@ def check(project: Project) -> str:
             f"{listing(proxies)}",
             f"save `{_PAIRWISE}`, and make it the protocol's source of contact. {_OR_OFF}",
         )
-    rows, layout = scored_rows(project), project.layout
+    rows, layout = project.scores.scored_rows(), project.layout
     if _PAIRWISE not in project.protocol.required:
         read = ((row, read_rollout(row.path, keep=(), layout=layout)) for row in rows)
         has_it = {row.rollout: _PAIRWISE in x for row, x in read if x.valid_frames}

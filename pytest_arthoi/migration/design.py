@@ -10,9 +10,9 @@ from pytest_arthoi.intervals.resampling import Totals
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.study.estimates import Settings
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.schedule import require_files, unequal_seeds
 from pytest_arthoi.study.summary import settings_of
+from pytest_arthoi.words import counted
 
 _STUDIES, _SEEDS = 2000, 3
 _SHORTFALL = 0.02
@@ -31,7 +31,7 @@ def check_rows(project: Project) -> str:
     require_files(project.schedule().rows, project.gate.manifest)
     scores = project.scores
     states = Counter(scores.states)
-    ran = {row.method for row, x in zip(scores.rows, scores.states, strict=True) if x == "scored"}
+    ran = {row.method for row in scores.scored_rows()}
     if idle := sorted({row.method for row in whole.rows} - ran):
         raise NotMet(
             f"The protocol scores no visible rollout of {', '.join(idle)}:"

@@ -17,9 +17,10 @@ from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.sources import module_of
 from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
 from pytest_arthoi.storage.files import write_text
-from pytest_arthoi.study.notes import counted
+from pytest_arthoi.study import cache
+from pytest_arthoi.words import counted
 
-_PASSED = ".arthoi-cache/conforming"
+_PASSED = f"{cache.FOLDER}/conforming"
 _SPOT_CHECKS = 12
 
 
@@ -96,8 +97,7 @@ def _visible_rows(project: Project) -> Checks:
     """Under a layout, the evaluator gets each rollout in the common format."""
     for row in project.visible:
         with suppress(RolloutError):  # No evaluator is asked about a file that cannot be read.
-            read = read_rollout(row.path, layout=project.layout)
-            arrays = {name: read[name] for name in read if read.holds(name)}
+            arrays = read_rollout(row.path, layout=project.layout).held()
             yield row.rollout, partial(_agrees, arrays if project.layout else row.path)
 
 

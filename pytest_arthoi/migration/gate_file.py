@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.storage.config import Model, read_yaml, validate
+from pytest_arthoi.storage.config import Model, read_yaml, validate, versions_up_to
 
-GATE_FILE = "gate.yaml"
 GATE_VERSION: Final = 2
 RECONSTRUCTION = "legacy_contact_actuation_v1"
 NO_BACKEND = "none"
@@ -128,7 +127,7 @@ class AuditSection(Section):
 class GateFile(Section):
     """Version 2 only adds keys. It reads `audit.accepted` and `signatures`, and writes neither."""
 
-    schema_version: int
+    schema_version: Annotated[int, versions_up_to(GATE_VERSION)]
     manifest: Text
     protocol: Text
     layout: Text | None = None
@@ -145,15 +144,6 @@ class GateFile(Section):
     approvals: list[Approval] = Field(default_factory=list)
     signatures: dict[Literal["G1", "G2"], Signed | None] = Field(default_factory=dict)
     unsealed: Unsealing | None = None
-
-    @field_validator("schema_version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if not 1 <= version <= GATE_VERSION:
-            raise ValueError(
-                f"found {version}, expected 1 or 2; a newer file needs a newer pytest-arthoi"
-            )
-        return version
 
 
 def read_gate_file(path: Path) -> GateFile:

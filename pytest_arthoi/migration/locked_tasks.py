@@ -15,8 +15,8 @@ from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.references import Reference
+from pytest_arthoi.words import counted
 
 OF_SEED = ", seed "
 _ROLES = {"joint_types": "joint_names", "joint_links": "joint_names", "link_parents": "link_names"}
@@ -86,12 +86,6 @@ def _tasks(project: Project, rows: Iterable[Row]) -> Iterator[tuple[Row, _Task]]
             "correct the reference or the protocol, or give the case an `exclude` reason in the "
             "manifest. Move a damaged file away: its row then fails as missing",
         )
-
-
-def scored_rows(project: Project) -> list[Row]:
-    """Return the visible rows that have a record. The others fail, whatever their reference."""
-    scores = project.scores
-    return [row for row, state in zip(scores.rows, scores.states, strict=True) if state == "scored"]
 
 
 def new_references(

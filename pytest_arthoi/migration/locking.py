@@ -11,15 +11,15 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.conditions import BEFORE_THE_LOCK, report
 from pytest_arthoi.migration.editing import change
 from pytest_arthoi.migration.history import now, record
-from pytest_arthoi.migration.locked_tasks import OF_SEED, new_references, scored_rows, task_of
+from pytest_arthoi.migration.locked_tasks import OF_SEED, new_references, task_of
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
 from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.state import additions, changes
 from pytest_arthoi.migration.upgrade import compare
 from pytest_arthoi.storage.files import write_text
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.words import counted
 
 
 def write_lock(
@@ -51,7 +51,7 @@ def write_lock(
 
     same_layout = not lock.history or lock.history[-1].state.layout == state.layout
     held = lock.references if same_layout and not afresh else {}
-    references = new_references(project, [*scored_rows(project), *project.private], held)
+    references = new_references(project, [*project.scores.scored_rows(), *project.private], held)
     notes += [f"locked: {counted(len(references), 'reference')}"] * bool(references)
     known = {name.partition(OF_SEED)[0] for name in (*held, *references)}
     if unseen := sorted(set(map(task_of, project.private)) - known):

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from pytest_arthoi.engine.lock_file import Entry, State, read_history
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.migration.gate_file import GATE_FILE, NotMet
-from pytest_arthoi.migration.locked_tasks import new_references, scored_rows
+from pytest_arthoi.migration.gate_file import NotMet
+from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.state import (
     VISIBLE_ROLLOUTS,
@@ -18,7 +18,8 @@ from pytest_arthoi.migration.state import (
     evidence_of,
     state_of,
 )
-from pytest_arthoi.study.notes import counted
+from pytest_arthoi.study.sealed import GATE_FILE
+from pytest_arthoi.words import counted
 
 
 def since_unsealing(history: list[Entry]) -> list[Entry]:
@@ -136,7 +137,7 @@ class Lock:
     def require_same_references(self) -> None:
         """Raise `NotMet` if a visible rollout has another reference than the locked one."""
         if self.history and VISIBLE_ROLLOUTS in self.stale_evidence():
-            new_references(self.project, scored_rows(self.project), self.references)
+            new_references(self.project, self.project.scores.scored_rows(), self.references)
 
 
 def check_lock(project: Project) -> str:

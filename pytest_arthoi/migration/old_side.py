@@ -12,6 +12,7 @@ from pytest_arthoi.migration.evaluator import team_function
 from pytest_arthoi.migration.gate_file import RECONSTRUCTION, NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.sources import module_of
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
 
 
@@ -82,7 +83,7 @@ def _protocols_used(project: Project, path: str, config: dict[str, Any]) -> set[
     function = f"{dotted.removesuffix('.__init__')}:{spec.rpartition(':')[2]}"
     probe = FunctionWorker("pytest_arthoi.migration.probe:protocols_used", project.folder)
     with closing(probe), tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-        copy = shutil.copyfile(path, f"{folder}/common_rollout.npz")
+        copy = shutil.copyfile(path, f"{folder}/{ROLLOUT_FILE}")
         return set(probe(str(module.root), function, copy, config))
 
 

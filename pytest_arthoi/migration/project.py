@@ -14,7 +14,7 @@ from pytest_arthoi.engine.lock_file import Entry, hash_of_engine, read_history
 from pytest_arthoi.errors import ArthoiError, ProtocolError
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.migration import sources
-from pytest_arthoi.migration.gate_file import GATE_FILE, GateFile, LockedCode, read_gate_file
+from pytest_arthoi.migration.gate_file import GateFile, LockedCode, read_gate_file
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.rollout.layout import Layout, load_layout
 from pytest_arthoi.storage.files import StrPath
@@ -24,8 +24,9 @@ from pytest_arthoi.study.cross_checks import cross_check
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.runner import Scores, score_rows
 from pytest_arthoi.study.schedule import Schedule, plan
-from pytest_arthoi.study.sealed import Sealed
+from pytest_arthoi.study.sealed import GATE_FILE, Sealed
 from pytest_arthoi.study.summary import settings_of
+from pytest_arthoi.words import printable
 
 _LISTED = 10
 
@@ -35,7 +36,7 @@ def listing(lines: Iterable[str], most: int | None = _LISTED) -> str:
     every = list(lines)
     shown = every[:most]
     shown += [f"and {len(every) - len(shown):,} more"] * (len(every) > len(shown))
-    return "".join(f"\n  {''.join(c if c.isprintable() else ' ' for c in x)}" for x in shown)
+    return "".join(f"\n  {printable(line)}" for line in shown)
 
 
 def from_here(path: Path) -> str:

@@ -9,7 +9,7 @@ from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.migration.approvals import values_of
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.locked_tasks import measured_reference, scored_rows, task_of
+from pytest_arthoi.migration.locked_tasks import measured_reference, task_of
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.state import shown
 from pytest_arthoi.report.controls_page import describe_controls
@@ -25,7 +25,7 @@ _EFFECTS = {
 def review(project: Project, conditions: Sequence[str]) -> str:
     """Return the values that an approval would cover, and what they do."""
     values = {condition: values_of(project, condition) for condition in conditions}
-    if not scored_rows(project):
+    if not project.scores.scored_rows():
         raise NotMet(
             "No visible rollout can be scored, so there is nothing to show."
             f"{listing(dict.fromkeys(project.scores.errors.values()), 3)}",
@@ -59,7 +59,7 @@ def _verdicts(project: Project) -> Iterator[str]:
 
 def _phases(project: Project) -> Iterator[str]:
     lines = []
-    for task, row in sorted({task_of(row): row for row in scored_rows(project)}.items()):
+    for task, row in sorted({task_of(row): row for row in project.scores.scored_rows()}.items()):
         rollout, measurements = measured_reference(project, row)
         if phases := measurements.get(Phases):
             spans = (

@@ -12,8 +12,8 @@ from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.team_files import hash_of_arrays, hash_of_file
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.sealed import Request
+from pytest_arthoi.words import counted
 
 
 def is_final(gate_file: Path, study: Request) -> bool:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from pytest_arthoi.engine.lock_file import Entry, Records, flattened, hash_of
+from pytest_arthoi.engine.lock_file import Entry, Records, hash_of
 from pytest_arthoi.migration.project import Project
+from pytest_arthoi.storage.dotted import flattened
 from pytest_arthoi.study.columns import gather
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.summary import Summary, settings_of, summarise

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pytest_arthoi import __version__
-from pytest_arthoi.engine.lock_file import State, flattened, hash_of, hash_of_engine
+from pytest_arthoi.engine.lock_file import State, hash_of, hash_of_engine
 from pytest_arthoi.migration.gate_file import LockedCode
 from pytest_arthoi.migration.project import Project
 from pytest_arthoi.migration.team_files import hash_of_file, hash_of_rollouts
+from pytest_arthoi.storage.dotted import flattened
 from pytest_arthoi.study.manifest import Row
 
 VISIBLE_ROLLOUTS, _OLD_SIDE, _COUNTED = AUDITED = (

@@ -13,8 +13,8 @@ from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.words import counted
 
 
 class Before(NamedTuple):

@@ -7,10 +7,11 @@ holds both in place, so they stand while the project is as that lock saw it.
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_arthoi.engine.lock_file import Entry, hash_of, nested
+from pytest_arthoi.engine.lock_file import Entry, hash_of
 from pytest_arthoi.migration.gate_file import Signed
 from pytest_arthoi.migration.project import Project
 from pytest_arthoi.migration.state import AUDITED, evidence_of, state_of
+from pytest_arthoi.storage.dotted import nested
 
 _PARTS = {
     "primary": "success.primary",

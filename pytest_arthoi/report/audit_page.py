@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from pytest_arthoi.engine import Protocol, ProtocolSource
+from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import Record, Shared
+from pytest_arthoi.metric import Record
 from pytest_arthoi.report.judgement import Judgement
 from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render
@@ -18,7 +19,6 @@ from pytest_arthoi.report.record_text import amount, describe_protocol
 from pytest_arthoi.report.replays import Replay, list_name, write_replay, write_replays
 from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.sentences import gate_cells
-from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.view_command import Word, path_from, view_options
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
@@ -29,6 +29,7 @@ from pytest_arthoi.study.audit.result import SIDES
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.runner import Scores, layout_of
 from pytest_arthoi.study.scoring import Follower, RowFile
+from pytest_arthoi.words import printable
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout

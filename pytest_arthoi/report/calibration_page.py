@@ -13,8 +13,8 @@ from pytest_arthoi.report.page import render, script_json
 from pytest_arthoi.report.record_text import amount, describe_protocol
 from pytest_arthoi.report.scene import SCENE_ARRAYS, scene_data
 from pytest_arthoi.report.sentences import limit_words
-from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.thinning import kept_frames
+from pytest_arthoi.rollout.layout import LayoutSource
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
@@ -22,6 +22,7 @@ from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, s
 from pytest_arthoi.study.calibration.clips import Clip, choose_clips, key_of
 from pytest_arthoi.study.calibration.comparison import calibrate
 from pytest_arthoi.study.manifest import read_manifest
+from pytest_arthoi.words import printable
 
 KEY, PAGES = "key.json", "pages"
 
@@ -32,7 +33,7 @@ def write_rating_pages(
     *,
     count: int = 60,
     seed: int = 0,
-    layout: Any = None,
+    layout: LayoutSource | None = None,
     urdf: StrPath | None = None,
 ) -> tuple[list[Clip], list[str]]:
     """Write `out`/pages, for the raters, and `out`/key.json, which they must not see.
@@ -68,7 +69,7 @@ def write_rating_pages(
     return clips, notes
 
 
-def _scene(clip: Clip, layout: Any, model: Path | None) -> dict[str, Any]:
+def _scene(clip: Clip, layout: LayoutSource | None, model: Path | None) -> dict[str, Any]:
     rollout = read_rollout(clip.row.path, keep=SCENE_ARRAYS, layout=layout)
     joints = rollout["object_joint_pos"].T if rollout.holds("object_joint_pos") else ()
     with naming(clip.row.path):
@@ -88,7 +89,7 @@ def write_calibration(
     out: StrPath,
     ratings: Iterable[StrPath],
     *,
-    layout: Any = None,
+    layout: LayoutSource | None = None,
 ) -> dict[str, Any]:
     """Write `calibration.json` and `calibration.html` beside the key, and return the former."""
     files = list(ratings)

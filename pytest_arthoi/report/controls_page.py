@@ -13,7 +13,6 @@ from pytest_arthoi.report.judgement import Judgement
 from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render, script_json, write_assets
 from pytest_arthoi.report.record_text import describe_protocol
-from pytest_arthoi.report.tables.formats import printable
 from pytest_arthoi.report.view import judge_for_page, rollout_page
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.hashes import digest
@@ -25,8 +24,8 @@ from pytest_arthoi.study.controls.kinds import CONTROLS, Control
 from pytest_arthoi.study.controls.result import Finding
 from pytest_arthoi.study.controls.task import Task, as_rollout
 from pytest_arthoi.study.manifest import read_manifest
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.runner import Progress, layout_of
+from pytest_arthoi.words import counted, printable
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout, LayoutSource

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.metric import Shared, read_by
+from pytest_arthoi.metric import read_by
 from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.report.judgement import Judgement
 from pytest_arthoi.report.page import script_json, write_assets

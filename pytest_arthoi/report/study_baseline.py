@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from pytest_arthoi.report.tables.table import text_of
 from pytest_arthoi.report.tables.wording import figure_of, heading, sampling_unit_of
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
+from pytest_arthoi.words import counted
 
 
 class Against(NamedTuple):

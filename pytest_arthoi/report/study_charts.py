@@ -89,7 +89,7 @@ def _sweeps(rows: Sequence[Flat]) -> Iterator[Chart]:
             point = [row[key] for key in ("threshold", "value", "low", "high")]
             curves[row["metric"], row["motion_type"]][row["method"]].append(point)
     for (metric, kind), methods in curves.items():
-        unit = {str(name): f" ({unit})" for name, unit in UNIT_OF.items()}.get(kind, "")
+        unit = f" ({UNIT_OF[kind]})" if kind in UNIT_OF else ""
         yield {
             "kind": "sweep",
             "title": f"{metric.replace('_', ' ').capitalize()} sweep",

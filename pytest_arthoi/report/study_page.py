@@ -23,8 +23,8 @@ from pytest_arthoi.report.view_command import path_from, view_options
 from pytest_arthoi.storage.files import StrPath, write_text
 from pytest_arthoi.storage.publishing import save
 from pytest_arthoi.study.manifest import read_manifest
-from pytest_arthoi.study.notes import counted
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
+from pytest_arthoi.words import counted
 
 REPLAYS = "replays"
 REPLAY_BUDGET = 60

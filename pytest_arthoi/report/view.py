@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.metric import Record, Shared, build_record, measure
+from pytest_arthoi.metric import Record, build_record, measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.report.contact_lanes import contact_parts
 from pytest_arthoi.report.judgement import Judgement, judgement_of

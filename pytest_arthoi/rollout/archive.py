@@ -5,7 +5,7 @@ import math
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.storage.files import StrPath
 
 _CHUNK_BYTES = 1 << 18
@@ -173,3 +174,14 @@ def load_arrays(path: StrPath) -> dict[str, NDArray[Any]]:
     """Return every array of a file as it is stored."""
     with Archive(path) as archive:
         return {name: archive.load(name) for name in archive.names}
+
+
+@contextmanager
+def temporary_file(arrays: Mapping[str, Any], name: str = ROLLOUT_FILE) -> Iterator[Path]:
+    """Yield a file with these arrays, alone in a folder, for code that takes only a path."""
+    import tempfile  # Scoring does not need it.
+
+    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
+        with (file := Path(folder, name)).open("wb") as stream:
+            np.savez(stream, **arrays)
+        yield file

@@ -159,6 +159,10 @@ class Rollout:
         """Return whether the array is there, decoded and kept."""
         return name in self._arrays
 
+    def held(self) -> dict[str, NDArray[Any]]:
+        """Return every array that it `holds`, in the format's order."""
+        return {name: self[name] for name in self if self.holds(name)}
+
     def replace(self, name: str, array: NDArray[Any]) -> None:
         """Give an array other values, without writing to the one that was passed in."""
         self._arrays[name] = array

@@ -10,9 +10,10 @@ from joblib import Parallel, delayed
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.parallel import end_with
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.recorder import write_rollout
 from pytest_arthoi.simulation.controllers import CONTROLLERS, END_S, LET_GO_S, START_S
-from pytest_arthoi.simulation.run import ROLLOUT_NAME, simulate
+from pytest_arthoi.simulation.run import simulate
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.storage.files import StrPath, write_text
 from pytest_arthoi.storage.sheets import csv_text
@@ -120,7 +121,7 @@ def simulate_study(
     schedule = product(CONTROLLERS, range(len(CASES)), dict.fromkeys(conditions), range(seeds))
     for method, case, condition, seed in schedule:
         (name, task), scenario = CASES[case], _scenario(method, case, condition, seed)
-        rollout = f"{method}/{name}_{task}/{condition}_seed{seed}/{ROLLOUT_NAME}"
+        rollout = f"{method}/{name}_{task}/{condition}_seed{seed}/{ROLLOUT_FILE}"
         work.append(delayed(_simulate_to)(scenario, Path(folder, rollout).absolute()))
         rows.append(
             {

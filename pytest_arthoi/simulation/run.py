@@ -9,6 +9,7 @@ import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
+from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.recorder import Recorder
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.task_model import log_mujoco_warnings
@@ -20,7 +21,7 @@ from pytest_arthoi.simulation.premises import Touches, Trace, check, first_frame
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.world import build_model, steps_per_frame
 
-ROLLOUT_NAME, VIDEO_NAME = "common_rollout.npz", "video.mp4"
+VIDEO_NAME = "video.mp4"
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Simulation:
 
 def check_replaceable(folder: Path, *, video: bool) -> None:
     """Refuse a folder whose files cannot be made again: those of any other humanoid than ours."""
-    with suppress(RolloutError), Archive(folder / ROLLOUT_NAME) as old:
+    with suppress(RolloutError), Archive(folder / ROLLOUT_FILE) as old:
         if "dof_names" in old.names and {*old.load("dof_names").flat} == humanoid.JOINTS.keys():
             return
-    for name in (ROLLOUT_NAME, VIDEO_NAME) if video else (ROLLOUT_NAME,):
+    for name in (ROLLOUT_FILE, VIDEO_NAME) if video else (ROLLOUT_FILE,):
         if (folder / name).is_file():
             raise ArthoiError(
                 f"{folder / name}: is not of a scenario, and is kept; give another --out"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import StrPath
@@ -131,6 +131,24 @@ def validate(
     if len(problems) > _SHOWN_PROBLEMS:
         problems[_SHOWN_PROBLEMS:] = [f"and {len(problems) - _SHOWN_PROBLEMS} more"]
     raise error(f"{source}: {'; '.join(problems)}")
+
+
+def versions_up_to(newest: int) -> BeforeValidator:
+    """Return the check of a file's `schema_version`."""
+
+    def known(version: Any) -> Any:
+        if type(version) is not int:
+            raise ValueError(
+                f"found {version!r}, expected a number such as {newest}, with no quotes"
+            )
+        if not 1 <= version <= newest:
+            expected = " or ".join(map(str, range(1, newest + 1)))
+            raise ValueError(
+                f"found {version}, expected {expected}; a newer file needs a newer pytest-arthoi"
+            )
+        return version
+
+    return BeforeValidator(known)
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -1,9 +1,11 @@
-"""Hashes of bytes and of source code."""
+"""Hashes of bytes, plain data, files and source code."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from pytest_arthoi.storage.files import PACKAGE
 
@@ -15,6 +17,18 @@ def digest(*parts: str | bytes) -> bytes:
         content = os.fsencode(part)
         whole.update(b"%d:%b" % (len(content), content))
     return whole.digest()[:16]
+
+
+def hash_of_data(value: Any) -> str:
+    """Return the SHA-256 of plain data, in hex. The order of keys does not count."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def hash_of_content(file: Path) -> str:
+    """Return the SHA-256 of a file, in hex."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def source_files(*, only: Iterable[str] = ("",), but: Iterable[str] = ()) -> list[Path]:

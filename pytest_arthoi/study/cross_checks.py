@@ -23,10 +23,7 @@ def cross_check(scores: Scores) -> None:
     rows, types = scores.rows, scores.motion_types
     frames = scores.column("completion.scheduled_frames").tolist()
 
-    def scored() -> list[int]:
-        return [index for index, state in enumerate(scores.states) if state == "scored"]
-
-    for index in scored():
+    for index in scores.scored():
         row = rows[index]
         if row.scheduled_frames not in (None, frames[index]):
             found = f"its reference has {frames[index]:.0f} frames"
@@ -36,7 +33,7 @@ def cross_check(scores: Scores) -> None:
 
     type_of = _case_types(rows, types)
     tasks: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index in scored():
+    for index in scores.scored():
         if types[index] in (None, type_of.get(rows[index].case)):
             tasks[rows[index].case, rows[index].condition].append(index)
         else:

@@ -1,6 +1,5 @@
 """A figure that a model gives each rollout's file, as one more column of a study."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.hashes import digest
+from pytest_arthoi.storage.hashes import digest, hash_of_content
 from pytest_arthoi.study.cache import Cache
 from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.extensions import extra_columns, trait_of
@@ -24,8 +23,7 @@ class ModelColumn:
         stated = extra_columns()[name]
         self.column = Column(name, stated.unit, trait_of(name).better, ceiling=stated.ceiling)
         self._score = stated.load(model)
-        with Path(model).open("rb") as stream:
-            self.signature = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
+        self.signature = hash_of_content(Path(model))[:12]
 
     def values(self, studies: Sequence[Scores], cache: Cache, progress: Progress | None) -> Floats:
         """Return each row's score, or NaN if no protocol scored it or the model refuses it."""

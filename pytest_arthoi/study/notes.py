@@ -7,11 +7,7 @@ from typing import Any
 from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.schedule import unequal_seeds
-
-
-def counted(count: int, noun: str) -> str:
-    """Return `1 row` or `2 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from pytest_arthoi.words import counted
 
 
 def notes_on(

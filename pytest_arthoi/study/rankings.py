@@ -21,7 +21,7 @@ def why_not_applicable(scores: Scores) -> str | None:
     last for what it saves, not for what it does. Fewer refusals are invalid rows, as ever.
     """
     rows, refused = scores.rows, sorted(scores.refused)
-    served = [row for row, state in zip(rows, scores.states, strict=True) if state == "scored"]
+    served = scores.scored_rows()
     methods, cases = {row.method for row in served}, {row.case for row in served}
     for index in refused:
         if rows[index].method not in methods or rows[index].case not in cases:

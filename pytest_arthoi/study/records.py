@@ -8,6 +8,7 @@ from typing import Any
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import RECORD_VERSION
 from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.storage.dotted import nested
 from pytest_arthoi.storage.manifest_cells import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing
 from pytest_arthoi.study.extensions import extra_columns
@@ -47,18 +48,15 @@ def record_lines(
 
 def unscored_record(protocol: Protocol, header: Mapping[str, Any]) -> dict[str, Any]:
     """The record of a missing or invalid rollout holds just what it counts as."""
-    metrics: dict[str, Any] = {}
-    for path, value in values_if_missing(protocol).items():
-        *sections, name = path.split(".")
-        if sections:
-            place = metrics
-            for section in sections:
-                place = place.setdefault(section, {})
-            place[name] = bool(value) if name in ("passed", "completed") else value
+    counted_as = {
+        path: bool(value) if path.endswith((".passed", ".completed")) else value
+        for path, value in values_if_missing(protocol).items()
+        if path != "success"
+    }
     return {
         "schema_version": RECORD_VERSION,
         "protocol": header,
         "success": None if protocol.primary is None else False,
         "failure_reason": None,
-        "metrics": metrics,
+        "metrics": nested(counted_as),
     }

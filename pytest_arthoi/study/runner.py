@@ -44,6 +44,14 @@ class Results:
         self.errors: dict[int, str] = {}
         """The cause of each invalid row, without the file's name."""
 
+    def scored(self) -> list[int]:
+        """Return the indices of the rows that have a result."""
+        return [index for index, state in enumerate(self.states) if state == "scored"]
+
+    def scored_rows(self) -> list[Row]:
+        """Return those rows."""
+        return [self.rows[index] for index in self.scored()]
+
     def reject(self, index: int, cause: str) -> None:
         """Make a row invalid."""
         self.states[index] = self.failure_reasons[index] = "invalid"

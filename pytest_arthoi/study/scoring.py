@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, MetricError, RolloutError
-from pytest_arthoi.metric import Record, Shared, read_by, records_of
+from pytest_arthoi.metric import Record, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout

@@ -15,7 +15,7 @@ from pytest_arthoi.study.manifest import Row
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
 
-_GATE_FILE = "gate.yaml"
+GATE_FILE = "gate.yaml"
 
 
 class Request(NamedTuple):
@@ -36,8 +36,8 @@ def status_of(study: Request, gate: StrPath | None) -> str:
     """
     if gate is not None and not Path(gate).is_file():
         raise ArthoiError(f"{gate}: is not a file; `arthoi gate init` writes one")
-    beside = Path(study.manifest).with_name(_GATE_FILE)
-    places = [beside, Path(_GATE_FILE), *(x / _GATE_FILE for x in beside.resolve().parents)]
+    beside = Path(study.manifest).with_name(GATE_FILE)
+    places = [beside, Path(GATE_FILE), *(x / GATE_FILE for x in beside.resolve().parents)]
     file = Path(gate or next(filter(os.path.exists, places), beside))
     if study.unseal and not file.exists():
         raise ArthoiError(

@@ -9,6 +9,7 @@ import numpy as np
 from pytest_arthoi import __version__
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ProtocolError
+from pytest_arthoi.metric import header_of
 from pytest_arthoi.study.columns import Figures
 from pytest_arthoi.study.estimates import Flat, Settings, summarise_split
 from pytest_arthoi.study.extensions import Split, extensions_of, own_extension
@@ -55,13 +56,7 @@ def summarise(
     summary: Summary = {
         "schema_version": SUMMARY_VERSION,
         "engine": __version__,
-        "protocol": {
-            "name": protocol.name,
-            "status": status,
-            "signature": protocol.signature,
-            "primary": protocol.primary,
-            **({"evidence": protocol.evidence} if protocol.evidence else {}),
-        },
+        "protocol": {**header_of(protocol), "status": status},
         "signatures": dict(signatures),
         "aggregation": settings._asdict(),
         "baseline": baseline,

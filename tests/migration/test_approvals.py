@@ -8,11 +8,11 @@ import yaml
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.engine import shipped_protocols
-from pytest_arthoi.engine.lock_file import flattened
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration import approvals
 from pytest_arthoi.migration.conditions import gate_checks
 from pytest_arthoi.migration.project import Project
+from pytest_arthoi.storage.dotted import flattened
 from tests.migration import team
 from tests.migration.team import APPROVE, edit_gate, edit_protocol, failure, failures, line, rollout
 

@@ -51,7 +51,7 @@ def audit(
     """
     from pytest_arthoi.cli.progress_bar import progress_bar
     from pytest_arthoi.report.audit_page import describe_audit, write_audit
-    from pytest_arthoi.report.tables.formats import printable
+    from pytest_arthoi.words import printable
 
     sides = _side(old, old_protocol), _side(new, new_protocol)
     with progress_bar("Auditing") as progress:

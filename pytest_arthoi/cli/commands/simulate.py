@@ -60,6 +60,7 @@ def _one(name: str, out: Path, video: bool) -> None:
     source = find_scenario(name)
     scenario = load_scenario(source)
 
+    from pytest_arthoi.rollout.format import ROLLOUT_FILE
     from pytest_arthoi.rollout.recorder import write_rollout
     from pytest_arthoi.simulation import run
     from pytest_arthoi.simulation.video import encode_video
@@ -77,8 +78,8 @@ def _one(name: str, out: Path, video: bool) -> None:
     for premise in simulation.premises:
         verdict = "holds" if premise.holds else "FAILS"
         print(f"  {verdict}  {premise.text} (measured {premise.measured:.4g})")
-    write_rollout(out / run.ROLLOUT_NAME, simulation.arrays, [source])
-    print(f"Wrote {out / run.ROLLOUT_NAME}")
+    write_rollout(out / ROLLOUT_FILE, simulation.arrays, [source])
+    print(f"Wrote {out / ROLLOUT_FILE}")
     if film is not None:
         with whole_file(out / run.VIDEO_NAME, inputs=[source]) as stream:
             stream.write(film)

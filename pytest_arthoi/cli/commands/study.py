@@ -58,9 +58,10 @@ def study(
     from pytest_arthoi.report.record_text import source_of
     from pytest_arthoi.report.tables import ranking_tables, study_tables, write_study
     from pytest_arthoi.report.tables.comparisons import inconclusive_sentences
-    from pytest_arthoi.report.tables.formats import as_plain, printable
+    from pytest_arthoi.report.tables.formats import as_plain
     from pytest_arthoi.report.tables.wording import about_skipped_gates, sampling_unit_of
     from pytest_arthoi.study.result import StudyResult
+    from pytest_arthoi.words import printable
 
     with progress_bar("Scoring") as progress:
         result = write_study(

@@ -1,8 +1,8 @@
 """All arithmetic of rotations, in float64. A quaternion is (w, x, y, z), of any length.
 
-`matrices` and `geodesic_angles` take quaternions on the last axis, as rollouts store them. The
-others take the components on the first axes, so that each component is one contiguous row. A pose
-is then (3, 4, …): a rotation matrix, with the translation as its last column.
+`matrices`, `geodesic_angles` and `slerp` take quaternions on the last axis, as rollouts store them.
+The others take the components on the first axes, so that each component is one contiguous row. A
+pose is then (3, 4, …): a rotation matrix, with the translation as its last column.
 """
 
 import numpy as np
@@ -48,6 +48,16 @@ def geodesic_angles(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
     ab, aa, bb = (short_sums(products, stacked) for products in (a * b, a * a, b * b))
     cosine = np.abs(ab) / np.sqrt(aa * bb)
     result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
+    return result
+
+
+def slerp(a: Floats, b: Floats, weight: Floats) -> Floats:
+    """Return (a sin((1 − w) θ) + b sin(w θ)) / sin θ, written with sinc so that θ may be 0."""
+    a, b = (q / np.linalg.norm(q, axis=-1, keepdims=True) for q in (a, b))
+    cosine = (a * b).sum(axis=-1, keepdims=True)
+    half_turns = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
+    from_a, from_b = (w * np.sinc(w * half_turns) for w in (1 - weight, weight))
+    result: Floats = (from_a * a + np.copysign(from_b, cosine) * b) / np.sinc(half_turns)
     return result
 
 

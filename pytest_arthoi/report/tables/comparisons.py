@@ -12,7 +12,7 @@ from pytest_arthoi.report.tables.wording import (
     heading,
     sampling_unit_of,
 )
-from pytest_arthoi.study.notes import counted
+from pytest_arthoi.words import counted
 
 
 def comparisons_table(summary: Flat, rows: list[Flat]) -> Table:

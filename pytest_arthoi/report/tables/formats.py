@@ -7,17 +7,13 @@ from tabulate import tabulate
 
 from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
 from pytest_arthoi.storage.sheets import csv_text
+from pytest_arthoi.words import printable
 
 MAX_PRINTED_ROWS = 200
 """Longer tables are whole only in CSV."""
 
 # An underscore between letters is no emphasis, so most names stay as they are.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-
-
-def printable(text: str) -> str:
-    """Return text on one line, with nothing in it that steers a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def shortened(table: Table) -> Table:

@@ -10,7 +10,7 @@ from pytest_arthoi.report.tables.protocols import ledger_table
 from pytest_arthoi.report.tables.table import Cell, Table
 from pytest_arthoi.report.tables.wording import about_study
 from pytest_arthoi.study.extensions import Extension, extensions_of, extra_columns, trait_of
-from pytest_arthoi.study.notes import counted
+from pytest_arthoi.words import counted
 
 _UNTABLED = ("completion.", "progress.", "contact.pairwise", "contact.required_frames")
 _TITLES = {

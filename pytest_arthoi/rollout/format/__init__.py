@@ -5,6 +5,7 @@ from importlib import import_module
 
 from pytest_arthoi.rollout.format.spec import Spec
 
+ROLLOUT_FILE = "common_rollout.npz"
 SCHEMA_VERSION = 1
 MAX_FRAMES = 2_000_000
 MAX_DECODED_BYTES = 2 << 30

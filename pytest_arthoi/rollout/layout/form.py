@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, UNITS, dimensions_of, named_axes, rows_of
 from pytest_arthoi.rollout.format import ARRAYS, CHECKS
-from pytest_arthoi.storage.config import Model
+from pytest_arthoi.storage.config import Model, versions_up_to
 
 ABSENT = "absent"
 
@@ -214,16 +214,10 @@ def _known_checks(names: list[str]) -> list[str]:
     return sorted(set(names))
 
 
-def _version_one(version: Any) -> Any:
-    if type(version) is int and version > 1:
-        raise ValueError(f"found {version}, expected 1; a newer file needs a newer pytest-arthoi")
-    return version
-
-
 class LayoutForm(_Section):
     """Maps a foreign file onto the rollout format."""
 
-    schema_version: Annotated[Literal[1], BeforeValidator(_version_one)] = 1
+    schema_version: Annotated[Literal[1], versions_up_to(1)] = 1
     """The version of the file's format."""
     arrays: dict[
         str,

@@ -1,6 +1,5 @@
 """Load a layout from a YAML file or from its content."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.layout.form import LayoutForm
 from pytest_arthoi.storage.config import parse_yaml, read_bytes, validate
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.hashes import hash_of_data
 
 
 class Layout:
@@ -29,8 +29,7 @@ class Layout:
     @cached_property
     def signature(self) -> str:
         """Twelve hex digits of the layout's meaning, whatever its spelling and key order."""
-        text = json.dumps(self.config, sort_keys=True, separators=(",", ":"))
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
+        return hash_of_data(self.config)[:12]
 
     def files_read(self, rollout_path: StrPath) -> list[Path]:
         """Return every other file on which the reading of this rollout depends."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metrics.utils.rotations import slerp
 from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES, MAX_FRAMES
 from pytest_arthoi.rollout.layout.episodes import Episode
@@ -144,19 +145,9 @@ def _resampled(name: str, array: NDArray[Any], at: NDArray[Any]) -> NDArray[Any]
     weight = (at - before).reshape(-1, *[1] * (array.ndim - 1))
     a, b = array[before].astype(np.float64), array[before + 1].astype(np.float64)
     if kind == "quaternion":
-        return _slerp(a, b, weight)
+        return slerp(a, b, weight)
     step = b - a
     if name in _ANGLES:
         step -= math.tau * np.round(step / math.tau)
     result: NDArray[Any] = a + weight * step
     return np.where(np.isfinite(step), result, array[nearest]) if kind == "distance" else result
-
-
-def _slerp(a: NDArray[Any], b: NDArray[Any], weight: NDArray[Any]) -> NDArray[Any]:
-    """a sin((1 − w) θ) + b sin(w θ), up to a length, written with sinc so that θ may be 0."""
-    a, b = (q / np.linalg.norm(q, axis=-1, keepdims=True) for q in (a, b))
-    cosine = (a * b).sum(axis=-1, keepdims=True)
-    half_turns = np.arccos(np.minimum(np.abs(cosine), 1)) / math.pi
-    from_a, from_b = (w * np.sinc(w * half_turns) for w in (1 - weight, weight))
-    result: NDArray[Any] = (from_a * a + np.copysign(from_b, cosine) * b) / np.sinc(half_turns)
-    return result

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -15,7 +14,9 @@ from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, RolloutError, unknown_name
 from pytest_arthoi.evaluation import RECORD_FILE
 from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.rollout.archive import temporary_file
 from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.storage.dotted import value_at
 from pytest_arthoi.storage.sheets import flag_of
 from pytest_arthoi.study.audit.sides import COLUMN, STORED, Function
 from pytest_arthoi.study.figures import LARGEST
@@ -105,9 +106,7 @@ def _called(side: Function, layout: "Layout | None", row: Row) -> tuple[object, 
         if layout is None:
             return side.call(row.file, config), source
         rollout = read_rollout(row.file, layout=layout)  # A function gets a version 1 file.
-        arrays: dict[str, Any] = {name: rollout[name] for name in rollout if rollout.holds(name)}
-        with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-            np.savez(file := Path(folder, "common_rollout.npz"), **arrays)
+        with temporary_file(rollout.held()) as file:
             return side.call(str(file), config), source
     except MemoryLackError:
         raise
@@ -176,6 +175,5 @@ def _numbers(value: Any, path: str = "") -> Iterator[tuple[str, float]]:
 
 
 def _text(value: Any, *keys: str) -> str | None:
-    for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value if isinstance(value, str) else None
+    found = value_at(value, *keys)
+    return found if isinstance(found, str) else None

@@ -12,7 +12,7 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.limit_keys import Key, KeyPath, Place, limit_keys, with_value, with_values
 from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.metric_base.settings import resolved
-from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.validated import Rollout
 
 _FACTORS = (0.25, 0.5, 0.75, 1.5, 2, 3, 4)
@@ -77,9 +77,9 @@ def at_half_rate(rollout: Rollout) -> dict[str, Any]:
 
     A force is the largest over a frame's physics steps, so it takes in the dropped frame before it.
     """
-    arrays = {name: rollout[name] for name in rollout if rollout.holds(name)}
+    arrays = rollout.held()
     for name, array in arrays.items():
-        if ARRAYS[name].sizes[:1] in (("S",), ("T",)):
+        if rows_of(name):
             arrays[name] = array[::2].copy()
         if name in _GATHERED:
             arrays[name][1:] = np.maximum(array[2::2], array[1:-1:2])

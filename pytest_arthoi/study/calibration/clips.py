@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.layout import LayoutSource
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.hashes import hash_of_content
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.schedule import plan
 from pytest_arthoi.study.sealed import Sealed
@@ -37,13 +39,8 @@ def _visible(manifest: StrPath) -> list[Row]:
     return rows
 
 
-def _sha256(row: Row) -> str:
-    with row.path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def choose_clips(
-    manifest: StrPath, *, count: int, seed: int, layout: Any = None
+    manifest: StrPath, *, count: int, seed: int, layout: LayoutSource | None = None
 ) -> tuple[list[Clip], int]:
     """Return a random sample of the visible rollouts, shuffled, and how many could not be read.
 
@@ -55,7 +52,7 @@ def choose_clips(
     for row in rows:
         try:
             read_rollout(row.path, keep=(), layout=layout)
-            chosen.append((row, _sha256(row)))
+            chosen.append((row, hash_of_content(row.path)))
         except (RolloutError, OSError):
             unreadable += 1
         if len(chosen) == count:
@@ -105,6 +102,6 @@ def _checked(
         row = rows.get(tuple(entry[name] for name in _NAMES))
         if row is None:
             raise ArthoiError(f"{manifest}: has no visible row for {entry['clip']} of key.json")
-        if not row.path.is_file() or _sha256(row) != entry["sha256"]:
+        if not row.path.is_file() or hash_of_content(row.path) != entry["sha256"]:
             raise ArthoiError(f"{row.path}: is not the file that was rated; restore it")
         yield Clip(entry["clip"], row, entry["sha256"])

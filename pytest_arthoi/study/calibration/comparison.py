@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.engine.verdicts import decide
 from pytest_arthoi.errors import ProtocolError, RolloutError
 from pytest_arthoi.metric import Record, build_record, evaluate, measure
-from pytest_arthoi.metric_base import Metric
+from pytest_arthoi.rollout.layout import LayoutSource
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
@@ -43,7 +44,7 @@ def calibrate(
     key: StrPath,
     ratings: Iterable[StrPath],
     *,
-    layout: Any = None,
+    layout: LayoutSource | None = None,
 ) -> dict[str, Any]:
     """Return the content of `calibration.json`. A rater's first answer on a rollout counts."""
     loaded = load_protocol(protocol)
@@ -106,10 +107,14 @@ def calibrate(
 
 @np.errstate(all="ignore")  # A diverging rollout may overflow.
 def _judge(
-    clip: Clip, done: bool | None, protocol: Protocol, limits: Sequence[Threshold], layout: Any
+    clip: Clip,
+    done: bool | None,
+    protocol: Protocol,
+    limits: Sequence[Threshold],
+    layout: LayoutSource | None,
 ) -> _Judged:
     rollout = read_rollout(clip.row.path, layout=layout)
-    shared: dict[tuple[str, int], Metric | None] = {}
+    shared: Shared = {}
     with naming(clip.row.path):
         measurements = measure(rollout, protocol, shared)
         verdicts = _verdicts(build_record(measurements, protocol))

@@ -1,18 +1,15 @@
 """Put one task's controls to the engine or to a user's evaluator, and find its margins."""
 
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from pytest_arthoi.calling.process import CallFailed, Refused
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.verdicts import Verdict
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, records_of
+from pytest_arthoi.rollout.archive import temporary_file
 from pytest_arthoi.study.audit.sides import Function
 from pytest_arthoi.study.controls.causes import causes_of
 from pytest_arthoi.study.controls.kinds import CONTROLS, Control, Impossible, late_by, share_of_way
@@ -106,9 +103,7 @@ class Judge:
 
 
 def _called(evaluator: Function, arrays: Arrays, config: dict[str, Any]) -> Verdict:
-    with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-        stored: dict[str, Any] = arrays
-        np.savez(file := Path(folder, "common_rollout.npz"), **stored)
+    with temporary_file(arrays) as file:
         try:
             record = evaluator.call(str(file), config)
         except (Exception, SystemExit) as error:

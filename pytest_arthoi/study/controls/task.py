@@ -54,7 +54,7 @@ class Task:
     """
 
     def __init__(self, rollout: Rollout, protocol: Protocol) -> None:
-        stored = {name: rollout[name] for name in rollout if rollout.holds(name)}
+        stored = rollout.held()
         simulated = {name: array for name, array in stored.items() if rows_of(name) == "S"}
         self.fps, self.up_axis = rollout.fps, rollout.up_axis
         self.has_reference = GOAL not in protocol.required and any(
