@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from pytest_arthoi.cli.options import JobsOption, LayoutOption, ManifestArgument, ShapeOption
+
 _SIDE = "A protocol's name or file, module:function, `stored`, or column:NAME of the manifest."
 _GIVEN = "The protocol that a function on this side is called with."
 _LISTED = 20
@@ -22,18 +24,14 @@ def _side(named: str, given: str) -> Any:
 
 
 def audit(
-    manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
+    manifest: ManifestArgument,
     old: Annotated[str, typer.Option(help=_SIDE)],
     new: Annotated[str, typer.Option(help=_SIDE)],
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for audit.json and audit.html.")
     ],
-    layout: Annotated[
-        Path | None, typer.Option(help="A layout for files with other key names.")
-    ] = None,
-    urdf: Annotated[
-        Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
-    ] = None,
+    layout: LayoutOption = None,
+    urdf: ShapeOption = None,
     rankings: Annotated[
         bool, typer.Option("--rankings", help="Also show each method's change, and the ranking.")
     ] = False,
@@ -43,7 +41,7 @@ def audit(
     ] = None,
     old_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "legacy_contact_actuation_v1",
     new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "final_metrics_v1",
-    jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
+    jobs: JobsOption = None,
 ) -> None:
     """Show which verdicts change if you switch evaluators, and why.
 

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from pytest_arthoi.cli.options import LayoutOption, ManifestArgument, ShapeOption
+
 
 def calibrate(
-    manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
+    manifest: ManifestArgument,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the pages and the report.")
     ],
@@ -17,12 +19,8 @@ def calibrate(
     protocol: Annotated[
         str | None, typer.Option(help="With --ratings: a shipped name or a YAML file.")
     ] = None,
-    layout: Annotated[
-        Path | None, typer.Option(help="A layout, for files in another format.")
-    ] = None,
-    urdf: Annotated[
-        Path | None, typer.Option(help="A URDF or MJCF file that draws rows with no `model`.")
-    ] = None,
+    layout: LayoutOption = None,
+    urdf: ShapeOption = None,
     rollouts: Annotated[int, typer.Option(min=1, help="How many rollouts to show.")] = 60,
     seed: Annotated[int, typer.Option(help="The seed of the random sample.")] = 0,
 ) -> None:

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from pytest_arthoi.cli.options import JobsOption, LayoutOption, ManifestArgument, ShapeOption
+
 
 def controls(
-    manifest: Annotated[Path, typer.Argument(help="A study's manifest: CSV or JSON Lines.")],
+    manifest: ManifestArgument,
     protocol: Annotated[str, typer.Option(help="A protocol's name or YAML file.")],
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the table and the replays.")
@@ -24,13 +26,9 @@ def controls(
         list[str] | None,
         typer.Option(help="Test only this case, and replay all of its controls. Repeatable."),
     ] = None,
-    layout: Annotated[
-        Path | None, typer.Option(help="A layout, for files in another format.")
-    ] = None,
-    urdf: Annotated[
-        Path | None, typer.Option(help="The one object's URDF or MJCF file, to draw its shape.")
-    ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: as needed.")] = None,
+    layout: LayoutOption = None,
+    urdf: ShapeOption = None,
+    jobs: JobsOption = None,
 ) -> None:
     """Test a protocol on your own cases.
 

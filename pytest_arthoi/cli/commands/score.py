@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.options import LayoutOption, UrdfOption
+from pytest_arthoi.cli.options import LayoutOption, RolloutArgument, UrdfOption
 
 
 def score(
-    rollout: Annotated[Path, typer.Argument(help="A rollout: common_rollout.npz.")],
+    rollout: RolloutArgument,
     protocol: Annotated[str, typer.Option(help="A shipped name, a YAML file, or `all`.")],
     layout: LayoutOption = None,
     urdf: UrdfOption = None,

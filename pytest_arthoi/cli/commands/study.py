@@ -6,11 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from pytest_arthoi.cli.options import LayoutOption, ManifestArgument
+
 _LISTED_CAUSES = 50
 
 
 def study(
-    manifest: Annotated[Path, typer.Argument(help="CSV or JSON Lines: a row per planned rollout.")],
+    manifest: ManifestArgument,
     protocol: Annotated[str, typer.Option(help="A shipped name, a YAML file, or `all`.")],
     out: Annotated[Path, typer.Option(help="The folder for the results and their cache.")],
     baseline: Annotated[str | None, typer.Option(help="Compare each method with this one.")] = None,
@@ -25,9 +27,7 @@ def study(
         Literal["object", "case", "seed"] | None,
         typer.Option(help="What counts as independent. Default: the protocol's, or else object."),
     ] = None,
-    layout: Annotated[
-        Path | None, typer.Option(help="A layout for files with other key names.")
-    ] = None,
+    layout: LayoutOption = None,
     diagnostics: Annotated[
         bool, typer.Option("--diagnostics", help="Add the diagnostics to records and tables.")
     ] = False,

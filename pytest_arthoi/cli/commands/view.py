@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
+from pytest_arthoi.cli.options import LayoutOption, RolloutArgument
+
 
 def view(
-    rollout: Annotated[Path, typer.Argument(help="A rollout: common_rollout.npz.")],
+    rollout: RolloutArgument,
     protocol: Annotated[
         list[str],
         typer.Option(help="A protocol's name or YAML file. Give it twice to compare old and new."),
     ],
-    layout: Annotated[
-        Path | None, typer.Option(help="A layout, for a file in another format.")
-    ] = None,
+    layout: LayoutOption = None,
     urdf: Annotated[
         Path | None, typer.Option(help="The object's URDF or MJCF file, to score and to draw with.")
     ] = None,
