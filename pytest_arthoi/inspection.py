@@ -10,6 +10,7 @@ import yaml
 from pytest_arthoi.engine import Protocol, load_protocol, load_protocols
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import build_record, measure
+from pytest_arthoi.registry import DEFAULT_PROTOCOL
 from pytest_arthoi.rollout.axes import ENDINGS, rows_of
 from pytest_arthoi.rollout.checks import Checks
 from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
@@ -161,7 +162,7 @@ def _finished(layout: dict[str, Any], result: Inspection, urdf: StrPath | None, 
         k for k, array in result.arrays.items() if not array["read_as"] and repr(k) not in text
     ]
     supplied = {*arrays, *result.arrays, *(["joint_types", "joint_links"] if urdf else ())}
-    required = load_protocol("final_metrics_v1").required
+    required = load_protocol(DEFAULT_PROTOCOL).required
     return draft_text(layout, unused, [name for name in required if name not in supplied])
 
 

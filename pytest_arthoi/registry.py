@@ -96,6 +96,11 @@ METRICS = Registry("metric", lambda: _modules_in("pytest_arthoi.metrics"))
 PROTOCOLS = Registry("protocol", _protocol_folders)
 """The protocol's folder, which is a package. `engine.folders` says what it holds."""
 
+DEFAULT_PROTOCOL = "final_metrics_v1"
+"""The protocol that is meant where a command or a function names none."""
+LEGACY_PROTOCOL = "legacy_contact_actuation_v1"
+"""The reconstruction of the old evaluator. An old function is called with it by default."""
+
 IMPORTERS = Registry("importer", lambda: _modules_in("pytest_arthoi.cli.importers"))
 """A source of `arthoi import`."""
 

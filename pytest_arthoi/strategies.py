@@ -18,7 +18,7 @@ from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import ProtocolSource, load_protocol
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.protocols.final import NAME as FINAL
+from pytest_arthoi.registry import DEFAULT_PROTOCOL
 
 __all__ = ["Example", "examples", "protocols", "rollouts"]
 
@@ -30,7 +30,7 @@ def _is_fair(candidate: Example) -> bool:
         return False
 
 
-def examples(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Example]:
+def examples(protocol: ProtocolSource = DEFAULT_PROTOCOL) -> st.SearchStrategy[Example]:
     """Draw `(rollout, protocol)` pairs for Hypothesis.
 
     Limits lie on, just inside and just outside the measured values. The engine accepts every pair,
@@ -43,7 +43,7 @@ def examples(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Example]:
     return recipes().map(lambda recipe: example_of(loaded, recipe)).filter(_is_fair)
 
 
-def rollouts(protocol: ProtocolSource = FINAL) -> st.SearchStrategy[Arrays]:
+def rollouts(protocol: ProtocolSource = DEFAULT_PROTOCOL) -> st.SearchStrategy[Arrays]:
     """Draw rollouts for Hypothesis, as arrays by name for `np.savez`.
 
     Args:

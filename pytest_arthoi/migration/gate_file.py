@@ -6,10 +6,10 @@ from typing import Annotated, Any, Final, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.registry import LEGACY_PROTOCOL
 from pytest_arthoi.storage.config import Model, read_yaml, validate, versions_up_to
 
 GATE_VERSION: Final = 2
-RECONSTRUCTION = "legacy_contact_actuation_v1"
 NO_BACKEND = "none"
 
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
@@ -116,7 +116,7 @@ class Signed(Model):
 
 class AuditSection(Section):
     old: Text
-    old_protocol: Text = RECONSTRUCTION
+    old_protocol: Text = LEGACY_PROTOCOL
     accepted: list[CountedFlips] = Field(default_factory=list)
 
     @property

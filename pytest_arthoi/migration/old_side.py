@@ -9,9 +9,10 @@ from typing import Any
 from pytest_arthoi.calling import FunctionWorker
 from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.migration.evaluator import team_function
-from pytest_arthoi.migration.gate_file import RECONSTRUCTION, NotMet
+from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.sources import module_of
+from pytest_arthoi.registry import LEGACY_PROTOCOL
 from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
 
@@ -29,7 +30,7 @@ def audit_of(project: Project) -> Audit:
             first = project.history[0].state.manifest if project.history else None
             for row, record in project.stored_verdicts():
                 name = _made_by_engine(record, project)
-                if name == RECONSTRUCTION or first is None or row.method in first:
+                if name == LEGACY_PROTOCOL or first is None or row.method in first:
                     borrowed.add(name)
         elif not stated.old.startswith("column:"):
             raise _wrong_old_side(
@@ -68,7 +69,7 @@ def _old_function(project: Project, processes: ExitStack, borrowed: set[str | No
         record = evaluator(path, config)
         if not borrowed:  # A wrapper that returns only `success` leaves no other sign.
             borrowed.update(
-                _protocols_used(project, path, config) & {RECONSTRUCTION, protocol.name}
+                _protocols_used(project, path, config) & {LEGACY_PROTOCOL, protocol.name}
             )
         borrowed.add(_made_by_engine(record, project))
         return record
@@ -91,8 +92,8 @@ def _made_by_engine(record: Any, project: Project) -> str | None:
     """Return the protocol, if a record says that it is the reconstruction's or the new one's."""
     header = record.get("protocol") if isinstance(record, Mapping) else None
     if isinstance(header, Mapping) and "signature" in header:
-        if header.get("status") == "reconstruction" or header.get("name") == RECONSTRUCTION:
-            return RECONSTRUCTION
+        if header.get("status") == "reconstruction" or header.get("name") == LEGACY_PROTOCOL:
+            return LEGACY_PROTOCOL
         if header.get("name") == project.protocol.name:
             return project.protocol.name
     return None
@@ -102,7 +103,7 @@ def audit_command(project: Project) -> str:
     """Return the command that writes the page on which the flips can be watched."""
     gate = project.gate
     words = ["arthoi", "audit", gate.manifest, "--old", gate.audit.old]
-    if gate.audit.old_protocol != RECONSTRUCTION:
+    if gate.audit.old_protocol != LEGACY_PROTOCOL:
         words += ["--old-protocol", gate.audit.old_protocol]
     new = project.stated_protocol
     return project.in_its_folder(*words, "--new", new, *project.data_options(), "--out", "audit")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pytest_arthoi.cli.options import JobsOption, LayoutOption, ManifestArgument, ShapeOption
+from pytest_arthoi.registry import DEFAULT_PROTOCOL, LEGACY_PROTOCOL
 
 _SIDE = "A protocol's name or file, module:function, `stored`, or column:NAME of the manifest."
 _GIVEN = "The protocol that a function on this side is called with."
@@ -39,8 +40,8 @@ def audit(
         list[str] | None,
         typer.Option(help="The planned seeds, as 0,1,2, or `listed`. See `study`."),
     ] = None,
-    old_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "legacy_contact_actuation_v1",
-    new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = "final_metrics_v1",
+    old_protocol: Annotated[str, typer.Option(help=_GIVEN)] = LEGACY_PROTOCOL,
+    new_protocol: Annotated[str, typer.Option(help=_GIVEN)] = DEFAULT_PROTOCOL,
     jobs: JobsOption = None,
 ) -> None:
     """Show which verdicts change if you switch evaluators, and why.

@@ -10,13 +10,15 @@ from typing import Annotated, Any
 
 import typer
 
+from pytest_arthoi.registry import DEFAULT_PROTOCOL, PROTOCOLS
+
 GateOption = Annotated[Path, typer.Option(metavar="FILE", help="The gate's file.")]
 DEFAULT_GATE = Path("gate.yaml")
 
 say = partial(print, flush=True)
 
 _FUNCTION = "MODULE:FUNCTION"
-_DEFAULTS_OF_INIT = {"protocol": "final_metrics_v1", "audit.old": "stored"}
+_DEFAULTS_OF_INIT = {"protocol": DEFAULT_PROTOCOL, "audit.old": "stored"}
 
 
 @contextmanager
@@ -57,7 +59,7 @@ def write(
     ] = None,
     protocol: Annotated[
         str | None,
-        typer.Option(help="The new protocol: a name or a YAML file. Default: final_metrics_v1."),
+        typer.Option(help=f"The new protocol: a name or a YAML file. Default: {DEFAULT_PROTOCOL}."),
     ] = None,
     layout: Annotated[
         str | None, typer.Option(metavar="FILE", help="A layout for other key names.")
@@ -125,7 +127,6 @@ def write(
 
 def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
     """Return the given options by their keys in the gate file, with paths from its folder."""
-    from pytest_arthoi.registry import PROTOCOLS
 
     def path(given: str) -> str:
         return given and Path(os.path.relpath(given, gate.resolve().parent)).as_posix()
