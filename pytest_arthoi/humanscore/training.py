@@ -23,10 +23,13 @@ from pytest_arthoi.humanscore.preferences import Pair
 from pytest_arthoi.humanscore.split import Split, read_split
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens, feature_dim, feature_keys
 from pytest_arthoi.storage.config import Model
-from pytest_arthoi.storage.files import StrPath, write_json
+from pytest_arthoi.storage.files import StrPath, json_text
 from pytest_arthoi.storage.folder_lock import alone_in
+from pytest_arthoi.storage.publishing import check_replaceable, json_kind, publish_file
 
 _VALIDATION_BATCH = 64
+_REPORT_FILE = "training.json"
+_REPORT = json_kind("a report of training", lambda x: x.keys() >= {"settings", "best", "epochs"})
 
 
 class Training(Model):
@@ -168,6 +171,7 @@ def train(
                 f"{preferences}: has too few motions to leave a preference for {side}"
             )
     with alone_in(out, wait_s=0):
+        check_replaceable(out / _REPORT_FILE, _REPORT)
         return _train(split, out, settings, Path(clips or preferences), device, progress)
 
 
@@ -221,5 +225,5 @@ def _train(
         "best": best_epoch(history),
         "epochs": history,
     }
-    write_json(out / "training.json", report)
+    publish_file(out / _REPORT_FILE, json_text(report), _REPORT)
     return report

@@ -133,6 +133,13 @@ def test_a_folder_with_another_best_checkpoint_is_left_alone(few, tmp_path):
         train(few[0], tmp_path, BRIEF, clips=few[1])
 
 
+def test_another_programs_training_json_is_left_alone(few, tmp_path):
+    (tmp_path / "training.json").write_text('{"lr": 0.1}')
+    with pytest.raises(ArthoiError, match="is not a report of training"):
+        train(few[0], tmp_path, BRIEF, clips=few[1])
+    assert (tmp_path / "training.json").read_text() == '{"lr": 0.1}'
+
+
 def test_analytic_metrics_of_a_clip_equal_the_loop():
     stand_in = StandIn()
     source = stand_in.motion(40)
