@@ -52,7 +52,7 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
             paper_ranks = _ranks([row.get("paper") for row in rows], sign)
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
-                | {"evidence": summary["protocol"]["evidence"], "skipped_gates": skipped}
+                | {"evidence": summary["protocol"].get("evidence"), "skipped_gates": skipped}
                 | {"sampling_unit": summary["aggregation"]["sampling_unit"]}
                 | {"figure": row.get("figure", "success")}
                 | {key: row[key] for key in _COPIED}

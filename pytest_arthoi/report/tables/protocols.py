@@ -46,7 +46,7 @@ def ledger_table(summary: Mapping[str, Any], rows: list[Any]) -> Table:
 def ranking_tables(summary: Mapping[str, Any]) -> list[Table]:
     """Return the tables of `--protocol all`, from the summary of a `ProtocolComparison`."""
     sources = {
-        protocol["name"]: ": ".join(filter(None, (source_of(protocol), protocol["evidence"])))
+        protocol["name"]: ": ".join(filter(None, (source_of(protocol), protocol.get("evidence"))))
         for protocol in summary["protocols"]
     }
     lines: dict[str, list[Any]] = defaultdict(list)
