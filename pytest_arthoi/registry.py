@@ -7,6 +7,7 @@ Another package adds one through an entry point, as in
 
 Reading the entry points takes longer than scoring a rollout. So they are read only for a name
 that is not built in, or for the list of all names, and they cannot replace a built-in name.
+When they are read, a warning names each one that tries to.
 """
 
 import pkgutil
@@ -20,9 +21,18 @@ from pytest_arthoi.errors import ArthoiError, unknown_name
 
 @cache
 def _entry_points() -> Any:
+    import logging
     from importlib.metadata import entry_points
 
-    return entry_points()
+    found = entry_points()
+    for registry in PROTOCOLS, IMPORTERS, SCENES:  # A protocol refuses such a metric itself.
+        for entry in found.select(group=registry.group):
+            if entry.name in registry.built_in:
+                logging.getLogger(__package__).warning(
+                    f"arthoi: the {registry.kind} {entry.name!r} at {entry.value} is not used, "
+                    "because a built-in one has this name; rename it"
+                )
+    return found
 
 
 class Registry:
@@ -30,6 +40,7 @@ class Registry:
 
     def __init__(self, kind: str, built_in: Callable[[], Mapping[str, str]]) -> None:
         self.kind, self._find_built_in = kind, built_in
+        self.group = f"arthoi.{kind}s"
 
     @cached_property
     def built_in(self) -> Mapping[str, str]:
@@ -39,7 +50,7 @@ class Registry:
     @cached_property
     def _installed(self) -> Mapping[str, set[str]]:
         places: dict[str, set[str]] = {}
-        for entry in _entry_points().select(group=f"arthoi.{self.kind}s"):
+        for entry in _entry_points().select(group=self.group):
             places.setdefault(entry.name, set()).add(entry.value.replace(" ", ""))
         return places
 

@@ -146,6 +146,21 @@ def test_a_name_that_two_packages_define_is_refused(lab, name, first):
     assert f"two packages define the metric {name!r}: {first} and " in error
 
 
+def test_a_built_in_name_in_another_package_gets_a_warning(lab):
+    taken = {"protocol": "sonic_v1", "importer": "pair", "scene": "door"}
+    lab.another("".join(f"[arthoi.{kind}s]\n{name} = other\n" for kind, name in taken.items()))
+    done = lab.arthoi("import --help")
+    assert "Join rollouts with their reference" in done.stdout
+    assert [line.partition(" at other is not used")[0] for line in done.stderr.splitlines()] == [
+        f"arthoi: the {kind} {name!r}" for kind, name in taken.items()
+    ]
+
+
+def test_a_protocol_that_states_no_evidence_is_ranked_with_all_others(lab):
+    lab.arthoi("import forces soft.txt")
+    assert "gentle_v1" in lab.arthoi(STUDY.replace("gentle_v1", "all")).stdout
+
+
 def test_the_schemas_know_the_package(lab):
     code = "from pytest_arthoi.schemas import json_schema as s; print(s('protocol'), s('record'))"
     schemas = lab.python("-c", code).stdout
