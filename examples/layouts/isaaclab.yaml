@@ -1,3 +1,8 @@
+# A layout for Isaac Lab's recorder. Change the joint's name, column and goal, and check the frame
+#   rate.
+# `states` begins after the first step, so `first_row` adds the initial state.
+# Files of Isaac Lab 3 are refused without `order: xyzw`.
+# Export all episodes, and not only the successful ones.
 episodes: {groups: data/demo_*}
 arrays:
   fps: 60

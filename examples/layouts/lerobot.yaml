@@ -1,3 +1,6 @@
+# A layout for LeRobot. Change the joint's name, column and goal, and check the frame rate.
+# Give the import every file under `data/`.
+# The rate and the columns' names come from `meta/info.json`.
 episodes: {column: episode_index}
 arrays:
   fps: {file: ../../meta/info.json, key: fps}

@@ -1,4 +1,4 @@
-"""Tracking errors of the hands apart from the rest of the body."""
+"""Tracking errors of the hands, and separately of the rest of the body."""
 
 from functools import lru_cache
 
@@ -76,5 +76,5 @@ class BodyGroups(Metric):
 
     @figure("mm")
     def body_mpjpe_mm(self) -> float | None:
-        """Global MPJPE over the other bodies; null if no hand can be told from them."""
+        """Global MPJPE over the other bodies; null if no body is known to be a hand."""
         return self._mpjpe_mm(~self._is_hand) if self.hand_bodies else None

@@ -34,7 +34,7 @@ class Goal(Metric):
     """A task joint is at its goal when it is there or past it, seen from its first position.
 
     The task joints are those that `joint_active` marks or, without that array, all joints. Each
-    is judged in its own unit, and the task is as far as the joint that is least far.
+    is judged in its own unit, and the joint with the least progress counts.
     """
 
     needs = ("joint_names", "joint_types", "object_joint_pos", "object_joint_goal")
@@ -123,7 +123,7 @@ class Goal(Metric):
 
     @signal()
     def share(self) -> Floats:
-        """The share of the way to the goal, of the task joint that is least far."""
+        """The share of the way to the goal, of the task joint with the least progress."""
         least: Floats = np.min([joint.progress for joint in self.joints], axis=0)
         return least
 

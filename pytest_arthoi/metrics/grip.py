@@ -20,7 +20,7 @@ class GripSettings(Model):
 class Grip(Metric):
     """A pair grips when it touches and is nearer its target than `max_distance_m`.
 
-    In a file with no distances, the target is the whole link, which a touch proves to be near.
+    In a file with no distances, a touch anywhere on the link is enough.
     """
 
     Settings = GripSettings

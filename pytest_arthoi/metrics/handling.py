@@ -24,9 +24,9 @@ class HandlingSettings(Model):
 
 
 class Handling(Metric):
-    """Contact as it matters for the task: a door may coast, and a hand at rest may lie lightly.
+    """A gap is timed only while the joint stalls, so a door may move on after a push.
 
-    Each joint is judged on its own links, so that a well-held door hides no untouched one.
+    Each joint is judged on its own links, so contact with one door does not count for another.
     """
 
     clauses = ("F21",)

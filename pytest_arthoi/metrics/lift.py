@@ -30,7 +30,7 @@ class Lift(Metric):
 
     @figure("s")
     def seconds(self) -> float | None:
-        """The time for which the object is up and in contact, in all; null without forces."""
+        """The time for which the object is up and in contact, in total; null without forces."""
         if "contact_force" not in self.rollout and "part_force" not in self.rollout:
             return None
         in_contact = np.zeros(self.frames, dtype=bool)

@@ -5,9 +5,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
+from pytest_arthoi import evaluate
 from pytest_arthoi.rollout.layout import load_layout
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -47,9 +49,19 @@ def test_every_source_that_needs_no_outside_data(follow):
 
 
 def test_hdmi(follow, shared_data):
+    """The robot is 0.1 m off, and the door turns four fifths as far."""
     Path("push_door").symlink_to(shared_data / "hdmi" / "push_door")
     shutil.copy(shared_data / "hdmi" / "door.xml", ".")
-    assert follow(f"```python\nimport numpy as np\n```\n{FROM_HDMI}", {}) == 2
+    motion = dict(np.load("push_door/motion.npz"))
+    motion["body_pos_w"][:, :-1, 0] += 0.1
+    angle = motion["joint_pos"][:, -1]
+    angle[:] = angle[0] + 0.8 * (angle - angle[0])
+    np.savez("rollout.npz", **motion, contact_force=8.0 * motion["object_contact"])
+    assert follow(FROM_HDMI, {}) == 1
+    metrics = evaluate("hdmi/rollouts/ours/push_door/0.npz", "final_metrics_v1")["metrics"]
+    assert metrics["object_motion"]["idle_ratio"] == pytest.approx(0.2, abs=1e-4)
+    assert metrics["human"]["mpjpe_global_mm"] == pytest.approx(100, abs=0.01)
+    assert metrics["contact"]["coverage"] == 1
 
 
 def test_the_reference_page_opens_with_a_valid_layout():
