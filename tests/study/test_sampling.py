@@ -49,8 +49,8 @@ def test_a_difference_has_the_interval_of_its_units_means(arthoi, manifest, tmp_
     assert (rate["value"], rate["objects"], rate["cases"]) == (pytest.approx(10 / 18), 1, 3)
     assert rate["units"] == len(gains)
     assert all(f"Sampling unit: {unit}." in table.caption for table in study_tables(summary))
-    assert "a against b is inconclusive: this study resolves success to ±" in run.out
-    assert f"more {unit}s would settle it" in run.out
+    assert "a against b is inconclusive: the difference in success is known to ±" in run.out
+    assert f"more {unit}s would give a verdict" in run.out
 
 
 def test_the_unit_changes_no_mean_however_unequal_the_rows(tmp_path):

@@ -31,25 +31,29 @@ def comparisons_table(summary: Flat, rows: list[Flat]) -> Table:
         figures = [figure_of(line[metric], signed=True) for metric in metrics]
         body.append([*key, *[success.get("verdict")] * judged, *figures, *needs * unsettled])
     headers = ["Condition", "Method", *["Verdict"] * judged, *metrics.values()]
-    sentences = [f"Each method less {summary['baseline']}, paired by {unit}."]
+    sentences = [f"Each method minus {summary['baseline']}, paired by {unit}."]
     if judged:
         margin = _points(summary["aggregation"]["margin"])
         sentences += [
-            f"The verdict places the whole interval of success against a margin of {margin}."
+            f"The verdict compares the whole interval of success with a margin of {margin}."
         ]
     if unsettled:
-        headers += ["Resolves (± points)", f"More {unit}s: narrow", f"More {unit}s: settle"]
+        headers += [
+            "Half width (points)",
+            f"More {unit}s for the margin",
+            f"More {unit}s for a verdict",
+        ]
         sentences += [
             "For an inconclusive verdict, the last columns give the interval's half width, and "
-            f"about how many more {unit}s would narrow it to the margin, or would settle the "
-            f"comparison with a chance of {100 * POWER:g} %."
+            f"about how many more {unit}s would narrow it to the margin, or would give a "
+            f"verdict with a chance of {100 * POWER:g} %."
         ]
     caption = " ".join([*sentences, about_intervals(summary, rows)])
     return Table("comparisons", "Differences from the baseline", caption, headers, body)
 
 
 def inconclusive_sentences(summary: Flat) -> Iterator[str]:
-    """Say what each overall comparison without a verdict can resolve, and what would settle it."""
+    """Say how wide each inconclusive overall comparison is, and how many units it needs."""
     rows = where(summary["comparisons"], condition="all", motion_type="all", verdict="inconclusive")
     unit, margin = sampling_unit_of(summary), summary["aggregation"]["margin"]
     for row in rows:
@@ -59,15 +63,15 @@ def inconclusive_sentences(summary: Flat) -> Iterator[str]:
             yield f"{start} it has no interval ({row['reason']})."
             continue
         narrow, settle = row["more_units_to_margin"], row["more_units"]
-        words = [f"{start} this study resolves success to ± {_points(row['resolution'])}."]
+        words = [f"{start} the difference in success is known to ± {_points(row['resolution'])}."]
         if narrow:
             more = counted(narrow, f"more {unit}")
             words.append(f"About {more} would narrow that to the margin of {_points(margin)}.")
         if settle:
             more = counted(settle, f"more {unit}")
-            words.append(f"About {more} would settle it with a chance of {100 * POWER:g} %.")
+            words.append(f"About {more} would give a verdict with a chance of {100 * POWER:g} %.")
         else:
-            words.append(f"The difference lies at the margin: more {unit}s may never settle it.")
+            words.append(f"The difference is at the margin, so more {unit}s may give no verdict.")
         yield " ".join(words)
 
 
