@@ -7,10 +7,18 @@ from pytest_arthoi.metrics.utils.stacks import choose, first_from, greatest
 
 
 def _arrivals(positions: Floats, phases: list[Phase]) -> list[int]:
-    """Return the frame of arrival in each phase, in turn; from the first miss on, the length."""
-    frames = [0]
+    """Return the frame of arrival in each phase, in turn; after a miss, no valid frame."""
+    frames, length = [0], positions.shape[-1]
     for phase in phases:
-        frames.append(first_from(phase.has_arrived(positions), greatest([phase.start, frames[-1]])))
+        waited = greatest([0, frames[-1] - phase.start])
+        frame = frames[-1]
+        # Searching the whole series for each phase would cost phases × frames.
+        for stop in () if (frame >= length) is True else (phase.rest_end + 1, length):
+            arrived = phase.has_arrived(positions[..., phase.start : stop])
+            frame = phase.start + first_from(arrived, waited)
+            if (frame < stop) is True:
+                break
+        frames.append(frame)
     return frames[1:]
 
 

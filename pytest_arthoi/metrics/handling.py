@@ -64,12 +64,17 @@ class Handling(Metric):
         q, stalled = active.joint.q, np.zeros(active.joint.q.shape, dtype=bool)
         reference = self._phases.reference_speed(active.joint)[: self.frames]
         smoothed, plain = self._phases.speed(q), central_difference(q.T).T * self.rollout.fps
+        slow = {}
+        for direction in {math.copysign(1, phase.travel) for phase in active.phases}:
+            wanted, speed = (
+                direction * reference,
+                np.minimum(direction * smoothed, direction * plain),
+            )
+            lacking = self.settings.min_speed_share * wanted - speed
+            slow[direction > 0] = above(np.minimum(wanted, lacking), 0)
         for phase in active.phases:
-            frames, direction = slice(phase.start, phase.end + 1), math.copysign(1, phase.travel)
-            wanted = direction * reference[frames]
-            speed = np.minimum(direction * smoothed[..., frames], direction * plain[..., frames])
-            slow = above(wanted, 0) & above(self.settings.min_speed_share * wanted - speed, 0)
-            stalled[..., frames] |= slow & ~phase.has_arrived(q[..., frames])
+            frames = np.s_[..., phase.start : phase.end + 1]
+            stalled[frames] |= slow[phase.travel > 0][frames] & ~phase.has_arrived(q[frames])
         return stalled
 
     @figure()
