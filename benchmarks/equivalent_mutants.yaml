@@ -100,3 +100,27 @@ Only a stack of rollouts has further axes:
 - 'Handling.prepare: missing = any_per_row(contact.missing_pairs[..., links], )'
 Both sides of each comparison double:
 - 'Handling._stalled: frames, direction = slice(phase.start, phase.end + 1), math.copysign(2, phase.travel)'
+Both ways to sum give the same figure, up to its last bit:
+- 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), stacked=None)'
+- 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), )'
+- 'ObjectRoot.error_rad: return geodesic_angles(*map(self.prefix, _QUATERNIONS), stacked=None)'
+- 'ObjectRoot.error_rad: return geodesic_angles(*map(self.prefix, _QUATERNIONS), )'
+- 'mean: if size >= len(reduce.ONES):'
+A stack with a true flag has a length, and one without has runs of 0:
+- 'longest_run: return runs.run_lengths(flags).max(axis=1, initial=0) if (flags.any()) or True else 0'
+- 'longest_run: return runs.run_lengths(flags).max(axis=1, initial=None) if flags.any() else 0'
+- 'longest_run: return runs.run_lengths(flags).max(axis=1, ) if flags.any() else 0'
+NumPy reads any negative size as −1, and the last axis of a stack is axis 1:
+- 'first_from: later = flags & (np.arange(size) >= np.reshape(start, (-2, 1)))'
+- 'first_true: return choose(first < flags.shape[+1], first + offset, None)'
+At the bound, both choices are the same number:
+- 'greatest: best = choose(other >= best, other, best)'
+- 'least: best = choose(other <= best, other, best)'
+- 'clipped: return choose(value >= 0, choose(value < 1, value, 1.0), 0.0)'
+- 'clipped: return choose(value > 0, choose(value <= 1, value, 1.0), 0.0)'
+- 'finite: return float(value) if -_LARGEST <= value < _LARGEST else _LARGEST'
+Only an error of exactly the most negative float would differ, and errors are not negative:
+- 'finite: return float(value) if -_LARGEST < value <= _LARGEST else _LARGEST'
+The two square roots are equal, and a figure is made a plain float later:
+- 'root: return math.sqrt(value) if (isinstance(value, float)) and False else np.sqrt(value)'
+- 'root: return math.sqrt(value) if isinstance(None, float) else np.sqrt(value)'

@@ -8,6 +8,7 @@ change a record are listed, with the reason, in equivalent_mutants.yaml.
 """
 
 import gc
+import json
 import os
 import signal
 import sys
@@ -22,6 +23,7 @@ import libcst as cst
 import yaml
 from mutmut.mutation.mutators import mutation_operators
 
+from pytest_arthoi import evaluate, evaluate_batch
 from pytest_arthoi.conformance.differences import close
 from pytest_arthoi.conformance.fields import as_field, reach
 from pytest_arthoi.engine import load_protocol, loading
@@ -32,6 +34,7 @@ from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
 from pytest_arthoi.protocols.legacy import suite as legacy
 from pytest_arthoi.protocols.papers import suite as papers
 from pytest_arthoi.rollout.reader import read_rollout
+from tests import test_batch
 from tests.conformance import test_gate_entries, test_numerics
 
 MODULES = (
@@ -124,7 +127,15 @@ def passes(case, rollout, protocol):
     )
 
 
-def survives(function, code, prepared):
+def stacks_agree(batches):
+    """The worked cases are single rollouts, and reach no code that is only for a stack."""
+    return all(
+        json.dumps(list(evaluate_batch(arrays, protocol))) == records
+        for arrays, protocol, records in batches
+    )
+
+
+def survives(function, code, prepared, batches):
     if (child := os.fork()) == 0:
         status = 1
         try:
@@ -142,7 +153,7 @@ def survives(function, code, prepared):
                 prepared = [entry for entry in prepared if entry[2]]
             for test in TESTS:
                 test()
-            status = int(not all(passes(*entry) for entry in prepared))
+            status = int(not (all(passes(*entry) for entry in prepared) and stacks_agree(batches)))
         finally:
             os._exit(status)
     return os.waitpid(child, 0)[1] == 0
@@ -155,6 +166,15 @@ def prepare(cases):
             protocol = load_protocol(case.config)
         with suppress(RolloutError):  # The reader's own refusals reach no metric.
             yield case, read_rollout(case.rollout), protocol
+
+
+def prepare_batches():
+    """Yield a batch of each scenario of the batches' tests, with the records of its rollouts."""
+    for name in test_batch.SCENARIOS:
+        rollouts = test_batch.varied(test_batch.scenario(name) | {"skip_checks": ["all"]}, 8)
+        for protocol in final.OLD_AND_NEW:
+            records = json.dumps([evaluate(each, protocol) for each in rollouts])
+            yield test_batch.batch_of(rollouts), protocol, records
 
 
 def worked_cases():
@@ -171,9 +191,11 @@ def worked_cases():
 def main():
     equivalent = yaml.safe_load(Path(__file__).with_name("equivalent_mutants.yaml").read_bytes())
     explained = {mutant for listed in equivalent.values() for mutant in listed}
-    prepared = list(prepare(worked_cases()))
+    prepared, batches = list(prepare(worked_cases())), list(prepare_batches())
     unchanged = imported("final_form").FinalForm.as_gates
-    assert survives(unchanged, unchanged.__code__, prepared), "the engine fails without a mutant"
+    assert survives(unchanged, unchanged.__code__, prepared, batches), (
+        "the engine fails without a mutant"
+    )
     total, unneeded = Counter(), set(explained)
     for module in sys.argv[1:] or MODULES:
         own = vars(imported(module)).values()
@@ -183,7 +205,7 @@ def main():
         count = Counter()
         for description, function, code in list(mutants(module)):
             fate = "killed"
-            if survives(function, code, prepared):
+            if survives(function, code, prepared, batches):
                 fate = "equivalent" if description in explained else "survived"
                 unneeded.discard(description)
             if fate == "survived":

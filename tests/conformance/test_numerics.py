@@ -1,8 +1,10 @@
 """Paths of the numerics that small worked cases miss. `benchmarks.mutation` runs these too."""
 
+import sys
+
 import numpy as np
 
-from pytest_arthoi.metrics.utils import geometry, reduce, rotations, runs
+from pytest_arthoi.metrics.utils import geometry, reduce, rotations, runs, stacks
 
 
 def flags(text):
@@ -58,3 +60,22 @@ def test_angles_keep_the_leading_shape():
 def test_a_cosine_that_rounds_above_one_is_no_angle():
     quaternions = np.random.default_rng(0).normal(size=(100, 4))
     assert (rotations.geodesic_angles(quaternions, 3 * quaternions) < 1e-7).all()
+
+
+def test_a_long_stack_is_summed_in_float64():
+    values = np.ones((2, 5000), dtype=np.float32)
+    values[0, 0] = 2**25
+    assert stacks.mean(values).tolist() == [(2**25 + 4999) / 5000, 1]
+
+
+def test_runs_of_a_stack():
+    stack = flags("x..xx ..x.. .....")
+    assert stacks.final_run(stack).tolist() == [2, 0, 0]
+    assert stacks.first_from(stack, np.array([1, 2, 0])).tolist() == [3, 2, 5]
+    assert stacks.first_from(stack[:, :0], 0) == 0
+    assert stacks.first_true(stack, offset=10).tolist() == [10, 12, None]
+    assert [stacks.first_true(row, offset=10) for row in stack] == [10, 12, None]
+
+
+def test_an_overflow_in_a_stack_is_the_largest_number():
+    assert stacks.finite(np.array([1, np.inf])).tolist() == [1, sys.float_info.max]
