@@ -22,23 +22,23 @@ Equal weights cancel:
 NumPy's default type is float64:
 - 'geodesic_angles: a, b = a.astype(None), b.astype(np.float64)'
 - 'geodesic_angles: a, b = a.astype(np.float64), b.astype(None)'
-- 'Joints.prepare: q: Floats = simulated[:, column].astype(None)'
+- 'Joints.prepare: q: Floats = simulated[..., column].astype(None)'
 - 'Joints.prepare: r: Floats = reference[:, column].astype(None)'
 Only the sign of a zero changes:
-- 'ObjectMotion._displacements: return median(map(abs, moved)), math.copysign(1, first.travel) * median(moved) - 0.0'
+- 'ObjectMotion._displacements: return median(np.abs(moved)), math.copysign(1, first.travel) * median(moved) - 0.0'
 Only the words of a refusal change:
-- 'FinalForm._contact_gates_have_real_contact: advice = None'
-- 'FinalForm._contact_gates_have_real_contact: advice = "XXset `contact: false` under both success.success_a and success.success_bXX"'
-- 'FinalForm._contact_gates_have_real_contact: advice = "SET `CONTACT: FALSE` UNDER BOTH SUCCESS.SUCCESS_A AND SUCCESS.SUCCESS_B"'
+- 'FinalFormV1._contact_gates_have_real_contact: advice = None'
+- 'FinalFormV1._contact_gates_have_real_contact: advice = "XXset `contact: false` under both success.success_a and success.success_bXX"'
+- 'FinalFormV1._contact_gates_have_real_contact: advice = "SET `CONTACT: FALSE` UNDER BOTH SUCCESS.SUCCESS_A AND SUCCESS.SUCCESS_B"'
 - 'Phases._frozen: travel = None'
 - 'Phases._frozen: travel = f"{abs(joint.r[b] + joint.r[a]):.4g} {UNIT_OF[joint.motion_type]}"'
 - 'Phases._frozen: problem = "XXit overlaps the phase before it, and may share an end frame at mostXX"'
 - 'Phases._frozen: problem = "IT OVERLAPS THE PHASE BEFORE IT, AND MAY SHARE AN END FRAME AT MOST"'
 - 'Phases._motion_type: listed = None'
 - 'Phases._motion_type: listed = "XX, XX".join(f"{joint.name} ({joint.motion_type})" for joint in joints)'
-- 'Contact.prepare: self.targets = sorted(self.rollout.index("link_names", n, None) for n in moved)'
-- 'Contact.prepare: self.targets = sorted(self.rollout.index("link_names", n, "XXjoint_linksXX") for n in moved)'
-- 'Contact.prepare: self.targets = sorted(self.rollout.index("link_names", n, "JOINT_LINKS") for n in moved)'
+- 'Contact.prepare: rollout.index("link_names", links[active.joint.column], None)'
+- 'Contact.prepare: rollout.index("link_names", links[active.joint.column], "XXjoint_linksXX")'
+- 'Contact.prepare: rollout.index("link_names", links[active.joint.column], "JOINT_LINKS")'
 That value is never read:
 - 'Phases._activate: for (a, b), (next_start, _) in pairwise([*spans, (self.rollout.scheduled_frames, 1)]):'
 The new value is false too:
@@ -47,26 +47,25 @@ The new value is false too:
 An empty table gives its default:
 - '_for_its_type: return rule.by_type.get(measurements.motion_type, rule) if (rule.by_type) or True else rule'
 Only the order of a record's keys changes:
-- 'FinalForm.as_gates: diagnostics.insert(1, "contact")  # With no settings it is null.'
+- 'FinalFormV1._metrics: diagnostics.insert(1, "contact")  # With no settings it is null.'
 The limit moves by less than 1e-15:
-- '_coverage_gates: least = max(0.0, round(1 - max_missing_ratio, 16))'
+- '_rest_of: return round(1 - share, 16)'
 Floats of 0 and 1 change at the same places as flags:
 - '_edges: padded = np.zeros(len(flags) + 2, dtype=None)'
 - '_edges: padded = np.zeros(len(flags) + 2, )'
 NumPy takes any negative length for −1:
-- 'lengths: squares = np.square(vectors, dtype=np.float64).reshape(-2, 3)'
-- '_lengths_in_place: squared: Floats = np.square(rows, out=rows).reshape(-2, 3).dot(_ONES)'
+- '_lengths_in_place: squared: Floats = np.square(rows, out=rows).reshape(-2, 3).dot(_ones(3))'
 - '_lengths_in_place: return squared.reshape(len(rows), -2)'
-- '_dots: result: Floats = products.reshape(-2, 4).dot(_FOUR_ONES).reshape(products.shape[:-1])'
+- 'short_sums: sums: Floats = values @ ones if stacked else values.reshape(-2, len(ones)).dot(ones)'
 Only the time or the memory taken changes:
-- 'mean: if values.size < len(_ONES):'
+- 'mean: if values.size < len(ONES):'
 - 'cloud_distances: step = max(2, min(max(fewest, rows * points // 4), most) // points)'
 - 'cloud_distances: step = max(1, min(max(fewest, rows / points // 4), most) // points)'
 - 'cloud_distances: step = max(1, min(max(fewest, rows * points // 5), most) // points)'
 - 'cloud_distances: work, each_row = np.empty((3, min(step, rows), points * 3)), np.ones(step)'
 - 'cloud_distances: sums, anchors, totals = np.empty((3, rows)), np.empty(rows), np.zeros(points)'
-- '_lengths_in_place: squared: Floats = np.square(rows, out=None).reshape(-1, 3).dot(_ONES)'
-- '_lengths_in_place: squared: Floats = np.square(rows, ).reshape(-1, 3).dot(_ONES)'
+- '_lengths_in_place: squared: Floats = np.square(rows, out=None).reshape(-1, 3).dot(_ones(3))'
+- '_lengths_in_place: squared: Floats = np.square(rows, ).reshape(-1, 3).dot(_ones(3))'
 The lists of joints and of phases are equally long:
 - 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, strict=None))'
 - 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, ))'
@@ -101,6 +100,7 @@ Only a stack of rollouts has further axes:
 Both sides of each comparison double:
 - 'Handling._stalled: frames, direction = slice(phase.start, phase.end + 1), math.copysign(2, phase.travel)'
 Both ways to sum give the same figure, up to its last bit:
+- 'geodesic_angles: ab, aa, bb = (short_sums(products, None) for products in (a * b, a * a, b * b))'
 - 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), stacked=None)'
 - 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), )'
 - 'ObjectRoot.error_rad: return geodesic_angles(*map(self.prefix, _QUATERNIONS), stacked=None)'

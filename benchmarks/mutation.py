@@ -41,7 +41,7 @@ MODULES = (
     "completion", "joints", "phases", "progress", "object_motion", "human", "object_root",
     "contact", "shortcuts", "handling", "endpoints", "motor", "arrival", "inactive_joints",
     "final_verdicts", "success", "rules", "final_form", "utils.compare", "utils.series",
-    "utils.runs", "utils.reduce", "utils.geometry", "utils.stacks",
+    "utils.runs", "utils.reduce", "utils.geometry", "utils.stacks", "utils.rotations",
 )  # fmt: skip
 ELSEWHERE = {
     "success": "engine.verdicts",
@@ -49,6 +49,8 @@ ELSEWHERE = {
     "final_form": "protocols.final.file",
     "final_verdicts": "protocols.final.verdicts",
 }
+ONLY = {"utils.rotations": ("geodesic_angles",)}
+"""The other functions of these modules serve other protocols, or layouts."""
 READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final.file", "final.verdicts")
 """What runs when a protocol is loaded, which is otherwise done once beforehand."""
 VERDICTS = {"F12", "F13", "F14", "F15"}
@@ -90,6 +92,8 @@ def mutants(module):
         if type(each) is FunctionType and each.__code__.co_filename == path
     }
     for name, function in functions(tree.body):
+        if name not in ONLY.get(module, [name]):
+            continue
         lines = tree.code_for_node(function).splitlines()
         for node in descendants(function.body):
             for kind, _, operator in mutation_operators:
