@@ -9,7 +9,7 @@ from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, evaluate
 from pytest_arthoi.rollout.sources import RolloutSource, label_of
-from pytest_arthoi.storage.files import StrPath, json_text
+from pytest_arthoi.storage.files import StrPath, json_text, write_text
 from pytest_arthoi.storage.publishing import check_replaceable, json_kind, publish_file
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def evaluate_physics_rollout(
         if isinstance(rollout, Mapping):
             return record
         output = Path(rollout).parent
+    text, inputs = json_text(record), files_read(rollout, protocol, layout, urdf)
     if Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep)):
         output = Path(output, RECORD_FILE)
         try:
@@ -63,7 +64,9 @@ def evaluate_physics_rollout(
                 f"{output}: holds another evaluator's verdict, which an audit may need; "
                 "move it, or give `output=` the name of a file"
             ) from None
-    publish_file(output, json_text(record), RECORDS, files_read(rollout, protocol, layout, urdf))
+        write_text(output, text, inputs=inputs)
+    else:
+        publish_file(output, text, RECORDS, inputs)
     return record
 
 

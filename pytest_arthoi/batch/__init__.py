@@ -61,8 +61,11 @@ def _parts(environments: Environments, protocol: Protocol) -> Iterator[Part]:
         except RolloutError as error:
             yield Part([index], None, str(error))
         else:
-            groups.setdefault(member.kind(environments.own), []).append(member)
-        if not stacks or (index + 1) % most == 0 or index + 1 == len(environments):
+            if stacks:
+                groups.setdefault(member.kind(environments.own), []).append(member)
+            else:
+                yield _alone(member, protocol)
+        if (index + 1) % most == 0 or index + 1 == len(environments):
             for members in groups.values():
                 yield from _scored(members, protocol)
             groups.clear()

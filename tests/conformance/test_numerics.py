@@ -12,7 +12,7 @@ def flags(text):
 
 
 def test_runs():
-    assert [runs.final_run(flags(text)) for text in ("x.x.xx", "xxx", "xx.")] == [2, 3, 0]
+    assert [stacks.final_run(flags(text)) for text in ("x.x.xx", "xxx", "xx.")] == [2, 3, 0]
     assert runs.run_lengths(flags("xx.x .xxx")).tolist() == [[1, 2, 0, 1], [0, 1, 2, 3]]
 
 

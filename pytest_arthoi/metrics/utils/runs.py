@@ -29,12 +29,6 @@ def longest_run(flags: Flags) -> int:
     return int(lengths[lengths.argmax()])
 
 
-def final_run(flags: Flags) -> int:
-    """Return the length of the run that reaches the last index, or 0."""
-    interruption = first_true(~flags[::-1])
-    return len(flags) if interruption is None else interruption
-
-
 def first_true(flags: Flags) -> int | None:
     """Return the first index that is true, or None."""
     return first if flags.size and flags.item(first := int(flags.argmax())) else None
