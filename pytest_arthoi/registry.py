@@ -14,9 +14,13 @@ import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib import import_module
-from typing import Any
+from os import PathLike
+from typing import Any, TypedDict
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
+
+_HUMANTRACKER = "pytest_arthoi.protocols.humantracker"
+"""This folder also has metrics and commands of its own."""
 
 
 @cache
@@ -98,10 +102,36 @@ def _modules_in(package: str, *, folders: bool = False) -> dict[str, str]:
 
 def _protocol_folders() -> dict[str, str]:
     folders = _modules_in("pytest_arthoi.protocols", folders=True).values()
-    return dict(sorted((name, each) for each in folders for name in import_module(each).NAMES))
+    return _by_name({name: each for each in folders for name in import_module(each).NAMES})
 
 
-METRICS = Registry("metric", lambda: _modules_in("pytest_arthoi.metrics"))
+def _metrics() -> dict[str, str]:
+    return _by_name(_modules_in("pytest_arthoi.metrics") | _modules_in(f"{_HUMANTRACKER}.metrics"))
+
+
+def _importers() -> dict[str, str]:
+    own = {"humantracker": f"{_HUMANTRACKER}.commands.import_"}
+    return _by_name(_modules_in("pytest_arthoi.cli.importers") | own)
+
+
+def _by_name(places: Mapping[str, str]) -> dict[str, str]:
+    return dict(sorted(places.items()))
+
+
+def commands() -> list[str]:
+    """Return the modules that add commands to `arthoi`, each through its `register(app)`."""
+    own = {"humanscore": f"{_HUMANTRACKER}.commands.humanscore"}
+    return list(_by_name(_modules_in("pytest_arthoi.cli.commands") | own).values())
+
+
+class ModelFiles(TypedDict, total=False):
+    """The options of a study that each add a model's column. A folder's `study.py` defines it."""
+
+    humanscore: str | PathLike[str] | None
+    """Add the column of this name, from this checkpoint."""
+
+
+METRICS = Registry("metric", _metrics)
 """A subclass of `Metric`, or a module that defines exactly one."""
 
 PROTOCOLS = Registry("protocol", _protocol_folders)
@@ -112,7 +142,7 @@ DEFAULT_PROTOCOL = "final_metrics_v1"
 LEGACY_PROTOCOL = "legacy_contact_actuation_v1"
 """The reconstruction of the old evaluator. An old function is called with it by default."""
 
-IMPORTERS = Registry("importer", lambda: _modules_in("pytest_arthoi.cli.importers"))
+IMPORTERS = Registry("importer", _importers)
 """A source of `arthoi import`."""
 
 _CABINET = "pytest_arthoi.simulation.cabinet:Cabinet"

@@ -1,15 +1,13 @@
 """The `arthoi` command. Each module of `commands/` adds its own commands through `register`."""
 
 import io
-import pkgutil
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from pytest_arthoi import __version__
-from pytest_arthoi.cli import commands
+from pytest_arthoi import __version__, registry
 from pytest_arthoi.errors import ArthoiError
 
 
@@ -40,8 +38,8 @@ def application() -> typer.Typer:
         rich_markup_mode=None,  # rich's help pages cost more than importing NumPy
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    for module in registry.commands():
+        import_module(module).register(app)
     return app
 
 

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure, signal
-from pytest_arthoi.metric_base.bad_frames import Limits, excess, termination_step
-from pytest_arthoi.metrics.keypoint_error import KeypointError
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.rotations import rotation_angles
+from pytest_arthoi.protocols.humantracker.bad_frames import Limits, excess, termination_step
+from pytest_arthoi.protocols.humantracker.metrics.keypoint_error import KeypointError
 
 # Keypoints of H3: 0 is the pelvis, 3 and 6 the ankles, 7 the torso, 10 and 13 the wrists.
 _HEIGHT_AT = {"whole_body": [0, 3, 6, 10, 13], "trunk": [0, 7]}

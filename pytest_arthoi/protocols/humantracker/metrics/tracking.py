@@ -7,12 +7,12 @@ import numpy as np
 
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metric_base.settings import Threshold
-from pytest_arthoi.metrics.drift import Drift
-from pytest_arthoi.metrics.keypoint_error import KeypointError
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import below
 from pytest_arthoi.metrics.utils.reduce import mean, scaled
 from pytest_arthoi.metrics.utils.rotations import headings
+from pytest_arthoi.protocols.humantracker.metrics.drift import Drift
+from pytest_arthoi.protocols.humantracker.metrics.keypoint_error import KeypointError
 from pytest_arthoi.storage.config import Model
 
 _IOU_EPSILON = 1e-6

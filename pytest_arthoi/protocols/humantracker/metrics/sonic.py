@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from pytest_arthoi.metric_base import Metric, figure, signal
-from pytest_arthoi.metric_base.bad_frames import Limits, excess, termination_step
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.reduce import mean
 from pytest_arthoi.metrics.utils.rotations import geodesic_angles
+from pytest_arthoi.protocols.humantracker.bad_frames import Limits, excess, termination_step
 
 
 class SonicSettings(Limits):

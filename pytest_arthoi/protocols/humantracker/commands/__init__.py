@@ -1,0 +1,1 @@
+"""The commands. `arthoi --help` imports them, so heavy imports go in functions."""

@@ -1,0 +1,1 @@
+"""The metrics of both protocols, one in each module."""
