@@ -1,5 +1,6 @@
 """The `arthoi` command. Each module of `commands/` adds its own commands through `register`."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -43,10 +44,24 @@ def application() -> typer.Typer:
     return app
 
 
+def _import_engine() -> None:
+    """Import what the commands share, and hide it from the garbage collector for good.
+
+    It lasts until the process ends, and the collector's passes over it take a sixth of a short
+    command's time. No code of a user's is loaded yet: its files would not be closed at the end.
+    """
+    gc.disable()
+    import_module("pytest_arthoi.metric")
+    gc.freeze()
+    gc.enable()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Always ends in `SystemExit`."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Signs such as ° and ≤ must not end a command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None and sys.argv[1:] and {"--help", "--version"}.isdisjoint(sys.argv):
+        _import_engine()
     try:
         application()(arguments, prog_name="arthoi")
     except (ArthoiError, OSError) as error:
