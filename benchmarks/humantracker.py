@@ -10,7 +10,7 @@ from benchmarks.humantracker_data import StandIn, robot_xml, write_motions, writ
 from benchmarks.humantracker_loop import frame_by_frame
 from benchmarks.timing import best_seconds, show
 from pytest_arthoi import evaluate, load_protocol
-from pytest_arthoi.rollout.humantracker.convert import SCORED_BLOCKS, to_rollout
+from pytest_arthoi.rollout.humantracker.convert import SCORED_BLOCKS, tracked_arrays
 from pytest_arthoi.rollout.humantracker.export import read_export
 from pytest_arthoi.rollout.humantracker.importer import import_exports
 from pytest_arthoi.rollout.humantracker.motions import motion_of
@@ -32,7 +32,7 @@ def compare(folder: Path, frames: int) -> None:
     imported = folder / "rollouts/tracker/0/Daily_walk.npz"
 
     def record(export: dict, source: dict) -> dict:
-        return evaluate(to_rollout(export, source, robot, keep=PROTOCOL.arrays), PROTOCOL)
+        return evaluate(tracked_arrays(export, source, robot), PROTOCOL)
 
     def loop_on_files() -> dict:
         with np.load(entry.path) as own, np.load(motion.path) as followed:
@@ -46,7 +46,7 @@ def compare(folder: Path, frames: int) -> None:
 
     ours, theirs = import_and_score()["metrics"]["tracking"], loop_on_files()
     np.testing.assert_allclose([ours[name] for name in theirs], list(theirs.values()), rtol=1e-5)
-    arrays = to_rollout(scored, source, robot, keep=PROTOCOL.arrays)
+    arrays = tracked_arrays(scored, source, robot)
     loop, loop_files, on_arrays, metrics, on_export, on_imported, whole = best_seconds(
         lambda: frame_by_frame(stand_in.model, export, source),
         loop_on_files,

@@ -1,6 +1,6 @@
 """The HumanScore of whole trajectories (H24).
 
-score = Σ frames(w) · sigmoid(reward(w)) / Σ frames(w), over the windows w
+humanscore = 100 · Σ frames(w) · sigmoid(reward(w)) / Σ frames(w), over the windows w
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,8 @@ import torch
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.humanscore.model import RewardModel
-from pytest_arthoi.humanscore.tokens import Tokens, first_nonfinite, windows
+from pytest_arthoi.humanscore.tokens import Tokens, windows
+from pytest_arthoi.rollout.values import first_bad_row
 
 _POOLED_FRAMES = 1 << 17
 """Trajectories are held until they have this many frames, so their windows can share batches."""
@@ -21,19 +22,11 @@ _POOLED_FRAMES = 1 << 17
 class Score:
     """One trajectory's result."""
 
-    score: float
-    """From 0 to 1, as result files store it."""
+    humanscore: float
+    """From 0 to 100."""
     window_frames: list[int]
     window_rewards: list[float]
     nonfinite_frame: int | None
-
-    @property
-    def score_frames(self) -> int:
-        return sum(self.window_frames)
-
-    @property
-    def humanscore(self) -> float:
-        return 100 * self.score
 
 
 def score_trajectories(
@@ -51,7 +44,7 @@ def score_trajectories(
 
 
 def _score_pool(model: RewardModel, pool: list[tuple[object, Tokens]]) -> Iterator[Score]:
-    stops = [first_nonfinite(tokens) for _, tokens in pool]
+    stops = [first_bad_row(tokens, "number") for _, tokens in pool]
     cut = []
     for (name, tokens), stop in zip(pool, stops, strict=True):
         if len(tokens[:stop]) == 0:
@@ -63,4 +56,4 @@ def _score_pool(model: RewardModel, pool: list[tuple[object, Tokens]]) -> Iterat
         if not np.isfinite(reward).all():
             raise ArthoiError(f"{name}: its values are so large that a reward is not finite")
         bounded = torch.tensor(reward, dtype=torch.float64).sigmoid().numpy()
-        yield Score(float(np.average(bounded, weights=frames)), frames, reward, stop)
+        yield Score(100 * float(np.average(bounded, weights=frames)), frames, reward, stop)

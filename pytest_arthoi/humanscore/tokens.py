@@ -33,12 +33,6 @@ def join(blocks: Mapping[str, NDArray[np.floating]], keys: Sequence[str]) -> Tok
         return np.concatenate([blocks[key] for key in keys], axis=1, dtype=np.float32)
 
 
-def first_nonfinite(tokens: Tokens) -> int | None:
-    """Return the index of the first token with a NaN or an infinity, if there is one."""
-    finite = np.isfinite(tokens).all(axis=1)
-    return None if finite.all() else int(finite.argmin())
-
-
 def windows(tokens: Tokens, frames: int = WINDOW_FRAMES) -> list[Tokens]:
     """Cut consecutive windows from frame 0, and keep the last however short it is."""
     return [tokens[start : start + frames] for start in range(0, len(tokens), frames)]

@@ -62,7 +62,7 @@ def test_scoring_stops_before_the_first_non_finite_token(untrained):
     broken[260, 100] = np.nan
     cut, whole = score_trajectories(untrained(), enumerate([broken, broken[:260]]))
     assert (cut.nonfinite_frame, cut.window_frames, whole.nonfinite_frame) == (260, [250, 10], None)
-    assert cut.score == pytest.approx(whole.score, abs=1e-6)
+    assert cut.humanscore == pytest.approx(whole.humanscore, abs=1e-4)
     with pytest.raises(RolloutError, match="clip: has no finite first frame"):
         list(score_trajectories(untrained(), [("clip", broken[260:])]))
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case, edited
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config, edited
 from pytest_arthoi.conformance.sketch import Arrays, cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     ANKLE,

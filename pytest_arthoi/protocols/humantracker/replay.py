@@ -38,11 +38,11 @@ def replay(frames: int = FRAMES) -> Arrays:
     )
 
 
-def spoiled(*changes: tuple[str, Any, Any], frames: int = FRAMES) -> Arrays:
+def spoiled(*changes: tuple[str, Any, Any]) -> Arrays:
     """Return the replay after `array[index] = value` for each (array, index, value)."""
-    arrays = replay(frames)
-    for name, index, value in changes:
-        arrays[name][index] = value
+    arrays = replay()
+    for change in changes:
+        arrays = sketch.poked(arrays, *change)
     return arrays
 
 

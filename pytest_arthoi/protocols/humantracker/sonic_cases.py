@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config
 from pytest_arthoi.conformance.sketch import cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     PELVIS,

@@ -1,72 +1,42 @@
 """HumanTracker's own summaries and HumanScore, as parts of a study."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import isnan
 from pathlib import Path
 
-from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
+from pytest_arthoi.protocols.humantracker.summaries import JOINT_ERRORS, PLAIN_MEANS, summaries
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.extensions import Extension, ExtraColumn, Flat, Split, Trait
 from pytest_arthoi.study.ledger import ledger_row
 
-_FIGURES = {
-    "success_rate": ("success",),
-    "avg_traj_length": ("tracking.length_ratio",),
-    "MPJPE": ("tracking.joint_pos_mae", "tracking.mpjpe"),
-    "MPJVE": ("tracking.joint_vel_mae",),
-    "score": ("humanscore",),
+_RULES = {
+    "success_rate": ("per trial", ["success"]),
+    "MPJPE": ("finite only, per frame", list(JOINT_ERRORS)),
+    **{name: ("finite only, per trial", [figure]) for name, figure in PLAIN_MEANS.items()},
+    "score": ("finite only, per frame", ["humanscore"]),
 }
+"""For each of HumanTracker's figures: how it is aggregated, and the study's name for it."""
 
 
 def _summarise(summary: Flat, split: Split) -> None:
-    """Add each tracker's summaries, from just those parts of the records that they read."""
-    rows, values, scored = split.rows, split.values, split.scored
-    if "tracking.length_ratio" not in values:
-        return
-
-    def record(index: int) -> Flat:
-        numbers = {path: float(column[index]) for path, column in values.items()}
-        known = {
-            path: value for path, value in numbers.items() if scored[index] and not isnan(value)
-        }
-        metrics: Flat = defaultdict(dict)
-        for path, value in known.items():
-            section, _, name = path.partition(".")
-            metrics[section][name] = value
-        top = {name: known.get(name) for name in ("success", "humanscore")}
-        return {
-            "method": rows[index].method,
-            "category": rows[index].category,
-            "metrics": metrics,
-            **top,
-        }
-
-    theirs = h17_summaries(map(record, range(len(rows))))
-    summary.setdefault("humantracker", {})[split.name] = theirs
-    summary["ledger"] += _ledger(theirs, split.estimates)
+    if "tracking.length_ratio" in split.values:
+        theirs = summary.setdefault("humantracker", {})[split.name] = summaries(split)
+        summary["ledger"] += _ledger(theirs, split.estimates)
 
 
-def _ledger(summaries: Mapping[str, Flat], estimates: Sequence[Flat]) -> Iterator[Flat]:
+def _ledger(theirs: Mapping[str, Flat], estimates: Sequence[Flat]) -> Iterator[Flat]:
     """Yield HumanTracker's overall figures beside those by intention to treat."""
-    overall = (row for row in estimates if row["condition"] == row["motion_type"] == "all")
-    honest = {(row["method"], row["metric"]): row for row in overall}
-    for name in dict.fromkeys(
-        key for each in summaries.values() for key in each["overall_summary"]
-    ):
-        for method, each in summaries.items():
-            summary = each["overall_summary"]
-            value, total = summary.get(name), summary["total"]
+    overall = {method: each["overall_summary"] for method, each in theirs.items()}
+    pooled = (row for row in estimates if row["condition"] == row["motion_type"] == "all")
+    honest = {(row["method"], row["metric"]): row for row in pooled}
+    for name in dict.fromkeys(name for each in overall.values() for name in each if name in _RULES):
+        rule, metrics = _RULES[name]
+        for method, summary in overall.items():
+            value = summary.get(name)
             value = 100 * value if value and name == "score" else value
-            rule = "per frame" if name in ("MPJPE", "score") else "per trial"
-            rule, kept = (
-                (rule, total)
-                if name == "success_rate"
-                else (f"finite only, {rule}", summary["valid"])
-            )
-            for metric in _FIGURES.get(name, (f"tracking.{name}",)):
+            kept = summary["total" if name == "success_rate" else "valid"]
+            for metric in metrics:
                 if row := honest.get((method, metric)):
-                    yield ledger_row(name, rule, value, total, kept, row)
+                    yield ledger_row(name, rule, value, summary["total"], kept, row)
 
 
 def _humanscore(checkpoint: StrPath) -> Callable[[Path], float]:

@@ -1,17 +1,26 @@
-"""A tracker's summaries as HumanTracker aggregates them, from a study's records."""
+"""A tracker's summaries as HumanTracker aggregates them (H17)."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from math import isnan
 from statistics import fmean
 from typing import Any, TypeAlias
 
-Row: TypeAlias = Mapping[str, Any]
+from pytest_arthoi.study.extensions import Split
 
-_PLAIN_MEANS = {
-    "avg_traj_length": "length_ratio",
-    "MPJVE": "joint_vel_mae",
+_Figures: TypeAlias = Mapping[str, float]
+"""The figures that one rollout has. One that is missing or invalid has none."""
+
+JOINT_ERRORS = {
+    "tracking.joint_pos_mae": "tracking.total_frames",
+    "tracking.mpjpe": "tracking.executed_frames",
+}
+"""The joint error of each protocol, with the frames that it covers."""
+PLAIN_MEANS = {
+    "avg_traj_length": "tracking.length_ratio",
+    "MPJVE": "tracking.joint_vel_mae",
     **{
-        name: name
+        name: f"tracking.{name}"
         for name in (
             *("root_pos_err_mm", "root_vel_err_mms", "root_yaw_err", "kpt_pos_mae", "kpt_rot_mae"),
             *("joint_acc_mean", "joint_jerk_mean", "joint_acc_rms", "joint_jerk_rms"),
@@ -21,61 +30,43 @@ _PLAIN_MEANS = {
 }
 
 
-def h17_summaries(rows: Iterable[Row]) -> dict[str, dict[str, Any]]:
-    """Return each method's `overall_summary` and `category_summaries`.
-
-    `rows` are lines of `records.jsonl` under `humantracker_v1` or `sonic_v1`, of one split. A
-    rollout that is missing or invalid counts in `total` and in nothing else.
-    """
-    methods: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        methods[row["method"]].append(row)
-    return {method: _summaries(methods[method]) for method in sorted(methods)}
+def summaries(split: Split) -> dict[str, dict[str, Any]]:
+    """Return each method's `overall_summary` and `category_summaries`."""
+    groups: dict[str, dict[str, list[_Figures]]] = defaultdict(lambda: defaultdict(list))
+    for index, row in enumerate(split.rows):
+        values = ((name, float(column[index])) for name, column in split.values.items())
+        known = {name: value for name, value in values if split.scored[index] and not isnan(value)}
+        groups[row.method][row.category or ""].append(known)
+    return {method: _of_method(groups[method]) for method in sorted(groups)}
 
 
-def _summaries(rows: Sequence[Row]) -> dict[str, Any]:
-    overall = _summary(rows)
+def _of_method(categories: Mapping[str, Sequence[_Figures]]) -> dict[str, Any]:
+    overall = _summary([rollout for own in categories.values() for rollout in own])
     if overall["valid"]:
         overall["error_count"] = overall["total"] - overall["valid"]
-    categories = sorted({row["category"] for row in rows if row.get("category")})
     return {
         "overall_summary": overall,
         "category_summaries": [
-            {"category": name} | _summary([row for row in rows if row.get("category") == name])
-            for name in categories
+            {"category": name} | _summary(categories[name]) for name in sorted(categories) if name
         ],
     }
 
 
-def _tracking(row: Row) -> Row:
-    return (row.get("metrics") or {}).get("tracking") or {}
-
-
-def _joint_error(row: Row) -> float | None:
-    tracking = _tracking(row)
-    error: float | None = tracking.get("joint_pos_mae", tracking.get("mpjpe"))
-    return error
-
-
-def _frames(row: Row) -> int:
-    """The frames behind `_joint_error`: all of them, or under `sonic_v1` the executed ones."""
-    tracking = _tracking(row)
-    return int(tracking["executed_frames" if "mpjpe" in tracking else "total_frames"])
-
-
-def _summary(rows: Sequence[Row]) -> dict[str, Any]:
-    valid = [row for row in rows if _joint_error(row) is not None]
-    summary: dict[str, Any] = {"total": len(rows), "valid": len(valid)}
+def _summary(rollouts: Sequence[_Figures]) -> dict[str, Any]:
+    """A rollout with no joint error counts in `total`, and in nothing else."""
+    valid = [each for each in rollouts if each.keys() & JOINT_ERRORS]
+    summary: dict[str, Any] = {"total": len(rollouts), "valid": len(valid)}
     if not valid:
         return summary
-    successes = sum(bool(row["success"]) for row in valid)
-    summary |= {"success_count": successes, "success_rate": successes / len(rows)}
-    summary["MPJPE"] = fmean([_joint_error(row) or 0.0 for row in valid], list(map(_frames, valid)))
-    for name, figure in _PLAIN_MEANS.items():
-        values = [value for row in valid if (value := _tracking(row).get(figure)) is not None]
-        if values:
+    successes = sum(bool(each.get("success")) for each in valid)
+    summary |= {"success_count": successes, "success_rate": successes / len(rollouts)}
+    error = next(name for name in JOINT_ERRORS if name in valid[0])
+    frames = [each[JOINT_ERRORS[error]] for each in valid]
+    summary["MPJPE"] = fmean([each[error] for each in valid], frames)
+    for name, figure in PLAIN_MEANS.items():
+        if values := [each[figure] for each in valid if figure in each]:
             summary[name] = fmean(values)
-    if scored := [row for row in valid if row.get("humanscore") is not None]:
-        frames = [row["metrics"]["completion"]["valid_frames"] for row in scored]
-        summary["score"] = fmean([row["humanscore"] / 100 for row in scored], frames)
+    if scored := [each for each in valid if "humanscore" in each]:
+        frames = [each["completion.valid_frames"] for each in scored]
+        summary["score"] = fmean([each["humanscore"] / 100 for each in scored], frames)
     return summary

@@ -1,6 +1,5 @@
 """Turn an exported rollout and its source motion into the arrays of the rollout format."""
 
-from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -33,44 +32,42 @@ def finite_frames(export: Blocks) -> int:
     return min((row for row in rows if row is not None), default=len(export["qpos"]))
 
 
-def to_rollout(
-    export: Blocks, source: Blocks, robot: Robot, *, keep: Container[str] | None = None
-) -> dict[str, Any]:
-    """Return the rollout. One that is shorter than its source, or not finite, has crashed.
-
-    With `keep`, such as a protocol's `arrays`, kinematics that it does not need are left out.
-    """
+def tracked_arrays(export: Blocks, source: Blocks, robot: Robot) -> dict[str, Any]:
+    """Return the arrays of `humantracker_v1`. A rollout that is short or not finite has crashed."""
     frames = finite_frames(export)
     qpos, qvel, target = (export[key][:frames] for key in SCORED_BLOCKS)
+    now = by_column(qpos)
+    poses = robot.keypoint_poses(in_heading_frame(step_back(now, by_column(qvel)), now))
     rollout: dict[str, Any] = {
         "schema_version": SCHEMA_VERSION,
         "fps": float(blocks.FPS),
         "termination": "completed" if frames == len(source["qpos"]) else "crash",
         "dof_names": blocks.JOINTS,
         "ht_motor_target": target,
+        "ht_keypoint_pose": poses,
+        "ht_foot_height": foot_heights(poses),
         "ref_ht_foot_contact": source["foot_contact"] > 0.5,
+        "ref_ht_keypoint_pose": (
+            source["kpt2gv_pose"][:, :, :3]
+            if "kpt2gv_pose" in source
+            else current_poses(source["qpos"], robot)
+        ),
     }
     for side, position, velocity in (("", qpos, qvel), ("ref_", source["qpos"], source["qvel"])):
         rollout[f"{side}dof_pos"], rollout[f"{side}dof_vel"] = position[:, 7:], velocity[:, 6:]
         rollout[f"{side}ht_pelvis_pose"] = position[:, :7]
         rollout[f"{side}ht_pelvis_vel"] = velocity[:, :3]
-        if keep is None or "body_pos" in keep:
-            body_pos, body_quat = robot.keypoint_frames(by_column(position))
-            rollout[f"{side}body_pos"] = body_pos.transpose(2, 0, 1)
-            rollout[f"{side}body_quat"] = body_quat.transpose(2, 0, 1)
-            rollout |= {"body_names": blocks.KEYPOINTS, "body_parents": blocks.KEYPOINT_PARENTS}
-    if keep is None or "ht_keypoint_pose" in keep:
-        now = by_column(qpos)
-        poses = robot.keypoint_poses(in_heading_frame(step_back(now, by_column(qvel)), now))
-        rollout["ht_keypoint_pose"], rollout["ht_foot_height"] = poses, foot_heights(poses)
-        rollout["ref_ht_keypoint_pose"] = (
-            source["kpt2gv_pose"][:, :, :3]
-            if "kpt2gv_pose" in source
-            else current_poses(source["qpos"], robot)
-        )
-    if export.keys() >= blocks.BLOCKS.keys():
-        rollout[blocks.TOKENS] = np.hstack([export[key] for key in blocks.BLOCKS], dtype=np.float32)
     return rollout
+
+
+def to_rollout(export: Blocks, source: Blocks, robot: Robot) -> dict[str, Any]:
+    """Return `tracked_arrays` with the bodies' poses in the world, which `sonic_v1` reads."""
+    rollout = tracked_arrays(export, source, robot)
+    for side, qpos in (("", export["qpos"][: len(rollout["dof_pos"])]), ("ref_", source["qpos"])):
+        body_pos, body_quat = robot.keypoint_frames(by_column(qpos))
+        rollout[f"{side}body_pos"] = body_pos.transpose(2, 0, 1)
+        rollout[f"{side}body_quat"] = body_quat.transpose(2, 0, 1)
+    return rollout | {"body_names": blocks.KEYPOINTS, "body_parents": blocks.KEYPOINT_PARENTS}
 
 
 def current_poses(qpos: Floats, robot: Robot) -> Floats:

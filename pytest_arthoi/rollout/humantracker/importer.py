@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.humantracker.blocks import BLOCKS, TOKENS
 from pytest_arthoi.rollout.humantracker.checks import check_robot, check_source
 from pytest_arthoi.rollout.humantracker.convert import to_rollout
 from pytest_arthoi.rollout.humantracker.export import Entry, read_export
@@ -112,7 +113,8 @@ def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Mo
             check_robot(entry, export, robot)
             path = folder / rollout_file(method, str(seed), motion.motion_id)
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(path, **to_rollout(export, source, robot))
+            tokens = np.hstack([export[key] for key in BLOCKS], dtype=np.float32)
+            np.savez(path, **to_rollout(export, source, robot) | {TOKENS: tokens})
     return absent
 
 
@@ -134,9 +136,7 @@ def _runs(exports: Sequence[StrPath], method: str | None) -> _Runs:
 
 def _schedule(listed: list[Motion], entries: list[Entry], root: Path) -> list[Motion]:
     ran = list(dict.fromkeys(motion_of(entry, root) for entry in entries))
-    named = {
-        motion.path for motion in ran
-    }  # an export's name for a motion is preferred to the list's
+    named = {motion.path for motion in ran}  # An export's name for a motion is preferred.
     schedule: dict[str, Motion] = {}
     for motion in ran + [motion for motion in listed if motion.path not in named]:
         if (first := schedule.setdefault(motion.motion_id, motion)) != motion:

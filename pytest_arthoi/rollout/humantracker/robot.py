@@ -6,7 +6,6 @@ operation on long contiguous rows.
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,8 @@ from pytest_arthoi.storage.files import StrPath
 
 _BLOCK_FRAMES = 2048
 """So many frames of every link stay in the CPU's cache."""
+_FREE, _HINGE = 0, 3
+"""MuJoCo's types of joint."""
 
 
 def _unit(quat: Floats) -> Floats:
@@ -95,64 +96,40 @@ class Robot:
         return position, quat
 
 
-def _compile(path: Path) -> Any:
-    """Compile the skeleton alone, so that meshes and textures may be absent."""
-    import mujoco
-
-    from pytest_arthoi.rollout.task_model import read_model
-
-    try:
-        spec = read_model(path)
-        if isinstance(spec, mujoco.MjModel):
-            raise ValueError("it is compiled; give the G1's MJCF file")
-        skeleton = mujoco.MjSpec()
-        skeleton.compiler.degree = spec.compiler.degree
-        skeleton.compiler.eulerseq = spec.compiler.eulerseq
-        for body in spec.worldbody.bodies:
-            if body.name == KEYPOINTS[0]:
-                _copy(body, skeleton.worldbody)
-        return skeleton.compile()
-    except ValueError as cause:
-        reason = " ".join(str(cause).split())
-        raise RolloutError(f"{path}: cannot be read as MJCF: {reason}") from None
-
-
-def _copy(body: Any, parent: Any) -> None:
-    twin = parent.add_body(name=body.name, pos=body.pos, quat=body.quat, mass=1, inertia=[1] * 3)
-    twin.alt, twin.explicitinertial = body.alt, True
-    for joint in body.joints:
-        twin.add_joint(
-            name=joint.name, type=joint.type, pos=joint.pos, axis=joint.axis, ref=joint.ref
-        )
-    for child in body.bodies:
-        _copy(child, twin)
-
-
 def load_robot(path: StrPath) -> Robot:
-    """Read the G1 from an MJCF file, and refuse any other robot."""
+    """Read the G1 from an MJCF file, and refuse any other robot. Meshes may be absent."""
+    from pytest_arthoi.rollout.task_model import compiled_model
+
     path = Path(path)
     if not path.is_file():
         raise RolloutError(f"{path}: no such file; give the G1's MJCF file")
-    model = _compile(path)
-    joints = tuple(model.joint(index).name for index in range(1, model.njnt))
-    bodies = model.jnt_bodyid.tolist()
+    try:
+        model = compiled_model(path, shapes=False)
+    except ValueError as cause:
+        reason = " ".join(str(cause).split())
+        raise RolloutError(f"{path}: cannot be read as MJCF: {reason}") from None
+    roots = model.body_rootid[model.jnt_bodyid]  # A scene may hold other things beside the robot.
+    joints = [joint for joint, root in enumerate(roots) if model.body(root).name == KEYPOINTS[0]]
+    hinges, bodies = joints[1:], model.jnt_bodyid[joints].tolist()
     names = [model.body(body).name for body in bodies]
     parents = model.body_parentid[bodies[1:]].tolist()
+    floating = len(hinges) == len(JOINTS) and model.jnt_type[joints[0]] == _FREE
+    hinge_names = tuple(model.joint(joint).name for joint in hinges)
     faults = {
-        "a floating pelvis and 29 joints": (model.nq, model.nv) != (36, 35),
-        f"the joints {', '.join(JOINTS)}, in this order": joints != JOINTS,
+        "a floating pelvis and 29 joints": not floating,
+        f"the joints {', '.join(JOINTS)}, in this order": hinge_names != JOINTS,
         f"the bodies {', '.join(KEYPOINTS)}": not set(KEYPOINTS) <= set(names),
         "one hinge at the origin of each link": len(set(bodies)) != len(bodies)
         or not set(parents) <= set(bodies)
-        or (model.jnt_type[1:] != 3).any()
-        or model.jnt_pos.any()
-        or model.qpos0[7:].any(),
+        or (model.jnt_type[hinges] != _HINGE).any()
+        or model.jnt_pos[joints].any()
+        or model.qpos0[model.jnt_qposadr[hinges]].any(),
     }
     for expected, fault in faults.items():
         if fault:
             raise RolloutError(f"{path}: is not HumanTracker's Unitree G1, which has {expected}")
     at_zero = np.einsum("ijk,nk->nij", PRODUCT, model.body_quat[bodies[1:]])
-    about_axis = np.einsum("ijk,nk->nij", PRODUCT[..., 1:], model.jnt_axis[1:])
+    about_axis = np.einsum("ijk,nk->nij", PRODUCT[..., 1:], model.jnt_axis[hinges])
     return Robot(
         source=path,
         parents=[bodies.index(parent) for parent in parents],

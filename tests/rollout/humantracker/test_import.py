@@ -8,7 +8,6 @@ import pytest
 
 from benchmarks.humantracker_data import robot_xml, write_motions, write_rollout
 from pytest_arthoi import RolloutError, evaluate
-from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
 
 WALK, ROLL = "Daily/walk", "Ground/roll"
 
@@ -246,5 +245,6 @@ def test_a_study_keeps_crashed_and_absent_motions_in_the_denominator(
     assert study.status == 0
     records = list(map(json.loads, (results / "records.jsonl").read_text().splitlines()))
     assert [record["failure_reason"] for record in records] == ["missing", None, "crash"]
-    overall = h17_summaries(records)["one"]["overall_summary"]
+    summary = json.loads((results / "summary.json").read_text())
+    overall = summary["humantracker"]["visible"]["one"]["overall_summary"]
     assert (overall["total"], overall["valid"], overall["success_rate"]) == (3, valid, 1 / 3)

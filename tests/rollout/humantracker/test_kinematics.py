@@ -22,6 +22,13 @@ def test_keypoints_equal_mujocos_in_any_pose(world):
         np.testing.assert_allclose(quaternions[..., frame], data.xquat[bodies], atol=1e-12)
 
 
+def test_a_scene_may_hold_other_things_beside_the_robot(world):
+    expected = load_robot(world.robot)
+    ball = '<worldbody><body name="ball"><freejoint/><geom size=".1"/></body>'
+    world.robot.write_text(robot_xml().replace("<worldbody>", ball))
+    np.testing.assert_equal(vars(load_robot(world.robot)), vars(expected))
+
+
 def test_the_robots_file_may_have_any_suffix(world):
     expected = load_robot(world.robot).offsets
     renamed = world.robot.rename(world.robot.with_name("g1.mjcf"))

@@ -5,9 +5,8 @@ import json
 
 import pytest
 
-from pytest_arthoi import evaluate, load_protocol
+from pytest_arthoi import evaluate, load_protocol, run_study
 from pytest_arthoi.humanscore.column import humanscore_of
-from pytest_arthoi.protocols.humantracker.summaries import h17_summaries
 from pytest_arthoi.rollout.humantracker.importer import import_exports
 
 TRACKERS = ("fading", "firm", "loose", "noisy")
@@ -24,8 +23,12 @@ def expected(data):
 
 
 @pytest.fixture(scope="module")
-def rows(data, tmp_path_factory):
-    out = tmp_path_factory.mktemp("imported")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("imported")
+
+
+@pytest.fixture(scope="module")
+def rows(data, out):
     exports = [data / tracker for tracker in TRACKERS]
     done = import_exports(exports, motions=data / "motions", robot=data / "g1/g1.xml", out=out)
     humanscore = humanscore_of(data / "untrained_small.pt")
@@ -37,7 +40,7 @@ def rows(data, tmp_path_factory):
 
 
 @pytest.mark.parametrize(("rule", "successes"), [("whole_body", 4), ("trunk", 7)])
-def test_metrics_and_summaries(rows, expected, rule, successes):
+def test_metrics_and_summaries(data, out, rows, expected, rule, successes):
     protocol = load_protocol("humantracker_v1").config
     protocol["metrics"]["settings"]["drift"]["termination_metric"] = rule
     records = [row | evaluate(row["path"], protocol) for row in rows]
@@ -49,7 +52,8 @@ def test_metrics_and_summaries(rows, expected, rule, successes):
         assert len(ours) == 18
         assert ours == pytest.approx({name: theirs[name] for name in ours}, rel=5e-7)
         assert record["success"] == (theirs["length_ratio"] >= 1)
-    summaries = h17_summaries(records)
+    study = run_study(out / "manifest.csv", protocol, humanscore=data / "untrained_small.pt")
+    summaries = study.summary["humantracker"]["visible"]
     for tracker in TRACKERS:
         ours, theirs = summaries[tracker], expected[tracker][rule]
         assert ours["overall_summary"] == pytest.approx(theirs["overall_summary"], rel=1e-6)

@@ -40,7 +40,8 @@ def score(
         for entry, result in score_entries(load_model(checkpoint, device=device), entries):
             scores[entry.motion_id] = result.humanscore
             if result.nonfinite_frame is not None or entry.truncated_nonfinite_at is not None:
-                note = f"is scored on the {result.score_frames} frames before it stops being finite"
+                frames = sum(result.window_frames)
+                note = f"is scored on the {frames} frames before it stops being finite"
                 typer.echo(f"{entry.path}: {note}", err=True)
             progress(len(scores), len(entries))
     lines = (f"{value:6.2f}  {motion}" for motion, value in scores.items())
@@ -128,25 +129,22 @@ def _frames(seconds: float) -> int:
 
 
 def _table(report: dict[str, Any]) -> str:
+    from tabulate import tabulate
+
     def cell(rate: dict[str, Any]) -> str:
         bounds = "one motion" if rate["low"] is None else f"{rate['low']:.3f}, {rate['high']:.3f}"
-        return f"{rate['preference_accuracy']:.3f} [{bounds}]".ljust(22)
-
-    def line(name: str, *cells: str) -> str:
-        return f"{name:<24}{'  '.join(cells)}".rstrip()
+        return f"{rate['preference_accuracy']:.3f} [{bounds}]"
 
     overall, judges = report["overall"], {"HumanScore": report, **report["analytic"]}
+    means = [(n, cell(own["category_mean"]), cell(own["overall"])) for n, own in judges.items()]
     groups = [*report["by_category"].items(), *report["by_tracker_pair"].items()]
+    parts = [(name, cell(rate), f"{rate['counted']} pairs") for name, rate in groups]
     return "\n".join(
         [
             f"Agreement with {overall['counted']} preferences on {overall['motions']} test "
             "motions, with 95 % intervals over motions",
-            line("", "mean over categories".ljust(22), "pooled"),
-            *(
-                line(n, cell(own["category_mean"]), cell(own["overall"]))
-                for n, own in judges.items()
-            ),
+            tabulate(means, ("", "mean over categories", "pooled"), "plain"),
             "\nHumanScore by category and by pair of trackers",
-            *(line(name, cell(rate), f"{rate['counted']} pairs") for name, rate in groups),
+            tabulate(parts, tablefmt="plain", disable_numparse=True),
         ]
     )
