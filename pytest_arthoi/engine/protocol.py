@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +80,9 @@ class Protocol:
         for name in form.settings:
             self._named_signals(metric_named(name))  # This validates the settings.
         gates = [gate for gates in form.verdicts.values() for gate in gates or ()]
-        ready = {id(gate): Rule(gate) for gate in gates}  # Verdicts may share a gate.
+        rule_of = cache(Rule)  # Verdicts may share a gate.
         self.rules = {
-            name: None if each is None else [ready[id(gate)] for gate in each]
+            name: None if each is None else [rule_of(gate) for gate in each]
             for name, each in form.verdicts.items()
         }
         """The verdicts' gates, ready to apply."""

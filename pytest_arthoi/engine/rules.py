@@ -12,15 +12,12 @@ from pytest_arthoi.errors import MetricError
 from pytest_arthoi.metric_base import Arrays, finite
 from pytest_arthoi.metric_base.settings import MotionType, resolved
 from pytest_arthoi.metrics.utils import Flags, Floats
-from pytest_arthoi.metrics.utils.runs import run_lengths
+from pytest_arthoi.metrics.utils.runs import final_run, first_true, longest_run, run_lengths
 from pytest_arthoi.metrics.utils.stacks import (
     Unstackable,
     at,
     count,
-    final_run,
-    first_true,
     largest,
-    longest_run,
     mean,
     share,
     smallest,

@@ -1,5 +1,6 @@
 """What a metric is: declared arrays and settings, and quantities computed on request."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import NoneType, UnionType
@@ -118,9 +119,9 @@ class Quantity(Generic[T]):
         value: Any = None
         if not self.needs or metric.rollout.present.issuperset(self.needs):
             value = self.compute(metric)
-            if isinstance(value, float):
-                value = finite(value)
-            elif isinstance(value, _OF_NUMPY) and self.kind == "figure":
+            if type(value) is float:
+                value = value if math.isfinite(value) else finite(value)
+            elif self.kind == "figure" and isinstance(value, _OF_NUMPY):
                 value = _plain(value, stacked=metric.stacked)
         setattr(metric, self.name, value)
         return value
@@ -257,10 +258,11 @@ class Metric:
 
         No metric reads a simulated row past them.
         """
-        rows = slice(self.frames) if column is None else (slice(self.frames), column)
         if not self.stacked:
-            return self.rollout[name][rows]
+            rows = self.rollout[name][: self.frames]
+            return rows if column is None else rows.take(column, axis=1)
+        wanted = slice(self.frames) if column is None else (slice(self.frames), column)
         arrays = [member[name] for member in self.members]
         if name.startswith("ref_") and all(each is arrays[0] for each in arrays):
-            return arrays[0][rows]
-        return np.array([each[rows] for each in arrays])
+            return arrays[0][wanted]
+        return np.array([each[wanted] for each in arrays])

@@ -3,18 +3,20 @@
 from pytest_arthoi.metric_base import Metric, figure
 from pytest_arthoi.metrics.phases import Phase, Phases
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.stacks import choose, first_from, greatest
+from pytest_arthoi.metrics.utils.runs import first_from
+from pytest_arthoi.metrics.utils.stacks import choose, greatest
 
 
 def _arrivals(positions: Floats, phases: list[Phase]) -> list[int]:
     """Return the frame of arrival in each phase, in turn; after a miss, no valid frame."""
     frames, length = [0], positions.shape[-1]
     for phase in phases:
-        waited = greatest([0, frames[-1] - phase.start])
-        frame = frames[-1]
+        frame, mark = frames[-1], phase.arrival
+        waited = choose(frame > phase.start, frame - phase.start, 0)
         # Searching the whole series for each phase would cost phases × frames.
         for stop in () if (frame >= length) is True else (phase.rest_end + 1, length):
-            arrived = phase.has_arrived(positions[..., phase.start : stop])
+            since = positions[..., phase.start : stop]
+            arrived = since >= mark if phase.travel > 0 else since <= mark
             frame = phase.start + first_from(arrived, waited)
             if (frame < stop) is True:
                 break

@@ -12,7 +12,8 @@ from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.metrics.utils.reduce import any_per_row
-from pytest_arthoi.metrics.utils.stacks import longest_run, share
+from pytest_arthoi.metrics.utils.runs import longest_run
+from pytest_arthoi.metrics.utils.stacks import count, share
 from pytest_arthoi.metrics.utils.trees import subtrees
 from pytest_arthoi.storage.config import Model
 
@@ -149,11 +150,11 @@ class Contact(Metric):
 
     def _or_near(self, pressed: Flags) -> Flags:
         """A hand that only ever hovers gets no credit for being near."""
-        count = (pressed & self.required_pairs).sum(axis=(-3, -2, -1), keepdims=True)
+        presses = (pressed & self.required_pairs).sum(axis=(-3, -2, -1), keepdims=True)
         if "contact_distance" in self.rollout:
-            met: Flags = pressed | np.logical_and(self._near_pairs(), count)
+            met: Flags = pressed | np.logical_and(self._near_pairs(), presses)
             return met
-        if ((count > 0) & (count < np.count_nonzero(self.required_pairs))).any():
+        if ((presses > 0) & (presses < np.count_nonzero(self.required_pairs))).any():
             raise RolloutError(
                 "contact_distance is missing. With reference_source: distance, the reference says "
                 "only which parts are near a link, and a force does not show that (F23); save "
@@ -174,12 +175,13 @@ class Contact(Metric):
     @figure("frames")
     def required_frames(self) -> int:
         """The number of valid frames that require contact."""
-        return int(np.count_nonzero(self.required))
+        return count(self.required)
 
     @figure()
     def coverage(self) -> float | None:
         """The share of required frames that are not missing."""
-        return share(~self.missing, among=self.required)
+        required = self.required_frames
+        return (required - count(self.missing)) / required if required else None
 
     @figure()
     def movement_coverage(self) -> float | None:

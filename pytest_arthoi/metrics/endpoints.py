@@ -8,7 +8,7 @@ import numpy as np
 from pytest_arthoi.metric_base import Metric, figure, signal
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.utils import Floats
-from pytest_arthoi.metrics.utils.stacks import at, greatest, least, smallest
+from pytest_arthoi.metrics.utils.stacks import at, greatest, least
 
 
 class Endpoints(Metric):
@@ -59,9 +59,11 @@ class Endpoints(Metric):
         nearest = [0.0]
         for (joint, phases, _), extent in self._joints:
             for phase, following in pairwise(phases):
-                left = joint.r[phase.end] - joint.q[..., phase.start : following.end + 1]
-                least_left = smallest(left / math.copysign(extent, phase.travel))
-                nearest += [] if least_left is None else [least_left]
+                best = phase.farthest(joint.q[..., phase.start : following.end + 1])
+                assert best is not None, "the rollout is whole"
+                nearest.append(
+                    (at(joint.r, phase.end) - best) / math.copysign(extent, phase.travel)
+                )
         return greatest(nearest)
 
     @signal()
@@ -69,8 +71,9 @@ class Endpoints(Metric):
         """How far short of the reference the joint is while that rests after a phase; else 0."""
         worst = np.zeros(self._joints[0][0].joint.q.shape)
         for (joint, phases, _), extent in self._joints:
+            way, short = np.zeros(self.frames), np.zeros(worst.shape)
             for phase in phases:
-                rest = slice(phase.end, min(phase.rest_end + 1, self.frames))
-                short = (joint.r[rest] - joint.q[..., rest]) / math.copysign(extent, phase.travel)
-                worst[..., rest] = np.maximum(worst[..., rest], short)
+                way[phase.end : phase.rest_end + 1] = math.copysign(extent, phase.travel)
+            np.divide(joint.r[: self.frames] - joint.q, way, out=short, where=way != 0)
+            worst = np.maximum(worst, short)
         return worst

@@ -9,9 +9,8 @@ from pytest_arthoi.metric_base import Metric, figure, finite, signal
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
-from pytest_arthoi.metrics.utils.runs import first_true
+from pytest_arthoi.metrics.utils.runs import final_run, first_true
 from pytest_arthoi.metrics.utils.series import unwrap
-from pytest_arthoi.metrics.utils.stacks import final_run
 
 LEAST_WAY = 5e-4
 """In m or rad. A joint at rest in a simulator moves by this much, so a nearer goal is its start."""

@@ -11,8 +11,9 @@ from pytest_arthoi.metrics.phases import ActiveJoint, Phases
 from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.metrics.utils.reduce import any_per_row
+from pytest_arthoi.metrics.utils.runs import longest_run
 from pytest_arthoi.metrics.utils.series import central_difference
-from pytest_arthoi.metrics.utils.stacks import least, longest_run, share
+from pytest_arthoi.metrics.utils.stacks import count, least, share
 from pytest_arthoi.storage.config import Model
 
 
@@ -43,7 +44,7 @@ class Handling(Metric):
             return
         for active, links in zip(phases.active, contact.links_of_joints, strict=True):
             required, missing = contact.required, contact.missing
-            if len(phases.active) > 1 and contact.reference[..., contact.targets][..., links].any():
+            if not links.all() and contact.reference[..., contact.targets][..., links].any():
                 required = any_per_row(contact.required_pairs[..., links], axes=2)
                 missing = any_per_row(contact.missing_pairs[..., links], axes=2)
             self._joints.append((active, required, missing))
@@ -51,12 +52,13 @@ class Handling(Metric):
     def _coverages(
         self, active: ActiveJoint, required: Flags, missing: Flags
     ) -> list[float | None]:
-        coverages = [share(~missing, among=required & active.moving)]
+        met = required ^ missing
+        coverages = [share(met, among=required & active.moving)]
+        longest = self.settings.long_phase_seconds
         for phase in active.phases if len(active.phases) > 1 else ():
             frames = slice(phase.start, phase.end + 1)
-            seconds = np.count_nonzero(required[frames]) / self.rollout.fps
-            if above(seconds, self.settings.long_phase_seconds):
-                coverages.append(share(~missing[..., frames], among=required[frames]))
+            if above((asked := count(required[frames])) / self.rollout.fps, longest):
+                coverages.append(count(met[..., frames]) / asked)
         return coverages
 
     def _stalled(self, active: ActiveJoint) -> Flags:
@@ -64,17 +66,14 @@ class Handling(Metric):
         q, stalled = active.joint.q, np.zeros(active.joint.q.shape, dtype=bool)
         reference = self._phases.reference_speed(active.joint)[: self.frames]
         smoothed, plain = self._phases.speed(q), central_difference(q.T).T * self.rollout.fps
-        slow = {}
-        for direction in {math.copysign(1, phase.travel) for phase in active.phases}:
-            wanted, speed = (
-                direction * reference,
-                np.minimum(direction * smoothed, direction * plain),
-            )
+        for sign in {math.copysign(1, phase.travel) for phase in active.phases}:
+            arrivals = np.full(self.frames, -np.inf)  # At a frame of two phases, the farther one.
+            marks = ((sign * p.arrival, p) for p in active.phases if sign * p.travel > 0)
+            for arrival, phase in sorted(marks):
+                arrivals[phase.start : phase.end + 1] = arrival
+            wanted, speed = sign * reference, np.minimum(sign * smoothed, sign * plain)
             lacking = self.settings.min_speed_share * wanted - speed
-            slow[direction > 0] = above(np.minimum(wanted, lacking), 0)
-        for phase in active.phases:
-            frames = np.s_[..., phase.start : phase.end + 1]
-            stalled[frames] |= slow[phase.travel > 0][frames] & ~phase.has_arrived(q[frames])
+            stalled |= above(np.minimum(wanted, lacking), 0) & (sign * q < arrivals)
         return stalled
 
     @figure()

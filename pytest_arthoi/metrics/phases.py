@@ -16,6 +16,7 @@ from pytest_arthoi.metrics.utils.compare import TOLERANCE, at_least, at_most
 from pytest_arthoi.metrics.utils.reduce import extent
 from pytest_arthoi.metrics.utils.runs import runs
 from pytest_arthoi.metrics.utils.series import centred, smoothed_steps
+from pytest_arthoi.metrics.utils.stacks import largest, smallest
 from pytest_arthoi.storage.config import Model
 
 LONGEST_WINDOW = 1e18
@@ -49,10 +50,14 @@ class Phase(NamedTuple):
     origin: float
     travel: float
 
-    def has_arrived(self, positions: Floats) -> Flags:
-        """Return where a joint has covered `ARRIVED` of the travel."""
-        mark = self.origin + (ARRIVED - TOLERANCE) * self.travel
-        return positions >= mark if self.travel > 0 else positions <= mark
+    @property
+    def arrival(self) -> float:
+        """The position at which a joint has covered `ARRIVED` of the travel."""
+        return self.origin + (ARRIVED - TOLERANCE) * self.travel
+
+    def farthest(self, positions: Floats) -> float | None:
+        """Return the position that is farthest the way that this phase goes, or None."""
+        return largest(positions) if self.travel > 0 else smallest(positions)
 
 
 class ActiveJoint(NamedTuple):
@@ -122,8 +127,8 @@ class Phases(Metric):
                 if at_most(gap_seconds, settings.max_gap_seconds):
                     a = joined.pop()[0]
             joined.append((a, b, direction))
-        r = joint.r
-        return [(a, b) for a, b, sign in joined if self._far_enough(joint, sign * (r[b] - r[a]))]
+        r = joint.r.item
+        return [(a, b) for a, b, sign in joined if self._far_enough(joint, sign * (r(b) - r(a)))]
 
     def _far_enough(self, joint: Joint, travel: float) -> bool:
         return travel > 0 and at_least(travel, self.settings.min_travel.of(joint.motion_type))
@@ -149,7 +154,7 @@ class Phases(Metric):
         moving = np.zeros(self.frames, dtype=bool)
         phases = []
         for (a, b), (next_start, _) in pairwise([*spans, (self.rollout.scheduled_frames, 0)]):
-            origin, goal = float(joint.r[a]), float(joint.r[b])
+            origin, goal = joint.r.item(a), joint.r.item(b)
             phases.append(Phase(a, b, max(b, next_start - 1), origin, goal - origin))
             moving[a : b + 1] = True
         return ActiveJoint(joint, phases, moving)

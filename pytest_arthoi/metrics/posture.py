@@ -10,7 +10,12 @@ from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.metrics.utils.geometry import distances
 from pytest_arthoi.metrics.utils.patterns import matching
 from pytest_arthoi.metrics.utils.reduce import blocks
-from pytest_arthoi.metrics.utils.rotations import geodesic_angles, headings
+from pytest_arthoi.metrics.utils.rotations import (
+    geodesic_angles,
+    headings,
+    largest_angles,
+    subtract_turned,
+)
 from pytest_arthoi.metrics.utils.runs import first_true, runs
 from pytest_arthoi.storage.config import Model
 
@@ -94,16 +99,12 @@ class Posture(Metric):
     @signal("m", *_QUATERNIONS)
     def local_error_m(self) -> Floats:
         """The largest position error of a watched body, each side in its own heading frame."""
-        up = self.rollout.up_axis
-        i, j = (up + 1) % 3, (up + 2) % 3
-        cos, sin, worst = np.cos(self._turn_rad), np.sin(self._turn_rad), np.empty(self.frames)
+        up, worst = self.rollout.up_axis, np.empty(self.frames)
         root = np.count_nonzero(self._watched[: self.rollout.root_body])
         for rows in self._blocks:
             a, b = (self._components(name, rows) for name in self.needs)
-            a[i] -= cos[rows] * b[i] - sin[rows] * b[j]
-            a[j] -= sin[rows] * b[i] + cos[rows] * b[j]
-            a[up] -= b[up]
-            for across in (a[i], a[j]):  # (a − a₀) − R (b − b₀) = (a − R b) − (a₀ − R b₀)
+            subtract_turned(a, b, self._turn_rad[rows], up)
+            for across in (a[0], a[3 - up]):  # (a − a₀) − R (b − b₀) = (a − R b) − (a₀ − R b₀)
                 across -= across[root].copy()
             worst[rows] = np.einsum("kbn,kbn->bn", a, a).max(axis=0)
         return np.sqrt(worst)
@@ -111,16 +112,8 @@ class Posture(Metric):
     @signal("rad", *_QUATERNIONS)
     def local_error_rad(self) -> Floats:
         """The largest rotation error of a watched body, each side in its own heading frame."""
-        up = self.rollout.up_axis
-        i, j, k = 1 + (up + 1) % 3, 1 + (up + 2) % 3, 1 + up
-        cos, sin = np.cos(self._turn_rad / 2), np.sin(self._turn_rad / 2)
-        least = np.empty(self.frames)
+        worst = np.empty(self.frames)
         for rows in self._blocks:
             a, b = (self._components(name, rows) for name in _QUATERNIONS)
-            # a · (turn ⊗ b) = cos (a · b) + sin (a · (up ⊗ b))
-            quarter = a[k] * b[0] - a[0] * b[k] + a[j] * b[i] - a[i] * b[j]
-            dot = cos[rows] * np.einsum("kbn,kbn->bn", a, b) + sin[rows] * quarter
-            squared_lengths = np.einsum("kbn,kbn->bn", a, a) * np.einsum("kbn,kbn->bn", b, b)
-            least[rows] = (dot * dot / squared_lengths).min(axis=0)
-        angles: Floats = 2 * np.arccos(np.sqrt(np.minimum(least, 1.0)))
-        return angles
+            worst[rows] = largest_angles(a, b, self._turn_rad[rows], self.rollout.up_axis)
+        return worst

@@ -10,7 +10,7 @@ from pytest_arthoi.metric_base.settings import Threshold
 from pytest_arthoi.metrics.joints import Joint
 from pytest_arthoi.metrics.phases import LONGEST_WINDOW, Phase, Phases
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
-from pytest_arthoi.metrics.utils.stacks import clipped, largest, least, median
+from pytest_arthoi.metrics.utils.stacks import clipped, least, median
 from pytest_arthoi.storage.config import Model
 
 
@@ -58,10 +58,11 @@ class Progress(Metric):
         return slice(max(phase.end, phase.rest_end - self._hold_frames + 1), phase.rest_end + 1)
 
     def _reached(self, joint: Joint, phase: Phase) -> float:
-        shares = (joint.q[..., self.final_window(phase)] - phase.origin) / phase.travel
-        if (best := largest(shares)) is None:
-            return 0.0
-        return clipped(best if self.settings.window_value == "largest" else median(shares))
+        q = joint.q[..., self.final_window(phase)]
+        if self.settings.window_value == "median" and q.size:
+            return clipped(median((q - phase.origin) / phase.travel))
+        best = phase.farthest(q)
+        return 0.0 if best is None else clipped((best - phase.origin) / phase.travel)
 
     def _held(self, joint: Joint, phase: Phase) -> float:
         if phase.rest_end >= self.frames:

@@ -151,9 +151,12 @@ class Rollout:
         return iter(self._in_order)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name in self._pickled:
-            raise PickledError(name)
-        return self._arrays[name]
+        try:
+            return self._arrays[name]
+        except KeyError:
+            if name in self._pickled:
+                raise PickledError(name) from None
+            raise
 
     def holds(self, name: str) -> bool:
         """Return whether the array is there, decoded and kept."""

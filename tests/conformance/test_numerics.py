@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from pytest_arthoi.metrics.utils import geometry, reduce, rotations, runs, stacks
+from pytest_arthoi.metrics.utils import compare, geometry, reduce, rotations, runs, stacks
 
 
 def flags(text):
@@ -12,7 +12,7 @@ def flags(text):
 
 
 def test_runs():
-    assert [stacks.final_run(flags(text)) for text in ("x.x.xx", "xxx", "xx.")] == [2, 3, 0]
+    assert [runs.final_run(flags(text)) for text in ("x.x.xx", "xxx", "xx.")] == [2, 3, 0]
     assert runs.run_lengths(flags("xx.x .xxx")).tolist() == [[1, 2, 0, 1], [0, 1, 2, 3]]
 
 
@@ -32,6 +32,21 @@ def test_blocks_hold_each_row_once():
 
     assert cut(5, 3, 6) == cut(5, 1, 2) == [[0, 1], [2, 3], [4]]
     assert cut(2, 9, 6) == [[0], [1]]
+
+
+def test_float32_values_are_compared_with_the_limit_itself():
+    for limit in (0.0, 0.1, 0.3, 0.5, -0.1, -0.3, 1e-50, 1e39, -1e39):
+        top = np.finfo(np.float32).max
+        near = np.float32(np.clip(limit, -float(top), float(top)))
+        values = np.array(
+            [np.nextafter(near, -top), near, np.nextafter(near, top), np.inf, -np.inf]
+        )
+        values = values.astype(np.float32)
+        exact = values.tolist()
+        assert compare.at_most(values, limit, 0).tolist() == [each <= limit for each in exact]
+        assert compare.at_least(values, limit, 0).tolist() == [each >= limit for each in exact]
+        assert compare.above(values, limit).tolist() == [each > limit + 1e-9 for each in exact]
+        assert compare.below(values[1], limit) == (exact[1] < limit - 1e-9)
 
 
 def test_float32_points_are_measured_in_float64():
@@ -70,11 +85,11 @@ def test_a_long_stack_is_summed_in_float64():
 
 def test_runs_of_a_stack():
     stack = flags("x..xx ..x.. .....")
-    assert stacks.final_run(stack).tolist() == [2, 0, 0]
-    assert stacks.first_from(stack, np.array([1, 2, 0])).tolist() == [3, 2, 5]
-    assert stacks.first_from(stack[:, :0], 0) == 0
-    assert stacks.first_true(stack, offset=10).tolist() == [10, 12, None]
-    assert [stacks.first_true(row, offset=10) for row in stack] == [10, 12, None]
+    assert runs.final_run(stack).tolist() == [2, 0, 0]
+    assert runs.first_from(stack, np.array([1, 2, 0])).tolist() == [3, 2, 5]
+    assert runs.first_from(stack[:, :0], 0) == 0
+    assert runs.first_true(stack, offset=10).tolist() == [10, 12, None]
+    assert [runs.first_true(row, offset=10) for row in stack] == [10, 12, None]
 
 
 def test_an_overflow_in_a_stack_is_the_largest_number():

@@ -60,7 +60,7 @@ def cloud_distances(a: Floats, b: Floats, anchor: int) -> CloudDistances:
     repeat, each_point = _repeater(points), _ones(points)
     fewest, most = _BLOCK_POINTS
     step = max(1, min(max(fewest, rows * points // 4), most) // points)
-    work, each_row = np.empty((2, min(step, rows), points * 3)), np.ones(step)
+    work, each_row = np.empty((2, min(step, rows), points * 3)), _ones(step)
     sums, anchors, totals = np.empty((2, rows)), np.empty(rows), np.zeros(points)
     for start in range(0, rows, step):
         block, count = slice(start, start + step), min(step, rows - start)

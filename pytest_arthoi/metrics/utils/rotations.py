@@ -45,8 +45,8 @@ def matrices(quat: Floats) -> Floats:
 def geodesic_angles(a: Floats, b: Floats, *, stacked: bool = False) -> Floats:
     """Return 2 acos(|a·b| / |a||b|), the angle in [0, π] between quaternions of any length."""
     a, b = a.astype(np.float64), b.astype(np.float64)
-    ab, aa, bb = (short_sums(products, stacked) for products in (a * b, a * a, b * b))
-    cosine = np.abs(ab) / np.sqrt(aa * bb)
+    squared_lengths = short_sums(a * a, stacked) * short_sums(b * b, stacked)
+    cosine = np.abs(short_sums(a * b, stacked)) / np.sqrt(squared_lengths)
     result: Floats = 2 * np.arccos(np.minimum(cosine, 1.0))
     return result
 
@@ -71,6 +71,29 @@ def headings(quat: Floats, up_axis: int = 2) -> Floats:
     across = 2 * (x * y + w * z if up_axis == 2 else w * y - x * z)
     vertical = np.hypot(along, across) < 1e-9 * (w * w + x * x + y * y + z * z)
     return np.where(vertical, 0.0, np.arctan2(across, along))
+
+
+def largest_angles(a: Floats, b: Floats, turn_rad: Floats, axis: int) -> Floats:
+    """Return the largest angle from a[:, k] to b[:, k] over k, once b is turned about an axis.
+
+    The quaternions are (4, k, n), and there is one turn and one result for each of the n.
+    """
+    i, j, k = 1 + (axis + 1) % 3, 1 + (axis + 2) % 3, 1 + axis
+    aa, ab, bb = (np.einsum("ckn,ckn->kn", *pair) for pair in ((a, a), (a, b), (b, b)))
+    # a · (turn ⊗ b) = cos (a · b) + sin (a · (axis ⊗ b)), with half of the turn's angle
+    quarter = a[k] * b[0] - a[0] * b[k] + a[j] * b[i] - a[i] * b[j]
+    dot = np.cos(turn_rad / 2) * ab + np.sin(turn_rad / 2) * quarter
+    least = (dot * dot / (aa * bb)).min(axis=0)
+    angles: Floats = 2 * np.arccos(np.sqrt(np.minimum(least, 1.0)))
+    return angles
+
+
+def subtract_turned(a: Floats, b: Floats, turn_rad: Floats, axis: int) -> None:
+    """Subtract from (3, …, n) points a, in place, the points b turned about an axis."""
+    i, j, cos, sin = (axis + 1) % 3, (axis + 2) % 3, np.cos(turn_rad), np.sin(turn_rad)
+    a[i] -= cos * b[i] - sin * b[j]
+    a[j] -= sin * b[i] + cos * b[j]
+    a[axis] -= b[axis]
 
 
 def relative_poses(a: Floats, b: Floats) -> Floats:

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Floats
+from pytest_arthoi.metrics.utils.reduce import extent
 
 
 def unwrap(angles: Floats) -> Floats:
     """Remove jumps of more than π between neighbours. A series with none stays as it is."""
-    if np.count_nonzero(np.abs(angles[1:] - angles[:-1]) > math.pi):
-        return np.unwrap(angles, axis=0)
-    return angles
+    low, high = extent(angles) if angles.size else (0, 0)
+    if high - low <= math.pi or not np.count_nonzero(np.abs(angles[1:] - angles[:-1]) > math.pi):
+        return angles
+    return np.unwrap(angles, axis=0)
 
 
 @lru_cache(maxsize=4)

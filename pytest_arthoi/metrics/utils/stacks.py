@@ -7,14 +7,13 @@ alone. The annotations name the plain case. So a formula that uses these is writ
 
 # mypy: disable-error-code="no-any-return, return-value, comparison-overlap"
 import math
-import statistics
 import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
 import numpy as np
 
-from pytest_arthoi.metrics.utils import Flags, Floats, reduce, runs
+from pytest_arthoi.metrics.utils import Flags, Floats, reduce
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -43,7 +42,10 @@ def mean(values: Floats) -> float | None:
 
 def median(values: Floats) -> float:
     """Return the median of one or more values."""
-    return statistics.median(values.tolist()) if values.ndim == 1 else np.median(values, axis=1)
+    if values.ndim > 1:
+        return np.median(values, axis=1)
+    ordered, middle = sorted(values.tolist()), len(values) // 2
+    return ordered[middle] if len(values) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
 
 
 def largest(values: Floats) -> float | None:
@@ -67,37 +69,6 @@ def share(flags: Flags, among: Flags | None = None) -> float | None:
     return count(flags if among is None else flags & among) / total if total else None
 
 
-def longest_run(flags: Flags) -> int:
-    """Return the length of the longest run of true flags, or 0."""
-    if flags.ndim == 1:
-        return runs.longest_run(flags)
-    return runs.run_lengths(flags).max(axis=1, initial=0) if flags.any() else 0
-
-
-def final_run(flags: Flags) -> int:
-    """Return the length of the run of true flags that reaches the end, or 0."""
-    return first_from(~flags[..., ::-1], 0)
-
-
-def first_from(flags: Flags, start: int) -> int:
-    """Return the first time from `start` on that is true, or the length if there is none."""
-    size = flags.shape[-1]
-    if flags.ndim == 1:
-        first = runs.first_true(flags[start:])
-        return size if first is None else start + first
-    later = flags & (np.arange(size) >= np.reshape(start, (-1, 1)))
-    return np.where(later.any(axis=1), later.argmax(axis=1), size) if size else 0
-
-
-def first_true(flags: Flags, offset: int = 0) -> int | None:
-    """Return the first time that is true, plus `offset`; or None."""
-    if flags.ndim == 1:
-        first = runs.first_true(flags)
-        return None if first is None else first + offset
-    first = first_from(flags, 0)
-    return choose(first < flags.shape[-1], first + offset, None)
-
-
 def choose(condition: bool, if_true: T, if_false: T) -> T:
     """Return `if_true if condition else if_false`."""
     if type(condition) is np.ndarray:
@@ -109,7 +80,8 @@ def greatest(values: Iterable[N]) -> N:
     """Return the greatest of one or more numbers."""
     best, *others = values
     for other in others:
-        best = choose(other > best, other, best)
+        if (wins := other > best) is not False:
+            best = choose(wins, other, best)
     return best
 
 
@@ -117,13 +89,16 @@ def least(values: Iterable[N]) -> N:
     """Return the least of one or more numbers."""
     best, *others = values
     for other in others:
-        best = choose(other < best, other, best)
+        if (wins := other < best) is not False:
+            best = choose(wins, other, best)
     return best
 
 
 def clipped(value: float) -> float:
     """Return the number, kept within 0 and 1."""
-    return choose(value > 0, choose(value < 1, value, 1.0), 0.0)
+    if type(value) is np.ndarray:
+        return np.where(value > 0, np.minimum(value, 1.0), 0.0)
+    return min(value, 1.0) if value > 0 else 0.0
 
 
 def root(value: float) -> float:

@@ -43,7 +43,7 @@ def restart(sides: Sides, mover: int | None) -> Iterator[Doubt]:
     bodies = sides.rollout["body_pos"][: sides.frames]
     if len(bodies) < 3:
         return
-    for row in _jumps(bodies[:, _farthest(bodies) if mover is None else mover]):
+    for row in _jumps(bodies.take(_farthest(bodies) if mover is None else mover, axis=1)):
         if where := _put_back(sides, bodies, row):
             sides.frames = row
             yield Doubt(
@@ -58,7 +58,6 @@ def restart(sides: Sides, mover: int | None) -> Iterator[Doubt]:
 
 def _jumps(track: Floats) -> list[int]:
     """Return the rows at which one body's step stands out from the steps before and after it."""
-    track = track.copy()
     steps = np.abs(track[1:] - track[:-1]).ravel()
     at = int(steps.argmax())
     largest = steps.item(at)
