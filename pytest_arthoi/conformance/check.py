@@ -25,14 +25,28 @@ MANY_FAILURES = 25
 
 
 class CheckFailed(Exception):
-    """`clauses` are those that the evaluator broke: not always those that the check cites."""
+    """`clauses` are those that the evaluator broke: not always those that the check cites.
+
+    `field` is the most upstream field that is wrong, or None if there was no record to look into.
+    """
 
     def __init__(
         self, clauses: Iterable[str], detail: str, protocol: Protocol, field: Field | None = None
     ) -> None:
-        self.clauses, self.detail, self.field = tuple(dict.fromkeys(clauses)), detail, field
-        heading = [f"{clause}: {sentence(clause, protocol)}" for clause in self.clauses]
-        super().__init__("\n".join([*heading, *(f"  {line}" for line in detail.splitlines())]))
+        self.detail, self.protocol, self.field = detail, protocol, field
+        self.blame(*clauses)
+
+    def blame(self, *clauses: str) -> None:
+        """Name these clauses, in place of those named so far."""
+        self.clauses = tuple(dict.fromkeys(clauses))
+
+    def add(self, *lines: str) -> None:
+        """Add lines to the message."""
+        self.detail = "\n".join([self.detail, *lines])
+
+    def __str__(self) -> str:
+        heading = [f"{clause}: {sentence(clause, self.protocol)}" for clause in self.clauses]
+        return "\n".join([*heading, *(f"  {line}" for line in self.detail.splitlines())])
 
 
 class CheckSkipped(Exception):
@@ -99,15 +113,12 @@ class Trial:
         if not record.keys() & {"metrics", "success"}:
             what = f"the evaluator returned no record: it has no `metrics`, only {list(record)}"
             raise CheckFailed(["P11"], what, self.protocol)
-        if not self.evaluator.built_in:
-            self._refuse_nan(record, rollout, config)
-        return record
-
-    def _refuse_nan(self, record: AnyRecord, rollout: RolloutSource, config: Config | None) -> None:
-        if any(value != value for value in core_fields(record, self.protocol).values()):
+        fields = {} if self.evaluator.built_in else core_fields(record, self.protocol)
+        if any(value != value for value in fields.values()):
             found = differences(self.reference(rollout, config), record, self.protocol)
             nan = [each.field for each in found if each.actual != each.actual]
             self.judge(found, only=nan, remark="the evaluator returned NaN")
+        return record
 
     def expect_refusal(self, rollout: RolloutSource, config: Config | None, clause: str) -> None:
         """Fail unless the evaluator raises, or exits with a status other than 0."""

@@ -1,107 +1,63 @@
-"""Hold a record against the engine's, find the clause at fault, and save what shows it."""
+"""Compare an evaluator's record with the engine's, and find the clause at fault."""
 
-import shlex
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.calling import CallFailed, Refused
+from pytest_arthoi.calling import Refused
 from pytest_arthoi.conformance import profile as sources
-from pytest_arthoi.conformance.cases import Config
+from pytest_arthoi.conformance.cases import Case, Config
 from pytest_arthoi.conformance.check import CheckFailed, Trial, arrays_of
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import close, differences
-from pytest_arthoi.conformance.evaluators import Foreign, npz_bytes
+from pytest_arthoi.conformance.evaluators import npz_bytes
 from pytest_arthoi.conformance.fields import Field, as_field, clauses_of_field, reach
-from pytest_arthoi.conformance.programs import protocol_text
+from pytest_arthoi.conformance.generate.examples import Example, is_mended, rounding_could_decide
 from pytest_arthoi.conformance.sketch import Arrays, cut, poked, simulated, updated
-from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.joints import Joints
-from pytest_arthoi.rollout.format import ROLLOUT_FILE
-from pytest_arthoi.rollout.reader import RolloutSource, read_rollout
-from pytest_arthoi.storage.files import whole_file, write_text
-
-STATE = "P18"
-_RETRIALS = 3
+from pytest_arthoi.rollout.reader import RolloutSource
 
 
-def agree(
-    trial: Trial,
-    rollout: RolloutSource,
-    config: Config | None = None,
-    worked: Mapping[str, Any] | None = None,
-    about: Sequence[str] = (),
-    control: tuple[RolloutSource, Config] | None = None,
-) -> None:
-    """Fail unless the evaluator gives the `worked` values or, without any, the engine's record.
-
-    A failure names the clause of the most upstream field that is wrong. Some clauses have no field
-    of their own. One of those is named too if the fault vanishes from an input without its twist:
-    the `control` for the clauses that the case is `about`, and for F1 and F2 one made here.
-    """
-    config = trial.protocol.config if config is None else config
-    if trial.profile and worked is None and _needs_open_rules(trial, rollout, config):
-        return
+def agree(trial: Trial, rollout: RolloutSource) -> None:
+    """Fail, under the clause at fault, unless the evaluator gives the engine's record."""
     try:
-        compare_with_engine(trial, rollout, config, worked)
-    except CheckFailed as failure:
-        if failure.field is None:  # It gave no record to look into.
-            in_contact = isinstance(failure.__cause__, Refused) and _works_without_contact(
-                trial, rollout, config
-            )
-            clauses = [*about, *["F10"] * in_contact, *failure.clauses]
-        else:
-            clauses = _blamed(trial, failure, (arrays_of(rollout), config), worked, about, control)
-        raise CheckFailed(clauses, failure.detail, trial.protocol) from failure.__cause__
-
-
-def _needs_open_rules(trial: Trial, rollout: RolloutSource, config: Config) -> bool:
-    """Return whether the engine itself refuses the input once the † rules are taken out."""
-    try:
-        trial.reference(rollout, config)
+        if trial.profile:
+            trial.reference(rollout)
     except RolloutError:
-        return True
-    return False
+        return  # The engine itself refuses the rollout once the † rules are taken out.
+    example = Example(arrays_of(rollout), trial.protocol.config)
+    try:
+        compare_with_engine(trial, *example)
+    except CheckFailed as failure:
+        diagnose(trial, failure, example)
+        raise
 
 
-def _blamed(
-    trial: Trial,
-    failure: CheckFailed,
-    given: tuple[Mapping[str, Any], Config],
-    worked: Mapping[str, Any] | None,
-    about: Sequence[str],
-    control: tuple[RolloutSource, Config] | None,
-) -> list[str]:
-    def vanishes(twin: RolloutSource | None, config: Config = given[1]) -> bool:
-        return twin is not None and _is_right(trial, failure, twin, config)
+def mismatch(trial: Trial, example: Example) -> CheckFailed | None:
+    """Return how the evaluator differs from the engine. Raises the engine's `RolloutError`."""
+    try:
+        compare_with_engine(trial, *example)
+    except CheckFailed as failure:
+        return None if is_excused(trial, failure, example) else failure
+    return None
 
-    clauses = list(failure.clauses)
-    if "F3" not in clauses:  # A metric with several clauses leaves the choice to its case.
-        clauses = [clause for clause in clauses if clause in about] or clauses
-    trimmed, unwrapped, in_metres = _twins(*given)
-    if vanishes(unwrapped):
-        return ["F2"]
-    if worked and clauses[0] in ("F5", "F7", "F8") and vanishes(in_metres):
-        clauses.append("F2")
-    if vanishes(trimmed):
-        clauses.append("F1")
-    asked = {c for name in worked or () for c in clauses_of_field(name, trial.protocol)}
-    own = [clause for clause in about if clause not in asked]
-    if control:
-        return own + clauses if own and vanishes(*control) else clauses
-    # A wrong field that the case does not ask about is no fault of the case's clause.
-    return clauses + [c for c in own if c != "F2" and asked.intersection(clauses)]
+
+def is_excused(trial: Trial, failure: CheckFailed, example: Example) -> bool:
+    """Return whether rounding or the engine's mending may explain a failure.
+
+    Raises `RolloutError` if the engine refuses the example.
+    """
+    is_close = rounding_could_decide(Example(*trial.given(*example)))
+    return (is_close and failure.field is not None) or is_mended(example.rollout)
 
 
 def compare_with_engine(
     trial: Trial, rollout: RolloutSource, config: Config, worked: Mapping[str, Any] | None = None
 ) -> None:
-    """Do what `agree` does, without the further calls that look for the cause."""
+    """Fail unless the evaluator gives the `worked` values or, without any, the engine's record."""
     rollout, config = trial.given(rollout, config)
     actual = trial.record(rollout, config)
     if worked and all(_holds(actual, as_field(name), value) for name, value in worked.items()):
@@ -130,6 +86,44 @@ def _holds(record: AnyRecord, field: Field, value: Any) -> bool:
     )
 
 
+def diagnose(
+    trial: Trial, failure: CheckFailed, example: Example, case: Case | None = None
+) -> None:
+    """Correct the clauses that a failure names: at first those of its most upstream field.
+
+    Some clauses have no field of their own. One of those is named if the fault vanishes from an
+    input without its special part: the control of a worked case, and for F1 and F2 one made here.
+    """
+    about, worked = (case.clauses.split(), case.expect or ()) if case else ([], ())
+    if failure.field is None:
+        refused = isinstance(failure.__cause__, Refused)
+        in_contact = refused and _works_without_contact(trial, *example)
+        failure.blame(*about, *["F10"] * in_contact, *failure.clauses)
+        return
+
+    def vanishes(twin: RolloutSource | None, config: Config = example.protocol) -> bool:
+        return twin is not None and _is_right(trial, failure, twin, config)
+
+    clauses = list(failure.clauses)
+    if "F3" not in clauses:  # A metric with several clauses leaves the choice to its case.
+        clauses = [clause for clause in clauses if clause in about] or clauses
+    trimmed, unwrapped, in_metres = _twins(example)
+    if vanishes(unwrapped):
+        failure.blame("F2")
+        return
+    if worked and clauses[0] in ("F5", "F7", "F8") and vanishes(in_metres):
+        clauses.append("F2")
+    if vanishes(trimmed):
+        clauses.append("F1")
+    asked = {c for name in worked for c in clauses_of_field(name, trial.protocol)}
+    own = [clause for clause in about if clause not in asked]
+    if case and case.control:
+        clauses = own + clauses if own and vanishes(*case.control) else clauses
+    elif asked.intersection(clauses):  # A field that it does not ask about is not the case's fault.
+        clauses += [clause for clause in own if clause != "F2"]
+    failure.blame(*clauses)
+
+
 def _is_right(trial: Trial, failure: CheckFailed, rollout: RolloutSource, config: Config) -> bool:
     """Return whether the field that failed is right on this other input."""
     try:
@@ -149,9 +143,9 @@ def _works_without_contact(trial: Trial, rollout: RolloutSource, config: Config)
         return False
 
 
-def _twins(arrays: Mapping[str, Any], config: Config) -> tuple[Arrays | None, ...]:
+def _twins(example: Example) -> tuple[Arrays | None, ...]:
     """Return the rollout cut to its prefix, unwrapped, and with its angles as metres, if unlike."""
-    measured = measure(read_rollout(arrays), load_protocol(config))
+    (arrays, config), measured = example, example.measured()
     n, joints = measured.frames, measured.get(Joints)
     is_padded = n and any(len(arrays[name]) > n for name in simulated(arrays))
     trimmed = cut(arrays, n) if is_padded else None
@@ -165,53 +159,3 @@ def _twins(arrays: Mapping[str, Any], config: Config) -> tuple[Arrays | None, ..
     types = ["prismatic"] * len(arrays["joint_names"])
     in_metres = updated(sources.with_phases(plain, config), joint_types=types)
     return trimmed, plain if npz_bytes(plain) != npz_bytes(arrays) else None, in_metres
-
-
-def _depends_on_earlier_calls(trial: Trial, given: tuple[RolloutSource, Config]) -> bool:
-    """Return whether a new process answers otherwise. Only a run's first failures start one."""
-    foreign = trial.evaluator
-    if not isinstance(foreign, Foreign) or foreign.starts_anew:
-        return False
-    if foreign.hangs or foreign.found_alike >= _RETRIALS:
-        return False
-
-    def answer(evaluator: Foreign) -> AnyRecord | None:
-        try:
-            return evaluator(*given)
-        except Refused:
-            return None
-
-    try:
-        first = answer(foreign)
-        with closing(foreign.anew()) as alone:
-            second = answer(alone)
-    except (CallFailed, ArthoiError):
-        return False
-    if first is None or second is None:
-        differs = first is not second
-    else:
-        found = differences(second, first, trial.protocol)
-        differs = any(repr(each.expected) != repr(each.actual) for each in found)  # NaN is NaN.
-    foreign.found_alike += not differs
-    return differs
-
-
-def saved(
-    trial: Trial, failure: CheckFailed, name: str, given: tuple[RolloutSource, Config], remark: str
-) -> CheckFailed:
-    """Save the input that failed, and return the failure with the command that scores it."""
-    if STATE not in failure.clauses and _depends_on_earlier_calls(trial, given):
-        detail = f"{failure.detail}\nin a new process, the evaluator answers this call otherwise"
-        failure = CheckFailed([STATE], detail, trial.protocol)
-    folder = trial.failures_dir / trial.protocol.name / name
-    rollout, protocol = folder / ROLLOUT_FILE, folder / "protocol.yaml"
-    try:
-        with whole_file(rollout) as stream:
-            stream.write(npz_bytes(given[0]))
-        write_text(protocol, protocol_text(given[1]))
-        where = "saved: " + shlex.join(
-            ["arthoi", "score", str(rollout), "--protocol", str(protocol)]
-        )
-    except ArthoiError as error:
-        where = f"not saved: {error}"
-    return CheckFailed(failure.clauses, f"{failure.detail}\n{remark}\n{where}", trial.protocol)

@@ -10,6 +10,7 @@ import hypothesis
 from pytest_arthoi.calling import Hung
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.generate.recipe import Recipe, twist_sets
+from pytest_arthoi.errors import RolloutError
 
 
 class Depth(NamedTuple):
@@ -29,12 +30,8 @@ _SHRINKING_STEPS = Depth(80, 80, 40)
 _DRAWS_PER_EXAMPLE = 20
 
 
-class Unfit(Exception):
-    """This example says nothing about the property, and does not count."""
-
-
 class NothingTried(CheckSkipped):
-    """Every example was unfit."""
+    """The engine refused every example."""
 
 
 class _Done(BaseException):
@@ -42,12 +39,13 @@ class _Done(BaseException):
 
 
 def explore(
-    trial: Trial, name: str, test: Callable[[Recipe], None], depth: Depth
+    trial: Trial, name: str, test: Callable[[Recipe], CheckFailed | None], depth: Depth
 ) -> tuple[Recipe, CheckFailed] | None:
-    """Return the smallest recipe found for which `test` raises `CheckFailed`, with that failure.
+    """Return the smallest recipe found for which `test` returns a failure, with that failure.
 
     Hypothesis draws the twists. Each draw gets a new seed, so that no two examples are alike.
-    After a failure the seed stays, and Hypothesis takes twists away.
+    After a failure the seed stays, and Hypothesis takes twists away. A draw does not count if
+    `test` raises `RolloutError`.
     """
     wanted = trial.examples or depth.of(trial)
     failures: list[tuple[Recipe, CheckFailed]] = []
@@ -62,16 +60,14 @@ def explore(
         if steps > _SHRINKING_STEPS.of(trial):
             raise _Done
         try:
-            test(value)
-        except Unfit:
+            failure = test(value)
+        except RolloutError:
             return
-        except CheckFailed as failure:
-            failures.append((value, failure))
-            if isinstance(failure.__cause__, Hung):
-                raise _Done from None
-            raise
         except Exception as error:
             raise _Done(error) from None
+        if failure:
+            failures.append((value, failure))
+            raise _Done if isinstance(failure.__cause__, Hung) else failure
         passed += 1
         if passed >= wanted and not failures:
             raise _Done

@@ -1,24 +1,24 @@
 """Put generated examples to an evaluator: against a law (P12), or against the engine (P13)."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import suite_of
-from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
+from pytest_arthoi.conformance.diagnosis import diagnose, is_excused, mismatch
 from pytest_arthoi.conformance.differences import Difference, differences
-from pytest_arthoi.conformance.explore import Depth, Unfit, explore
+from pytest_arthoi.conformance.explore import Depth, explore
 from pytest_arthoi.conformance.fields import (
     as_field,
     clauses_of_field,
     reach,
     unit_of_field,
 )
-from pytest_arthoi.conformance.generate.examples import Example, is_mended, rounding_could_decide
+from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.laws import Law
+from pytest_arthoi.conformance.saving import saved
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
@@ -45,55 +45,35 @@ def _twists(recipe: Recipe) -> str:
     return f"shrunk to a generated rollout with: {', '.join(active) or 'nothing special'}"
 
 
-@contextmanager
-def _only_if_fair(trial: Trial, *examples: Example) -> Iterator[None]:
-    """Drop a failure that rounding or the engine's mending explains. Few examples need this test.
-
-    Raises `RolloutError` if the engine refuses one of the examples.
-    """
-    try:
-        yield
-    except CheckFailed:
-        for each in examples:
-            given = Example(*trial.given(*each))  # type: ignore[arg-type]
-            if rounding_could_decide(given) or is_mended(each.rollout):
-                raise Unfit from None
-        raise
-
-
 def search(trial: Trial) -> None:
     """Fail on a generated example that the evaluator and the engine treat differently."""
 
-    def test(recipe: Recipe) -> None:
+    def test(recipe: Recipe) -> CheckFailed | None:
         drawn = example_of(trial.protocol, recipe)
         try:
-            with _only_if_fair(trial, drawn):
-                compare_with_engine(trial, *drawn)
+            return mismatch(trial, drawn)
         except RolloutError as error:
-            _expect_refusal(trial, drawn, error)
-            raise Unfit from None
+            if failure := _missing_refusal(trial, drawn, error):
+                return failure
+            raise
 
     count = suite_of(trial.protocol).searched
     if found := explore(trial, SEARCH, test, Depth(0, count, count // 3)):
         recipe, failure = found
-        drawn = example_of(trial.protocol, recipe)
-        if failure.field is not None:
-            try:
-                agree(trial, *drawn)
-            except CheckFailed as diagnosed:
-                failure = diagnosed
-        raise saved(trial, failure, SEARCH, trial.given(*drawn), _twists(recipe))
+        diagnose(trial, failure, drawn := example_of(trial.protocol, recipe))
+        raise saved(trial, failure, SEARCH, drawn, _twists(recipe))
 
 
-def _expect_refusal(trial: Trial, drawn: Example, error: RolloutError) -> None:
+def _missing_refusal(trial: Trial, drawn: Example, error: RolloutError) -> CheckFailed | None:
     """Under the profile, whether a reference has a phase at all is the evaluator's own affair."""
     cited = re.search(r"\((F\d+)\)", str(error))
     if cited and not trial.profile and any(map(trial.claims, _REFUSAL_OWED_BY.get(cited[1], ()))):
         try:
             trial.expect_refusal(*drawn, cited[1])
         except CheckFailed as failure:
-            detail = f"{failure.detail}\nthe engine says: {error}"
-            raise CheckFailed(failure.clauses, detail, trial.protocol) from failure.__cause__
+            failure.add(f"the engine says: {error}")
+            return failure
+    return None
 
 
 def _pair(law: Law, trial: Trial, recipe: Recipe) -> tuple[Example, Example]:
@@ -103,22 +83,19 @@ def _pair(law: Law, trial: Trial, recipe: Recipe) -> tuple[Example, Example]:
 def counterexample(law: Law, trial: Trial) -> tuple[Recipe, CheckFailed] | None:
     """Return a small example for which the evaluator's own records break a law."""
 
-    def test(recipe: Recipe) -> None:
-        before, after = _pair(law, trial, recipe)
+    def test(recipe: Recipe) -> CheckFailed | None:
+        before, after = pair = _pair(law, trial, recipe)
         try:
-            with _only_if_fair(trial, before, after):
-                relate(before, after)
-        except RolloutError:
-            raise Unfit from None
-
-    def relate(before: Example, after: Example) -> None:
-        first, second = trial.record(*before), trial.record(*after)
-        if law.relation is None:
-            template = first if trial.evaluator.built_in else trial.reference(*before)
-            core = _like(_phases_sorted(template), _phases_sorted(first))
-            trial.judge(differences(core, _phases_sorted(second), trial.protocol, slack=2))
-        else:
-            trial.judge(_broken(law, trial, first, second))
+            first, second = trial.record(*before), trial.record(*after)
+            if law.relation is None:
+                template = first if trial.evaluator.built_in else trial.reference(*before)
+                core = _like(_phases_sorted(template), _phases_sorted(first))
+                trial.judge(differences(core, _phases_sorted(second), trial.protocol, slack=2))
+            else:
+                trial.judge(_broken(law, trial, first, second))
+        except CheckFailed as failure:
+            return None if any(is_excused(trial, failure, each) for each in pair) else failure
+        return None
 
     return explore(trial, law.name, test, _PER_LAW)
 
@@ -132,17 +109,15 @@ def obeys(law: Law, trial: Trial) -> None:
         trial.require(*law.fields)
     if found := counterexample(law, trial):
         recipe, failure = found
-        clauses = failure.clauses
         if failure.field is not None:
-            clauses = (*(() if {"F1", "F2"} & set(own) else clauses), *own, "P12")
-        failure = CheckFailed(clauses, f"{failure.detail}\n{_twists(recipe)}", trial.protocol)
-        before, after = (trial.given(*each) for each in _pair(law, trial, recipe))
+            failure.blame(*(() if {"F1", "F2"} & set(own) else failure.clauses), *own, "P12")
+        failure.add(_twists(recipe))
+        before, after = _pair(law, trial, recipe)
         remark = f"law: {law.name}. Expected is the evaluator's own value before the change:"
-        failure = saved(trial, failure, f"{law.test_name}/before", before, remark)
-        failure = saved(trial, failure, f"{law.test_name}/after", after, "and after it:")
+        saved(trial, failure, f"{law.test_name}/before", before, remark)
+        saved(trial, failure, f"{law.test_name}/after", after, "and after it:")
         if trial.evaluator.built_in:
-            advice = f"If that is meant, add {law.name!r} to `exempt` in the protocol's Suite."
-            failure = CheckFailed(failure.clauses, f"{failure.detail}\n{advice}", trial.protocol)
+            failure.add(f"If that is meant, add {law.name!r} to `exempt` in the protocol's Suite.")
         raise failure
 
 

@@ -1,13 +1,16 @@
 """Put worked cases to an evaluator."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.check import MANY_FAILURES, Check, CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.diagnosis import agree, saved
-from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
+from pytest_arthoi.conformance.diagnosis import compare_with_engine, diagnose, mismatch
+from pytest_arthoi.conformance.generate.examples import Example
+from pytest_arthoi.conformance.saving import saved
+from pytest_arthoi.errors import RolloutError
 
 EVERY_FIELD = "P13-every-field-of-the-worked-cases"
 
@@ -51,34 +54,35 @@ def _run(case: Case, trial: Trial) -> None:
     only_noted = bool(trial.profile) and case.open_rule
     if only_noted:
         trial = replace(trial, profile=None)
-    clauses = case.clauses.split()
+    clause, example = case.clauses.split()[0], Example(dict(case.rollout), case.config)
     try:
         if case.expect is None:
-            trial.expect_refusal(case.rollout, case.config, clauses[0])
+            trial.expect_refusal(*example, clause)
         else:
-            agree(trial, case.rollout, case.config, case.expect, clauses, case.control)
+            compare_with_engine(trial, *example, case.expect)
     except CheckFailed as failure:
         if only_noted:
-            trial.note(clauses[:1], "worked cases differ; run without the profile to see them")
+            trial.note([clause], "worked cases differ; run without the profile to see them")
             return
-        given = (case.rollout, case.config)
-        inputs = given if case.expect is None else trial.given(*given)
+        if case.expect is None:
+            trial = replace(trial, profile=None)  # The profile did not change this input.
+        else:
+            diagnose(trial, failure, example, case)
         remark = f"case: {case.name}" + f" ({case.variant})" * bool(case.variant)
-        failed, clause = trial.failed_cases, failure.clauses[0]
-        failed[clause] += 1
-        if failed.total() > MANY_FAILURES and failed[clause] > 1:
-            detail = f"{failure.detail}\n{remark}\nits input is saved when it is run alone"
-            raise CheckFailed(failure.clauses, detail, trial.protocol) from None
-        raise saved(trial, failure, case.test_name, inputs, remark) from None
+        failed, blamed = trial.failed_cases, failure.clauses[0]
+        failed[blamed] += 1
+        if failed.total() > MANY_FAILURES and failed[blamed] > 1:
+            failure.add(remark, "its input is saved when it is run alone")
+            raise
+        raise saved(trial, failure, case.test_name, example, remark) from None
 
 
 def agrees_on_every_field(cases: Iterable[Case], trial: Trial) -> None:
     """A case asks for a few fields, and this for the rest. The answers are already at hand."""
     for case in cases:
         if case.expect and not (case.built_in_only or case.needs_extra):
-            try:
-                agree(trial, case.rollout, case.config)
-            except CheckFailed as failure:
-                given = trial.given(case.rollout, case.config)
-                if not rounding_could_decide(Example(dict(case.rollout), given[1])):
-                    raise saved(trial, failure, EVERY_FIELD, given, f"case: {case.name}") from None
+            example = Example(dict(case.rollout), case.config)
+            with suppress(RolloutError):  # The case needs a † rule that the profile takes out.
+                if failure := mismatch(trial, example):
+                    diagnose(trial, failure, example)
+                    raise saved(trial, failure, EVERY_FIELD, example, f"case: {case.name}")

@@ -7,13 +7,14 @@ from functools import lru_cache, partial
 from pytest_arthoi.calling import Hung
 from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
 from pytest_arthoi.conformance.contract import original_of
-from pytest_arthoi.conformance.diagnosis import agree, compare_with_engine, saved
-from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
+from pytest_arthoi.conformance.diagnosis import diagnose, mismatch
+from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.realistic import kinds
 from pytest_arthoi.conformance.realistic.kinds import Ramp
 from pytest_arthoi.conformance.realistic.limits import aimed
 from pytest_arthoi.conformance.realistic.names import LISTS, NAME_SETS, Names, renamed
 from pytest_arthoi.conformance.realistic.scene import Scene
+from pytest_arthoi.conformance.saving import saved
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import evaluate
@@ -69,34 +70,21 @@ def settings_for(example: Example, protocol: Protocol) -> list[Example]:
     return [example._replace(protocol=config) for config in configs]
 
 
-def _failure(trial: Trial, example: Example) -> CheckFailed | None:
-    try:
-        compare_with_engine(trial, *example)
-    except CheckFailed as failure:
-        if failure.field is None or not rounding_could_decide(example):
-            return failure
-    return None
-
-
 def _report(
     trial: Trial, name: str, example: Example, failure: CheckFailed, needs: str
 ) -> CheckFailed:
-    if failure.field is not None:
-        try:
-            agree(trial, *example)
-        except CheckFailed as diagnosed:
-            failure = diagnosed
+    diagnose(trial, failure, example)
     if needs:
-        failure = CheckFailed([*failure.clauses, CLAUSE], failure.detail, trial.protocol)
+        failure.blame(*failure.clauses, CLAUSE)
     remark = needs or "it fails on a small and ordinary rollout too"
-    return saved(trial, failure, name, trial.given(*example), remark)
+    return saved(trial, failure, name, example, remark)
 
 
 def _climb(ramps: Sequence[Ramp], name: str, trial: Trial) -> None:
     for ramp in ramps:
         examples = settings_for(ramp.example(ramp.extreme), trial.protocol)
         for index, example in enumerate(examples if ramp.every_gate else examples[:1]):
-            if failure := _failure(trial, example):
+            if failure := mismatch(trial, example):
                 raise _report(trial, name, *_shrunk(trial, ramp, index, example, failure))
 
 
@@ -111,7 +99,7 @@ def _shrunk(
 
     def fails(step: int) -> bool:
         for each in settings_for(ramp.example(step), trial.protocol)[index : index + 1]:
-            if found := _failure(trial, each):
+            if found := mismatch(trial, each):
                 failed[step] = each, found
         return step in failed
 
@@ -159,7 +147,7 @@ def _try_names(trial: Trial, name: str, plain: Example, names: Names) -> None:
 
     def failure_with(kept: Sequence[tuple[str, int]]) -> CheckFailed | None:
         try:
-            return _failure(trial, example(kept))
+            return mismatch(trial, example(kept))
         except ArthoiError:  # The protocol picks bodies by name, and finds none.
             return None
 
@@ -173,7 +161,7 @@ def _try_names(trial: Trial, name: str, plain: Example, names: Names) -> None:
                 kept, failure = rest, smaller
         size //= 2
     small = plain._replace(rollout=(plain_scene(trial.protocol) or Scene()).arrays())
-    if not kept and (ordinary := _failure(trial, small)):
+    if not kept and (ordinary := mismatch(trial, small)):
         raise _report(trial, name, small, ordinary, "")
     listed = ", ".join(f"{names[each][i]!r} in {each}" for each, i in kept[:_NAMES_SHOWN])
     counts = ", ".join(f"{len(names[each])} {each}" for each in LISTS)

@@ -12,23 +12,24 @@ from typing import TypeAlias
 import numpy as np
 
 from pytest_arthoi.conformance.cases import Config
-from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
+from pytest_arthoi.conformance.check import Check, CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import suite_of
-from pytest_arthoi.conformance.diagnosis import STATE, compare_with_engine, saved
+from pytest_arthoi.conformance.diagnosis import mismatch
 from pytest_arthoi.conformance.differences import differences
 from pytest_arthoi.conformance.evaluators import Evaluator, Foreign, npz_bytes
 from pytest_arthoi.conformance.generate import transforms
-from pytest_arthoi.conformance.generate.examples import Example, rounding_could_decide
+from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.realistic import kinds
 from pytest_arthoi.conformance.realistic.agreement import plain_scene, settings_for, starting_point
 from pytest_arthoi.conformance.realistic.limits import sources
 from pytest_arthoi.conformance.realistic.names import LISTS, renamed
+from pytest_arthoi.conformance.saving import STATE, saved
 from pytest_arthoi.conformance.sketch import Arrays, cut, simulated, updated
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.limit_keys import leaves, with_values
 from pytest_arthoi.engine.record import AnyRecord
-from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.reader import RolloutSource
 
@@ -36,6 +37,7 @@ Calls: TypeAlias = Iterator[tuple[str, Example]]
 """Each call, with how it differs from the one before."""
 
 _FACTORS = (5, 0.2, 41)
+_STALE = "the path was that of the call before, and {}. Alone, this call is right"
 
 
 class _OnePath(Evaluator):
@@ -155,31 +157,18 @@ def _run(calls: Callable[[Protocol], Calls], name: str, trial: Trial) -> None:
     with tempfile.TemporaryDirectory(prefix="arthoi-", ignore_cleanup_errors=True) as folder:
         in_a_row = replace(trial, evaluator=_OnePath(foreign, Path(folder)))
         for what, example in calls(trial.protocol):
-            try:
-                compare_with_engine(in_a_row, *example)
-            except ArthoiError:
-                continue  # The engine refuses it. It serves only to disturb the next call.
-            except CheckFailed as failure:
-                if _is_fair(example):
-                    raise _blamed(trial, foreign, name, what, example, failure) from None
+            with suppress(RolloutError):  # A refused call serves only to disturb the next one.
+                if failure := mismatch(in_a_row, example):
+                    remark = "it fails in a new process too"
+                    if _is_right_alone(trial, foreign, example):
+                        failure.blame(STATE)
+                        remark = _STALE.format(what)
+                    raise saved(trial, failure, name, example, remark)
 
 
-def _is_fair(example: Example) -> bool:
-    try:
-        return not rounding_could_decide(example)
-    except ArthoiError:
-        return False
-
-
-def _blamed(
-    trial: Trial, foreign: Foreign, name: str, what: str, example: Example, failure: CheckFailed
-) -> CheckFailed:
-    remark = "it fails in a new process too"
-    with closing(foreign.anew()) as alone, suppress(CheckFailed):
-        compare_with_engine(replace(trial, evaluator=alone), *example)
-        failure = CheckFailed([STATE], failure.detail, trial.protocol)
-        remark = f"the path was that of the call before, and {what}. Alone, this call is right"
-    return saved(trial, failure, name, trial.given(*example), remark)
+def _is_right_alone(trial: Trial, foreign: Foreign, example: Example) -> bool:
+    with closing(foreign.anew()) as alone:
+        return mismatch(replace(trial, evaluator=alone), example) is None
 
 
 def checks() -> Iterator[Check]:
