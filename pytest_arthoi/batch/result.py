@@ -16,6 +16,7 @@ from pytest_arthoi.rollout.format import TERMINATIONS
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_AVERAGED = ("number", "flag")
 _ENDINGS = (*(x for x in TERMINATIONS if x not in ("completed", "success")), "nan", "invalid")
 """A share of 0 is reported too: a curve that gets no point stays at its last value."""
 
@@ -85,13 +86,9 @@ class Batch(Sequence[Record]):
     @cached_property
     def _figures(self) -> dict[str, NDArray[Any]]:
         """Each figure that is a number or a flag, with NaN for null."""
-        paths = [("success", verdict, "passed") for verdict in self.protocol.verdicts]
-        paths += [
-            (metric.section, name)  # type: ignore[misc]
-            for metric, names in self.protocol.report.items()
-            for name in names
-            if metric.quantities[name].holds in ("number", "flag")
-        ]
+        paths = [["success", verdict, "passed"] for verdict in self.protocol.verdicts]
+        figures = self.protocol.figures
+        paths += [path.rsplit(".", 1) for path in figures if figures[path].holds in _AVERAGED]
         return {".".join(path): self._column("metrics", *path, dtype=float) for path in paths}
 
     def table(self) -> "DataFrame":
@@ -134,12 +131,9 @@ class Batch(Sequence[Record]):
         }
 
     def _of_mixed_units(self) -> set[str]:
-        report = self.protocol.report
-        sections = (metric.section for metric, names in report.items() if "motion_type" in names)
-        types = {x for section in sections for x in self._column("metrics", section, "motion_type")}
+        figures = self.protocol.figures
+        stated = (path.rsplit(".", 1) for path in figures if figures[path].name == "motion_type")
+        types = {each for path in stated for each in self._column("metrics", *path)} - {None}
         return {
-            f"{metric.section}.{name}"
-            for metric, names in report.items()
-            for name in names
-            if metric.quantities[name].unit.startswith("joint") and len(types - {None}) > 1
+            path for path, q in figures.items() if q.unit.startswith("joint") and len(types) > 1
         }

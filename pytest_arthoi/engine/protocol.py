@@ -94,6 +94,12 @@ class Protocol:
             self._require(entry)
         for entry in ("completion", *form.report, *form.diagnostics, *DIAGNOSTICS * diagnostics):
             self._report(entry)
+        self.figures = {
+            f"{metric.section}.{name}": metric.quantities[name]
+            for metric, names in self.report.items()
+            for name in names
+        }
+        """The same figures, by their path under the record's `metrics`."""
         gated = [quantity_named(gate.signal)[0] for gate in gates]
         asked = form.diagnostics if stated is form else []
         for metric in [*gated, *(metric_named(entry.partition(".")[0]) for entry in asked)]:
@@ -222,12 +228,7 @@ class Protocol:
                 )
         units = {"success": ""} if self.primary else {}
         units |= {f"success.{name}": "" for name in self.verdicts}
-        units |= {
-            f"{metric.section}.{name}": metric.quantities[name].unit
-            for metric, names in self.report.items()
-            for name in names
-            if metric.quantities[name].holds in ("number", "flag")
-        }
+        units |= {path: q.unit for path, q in self.figures.items() if q.holds in ("number", "flag")}
         if form.paper and (problem := form.paper.mismatch(units)):
             raise ProtocolError(f"{self._source}: metrics.paper: {problem}")
 

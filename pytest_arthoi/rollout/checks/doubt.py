@@ -14,6 +14,8 @@ FEW_BODIES = 5
 """So few bodies can match another pose by chance, so a check then asks for more evidence."""
 LEAST_FRAMES = 25
 """A shorter reference shows too little to tell a fault of the file from one of the controller."""
+MOST_STALE_ROWS = 3
+"""So many first rows may be left over from the last episode."""
 TELLING_ROWS = 6
 """So many rows must agree before two sides are said to be saved in different ways."""
 

@@ -26,6 +26,11 @@ _JOINTS, _BODIES, _DOFS = "ref_object_joint_pos", "ref_body_pos", "ref_dof_pos"
 _BASE = "ref_object_root_pos"
 
 
+def dimension_of(kind: str) -> str:
+    """Return what a joint of this type measures."""
+    return "length" if kind == "prismatic" else "angle"
+
+
 def reference_units(rollout: Rollout, stated: Stated, reach: list[float]) -> Iterator[Doubt]:
     """Doubt the reference, but for each array and dimension whose unit a layout has `stated`.
 
@@ -51,7 +56,7 @@ def reference_units(rollout: Rollout, stated: Stated, reach: list[float]) -> Ite
         propose(unit, "object_root_pos")
     for column in (column for column, each in enumerate(reach) if each > LONG_SLIDE_M / 2):
         kind = rollout["joint_types"].item(column)
-        if (_JOINTS, "length" if kind == "prismatic" else "angle") in stated:
+        if (_JOINTS, dimension_of(kind)) in stated:
             continue
         if kind != "prismatic" and reach[column] < MAX_SPAN_RAD / 2:
             continue

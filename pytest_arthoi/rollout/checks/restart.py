@@ -10,6 +10,7 @@ import numpy as np
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.rollout.checks.doubt import (
     FEW_BODIES,
+    MOST_STALE_ROWS,
     Doubt,
     Sides,
     apart,
@@ -25,7 +26,6 @@ _OBJECT_JUMP = 0.05
 _RESET_NOISE_M = 0.1
 _MUCH = 4
 _MOST_JUMPS = 32
-_MOST_STALE_ROWS = 3
 
 
 def farthest_mover(rollout: Rollout) -> int | None:
@@ -138,7 +138,7 @@ def stale_start(sides: Sides) -> Iterator[Doubt]:
     rollout = sides.rollout
     bodies, reference = rollout["body_pos"][: sides.frames], rollout["ref_body_pos"]
     first_error = apart(bodies[0], reference[0])
-    for row in range(1, min(_MOST_STALE_ROWS + 1, len(bodies) - 1)):
+    for row in range(1, min(MOST_STALE_ROWS + 1, len(bodies) - 1)):
         change = bodies[row] - bodies[row - 1]
         jump, error = peak(change), apart(bodies[row], reference[row])
         step = max(apart(bodies[row + 1], bodies[row]), apart(reference[row], reference[0]))
@@ -160,7 +160,7 @@ def stale_start(sides: Sides) -> Iterator[Doubt]:
                 f"trim: {{start: {row}}}",
             )
             return
-    yield from _later_start(sides, bodies[: _MOST_STALE_ROWS + 1][-1], reference)
+    yield from _later_start(sides, bodies[: MOST_STALE_ROWS + 1][-1], reference)
 
 
 def _object_jumps_onto_its_reference(sides: Sides, row: int) -> bool:
@@ -175,7 +175,7 @@ def _object_jumps_onto_its_reference(sides: Sides, row: int) -> bool:
 
 def _later_start(sides: Sides, pose: Floats, reference: Floats) -> Iterator[Doubt]:
     """Doubt a run that begins in the pose of a later frame, as with random start times."""
-    gaps = pose - reference[min(_MOST_STALE_ROWS, sides.frames - 1)]
+    gaps = pose - reference[min(MOST_STALE_ROWS, sides.frames - 1)]
     if len(pose) <= FEW_BODIES or (error := peak(gaps)) < 2 * _JUMP_M or is_a_shift(gaps, 0.05):
         return
     frame, gap = _nearest_frame(reference, pose)

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pytest_arthoi.metrics.utils.series import unwrap
-from pytest_arthoi.rollout.checks.doubt import LEAST_FRAMES, Doubt, Sides
+from pytest_arthoi.rollout.checks.doubt import LEAST_FRAMES, MOST_STALE_ROWS, Doubt, Sides
 
-_MOST_STALE_ROWS = 3
 _LEAST_JUMP = 0.02
 """In m or rad."""
 _MUCH = 4
@@ -23,14 +22,14 @@ def stale_goal(sides: Sides) -> Iterator[Doubt]:
     if sides.frames < LEAST_FRAMES or not rollout.holds("object_joint_pos"):
         return
     joints, goals = rollout["object_joint_pos"][: sides.frames], rollout["object_joint_goal"]
-    crossed = (joints[0] - goals) * (joints[_MOST_STALE_ROWS] - goals) < 0
+    crossed = (joints[0] - goals) * (joints[MOST_STALE_ROWS] - goals) < 0
     crossed &= joints[0] != 0  # No episode leaves a joint that it has moved at exactly 0.
     if rollout.holds("joint_active"):
         crossed &= rollout["joint_active"]
     for column in crossed.nonzero()[0].tolist():
         steps = np.abs(np.diff(unwrap(joints[:, column])))
         row = int(steps.argmax()) + 1
-        if row <= _MOST_STALE_ROWS and steps.max() > max(_LEAST_JUMP, _MUCH * np.sort(steps)[-2]):
+        if row <= MOST_STALE_ROWS and steps.max() > max(_LEAST_JUMP, _MUCH * np.sort(steps)[-2]):
             yield Doubt(
                 "first_row",
                 f"the joint in column {column} jumps from {joints[0, column]:.3g} across its goal "

@@ -15,6 +15,7 @@ from pytest_arthoi.rollout.checks.reference_units import (
     MAX_LENGTH_M,
     MAX_SPAN_RAD,
     SPELT,
+    dimension_of,
     in_degrees,
 )
 from pytest_arthoi.rollout.validated import Rollout
@@ -95,7 +96,7 @@ def _by_scale(
 
 def _of_joint(sides: Sides, column: int) -> Doubt | None:
     rollout = sides.rollout
-    dimension = "length" if rollout["joint_types"].item(column) == "prismatic" else "angle"
+    dimension = dimension_of(rollout["joint_types"].item(column))
     q = rollout[_JOINTS][: sides.frames, column].astype(np.float64)
     r: Floats = rollout[f"ref_{_JOINTS}"][:, column].astype(np.float64)
     if peak(q) < peak(r):  # A weak controller is also small, but has not the same shape.
@@ -116,7 +117,7 @@ def _of_joint(sides: Sides, column: int) -> Doubt | None:
 def _of_the_reference_alone(sides: Sides, column: int, q: Floats, r: Floats) -> Doubt | None:
     """Doubt a reference that is absurd by itself, beside a run that has a likely size as stored."""
     name, kind = f"ref_{_JOINTS}", sides.rollout["joint_types"].item(column)
-    dimension = "length" if kind == "prismatic" else "angle"
+    dimension = dimension_of(kind)
     absurd = (
         np.ptp(r) > MAX_LENGTH_M if kind == "prismatic" else in_degrees(r, kind, sides.rollout.fps)
     )
@@ -154,7 +155,7 @@ def _of_goal(sides: Sides, column: int, goal: float) -> Doubt | None:
     if rollout.holds("joint_active") and not rollout["joint_active"][column]:
         return None
     kind = rollout["joint_types"].item(column)
-    dimension = "length" if kind == "prismatic" else "angle"
+    dimension = dimension_of(kind)
     q = rollout[_JOINTS][: sides.frames, column].astype(np.float64)
     way, wrong = abs(goal - q[0]), []
     if kind == "prismatic":
