@@ -28,7 +28,7 @@ from pytest_arthoi.study.audit.comparison import open_audit
 from pytest_arthoi.study.audit.result import SIDES
 from pytest_arthoi.study.manifest import Row, read_manifest
 from pytest_arthoi.study.runner import Scores, layout_of
-from pytest_arthoi.study.scoring import Follower, RowFile
+from pytest_arthoi.study.scoring import Follower
 from pytest_arthoi.words import printable
 
 if TYPE_CHECKING:
@@ -196,18 +196,19 @@ class _FlipPages(NamedTuple):
         self,
         protocols: Sequence[Protocol],
         options: list[Word],
-        file: RowFile,
+        place: int,
+        row: Row,
         rollout: Rollout,
         records: Sequence[Record | RolloutError],
         shared: Shared,
     ) -> None:
         if len({each["success"] is True for each in records if isinstance(each, dict)}) > 1:
             try:
-                replay = self.replay(file.place, file.row, protocols, options)
+                replay = self.replay(place, row, protocols, options)
                 write_replay(self.draft, _INDEX, replay, rollout, shared)
             except Exception:  # It must not fail the rollout. `write_replays` tries again.
                 with suppress(OSError):
-                    (self.draft / f"{_name(file.place)}.html").unlink()
+                    (self.draft / f"{_name(place)}.html").unlink()
 
 
 def _tied_ranks(audit: Audit) -> dict[str, set[int]]:

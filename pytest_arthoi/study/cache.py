@@ -8,7 +8,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,20 +40,19 @@ def running_code(sources: Sequence[Path]) -> bytes:
     Modules load on first use, so after an edit since the package was imported, this process may
     run either version or a mix. It then gets a stamp that no other process has.
     """
-    stats = {file: file.stat() for file in sources if file.exists()}
-    times = tuple(t for stat in stats.values() for t in (stat.st_mtime_ns, stat.st_ctime_ns))
-    source, now = _hash_at(tuple(stats), times), time.time_ns()
-    edited = any(IMPORTED_NS < each <= now for each in times)
+    times: dict[Path, tuple[int, int]] = {}
+    for file in sources:
+        with suppress(FileNotFoundError):
+            stat = file.stat()
+            times[file] = stat.st_mtime_ns, stat.st_ctime_ns
+    source, now = _hash_at(*times.items()), time.time_ns()
+    edited = any(IMPORTED_NS < each <= now for both in times.values() for each in both)
     return digest(_THIS_PROCESS, source) if edited else source
 
 
 @lru_cache(maxsize=32)
-def _hash_at(sources: tuple[Path, ...], _times: tuple[int, ...]) -> bytes:
-    return hash_of_source(sources)
-
-
-ENGINE = running_engine()
-"""What a worker must share with the process that asks."""
+def _hash_at(*times: tuple[Path, object]) -> bytes:
+    return hash_of_source(file for file, _ in times)
 
 
 def fingerprint(path: StrPath) -> bytes:
@@ -77,7 +76,7 @@ class Cache:
     """One entry per key, so a changed file's result replaces the old one. Use `open_cache`."""
 
     def __init__(self, file: Path | None) -> None:
-        self._file = file
+        self._file, self._engine = file, running_engine()
         try:
             self._connect()
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite may quote the damage.
@@ -104,13 +103,14 @@ class Cache:
         """Return the body stored under this key and this stamp, if it is whole."""
         query = "SELECT crc, CAST(body AS BLOB) FROM results_v1 WHERE key = ?"
         crc, body = self._database.execute(query, (key,)).fetchone() or (None, None)
-        if body and body.startswith(stamp) and crc == zlib.crc32(body, zlib.crc32(key)):
-            return bytes(body[len(stamp) :])
+        start = self._engine + stamp
+        if body and body.startswith(start) and crc == zlib.crc32(body, zlib.crc32(key)):
+            return bytes(body[len(start) :])
         return None
 
     def put(self, entries: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Store each (key, stamp, body), all or none."""
-        rows = ((key, stamp + body) for key, stamp, body in entries)
+        rows = ((key, self._engine + stamp + body) for key, stamp, body in entries)
         with self._database:
             self._database.executemany(
                 "INSERT OR REPLACE INTO results_v1 VALUES (?, ?, ?)",

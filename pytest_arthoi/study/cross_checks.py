@@ -7,7 +7,6 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.storage.manifest_cells import seed_key
-from pytest_arthoi.study.cache import ENGINE
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.references import Reference, compared_arrays
 from pytest_arthoi.study.runner import Scores
@@ -74,7 +73,7 @@ def _compare(scores: Scores, row_of: Mapping[bytes, int]) -> None:
     """
     arrays = [name for name in compared_arrays() if name in scores.protocol.arrays]
     key = digest("one reference", *arrays, *sorted(row_of))
-    if scores.cache.get(key, ENGINE):
+    if scores.cache.get(key, b""):
         return
     firsts: dict[str, tuple[Reference, int]] = {}
     for index in row_of.values():
@@ -83,7 +82,7 @@ def _compare(scores: Scores, row_of: Mapping[bytes, int]) -> None:
             if words := other.difference(own, arrays):
                 raise _clash(scores.rows[at], scores.rows[index], words)
         firsts.setdefault(f"{own.up_axis}{own.names}{list(own.means)}", (own, index))
-    scores.cache.put([(key, ENGINE, b"agree")])
+    scores.cache.put([(key, b"", b"agree")])
 
 
 def _read(scores: Scores, index: int) -> Reference:

@@ -1,11 +1,12 @@
 """Which numbers of a record a study keeps."""
 
-import math
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from pytest_arthoi.engine import Protocol
+from pytest_arthoi.intervals.resampling import Floats
 
 LARGEST = 1e300
 """A diverging run's error is cut to this, so that sums stay finite."""
@@ -20,27 +21,15 @@ def figure_units(protocol: Protocol) -> dict[str, str]:
     return units | {f"success.{verdict}.passed": "" for verdict in protocol.verdicts}
 
 
-def figure_paths(protocol: Protocol) -> list[str]:
-    """Return the paths in the order of the columns of `Scores.values`."""
-    return list(figure_units(protocol))
-
-
-def numbers_of(record: Mapping[str, Any], paths: Sequence[str]) -> list[float]:
-    """Return the figures as numbers. Null is NaN, and so are text and breakdowns by name."""
-    numbers = []
-    for path in paths:
-        value: Any = record
-        for key in _keys(path):
-            value = value and value[key]
-        if not isinstance(value, _NUMBERS):
-            value = math.nan
-        numbers.append(math.copysign(LARGEST, value) if abs(value) > LARGEST else value)
-    return numbers
-
-
-@cache
-def _keys(path: str) -> list[str]:
-    return [path] if path == "success" else ["metrics", *path.split(".")]
+def numbers_of(record: Mapping[str, Any], protocol: Protocol) -> Floats:
+    """Return the figures in the order of `figure_units`. Null, text and tables are NaN."""
+    sections, values = record["metrics"], [record["success"]]
+    for metric, names in protocol.report.items():
+        section = sections[metric.section]
+        values += [section[name] for name in names] if section else [None] * len(names)
+    values += [sections["success"][verdict]["passed"] for verdict in protocol.verdicts]
+    numbers = [value if isinstance(value, _NUMBERS) else np.nan for value in values]
+    return np.array(numbers, dtype=np.float64).clip(-LARGEST, LARGEST)
 
 
 def motion_type_of(record: Mapping[str, Any]) -> str | None:

@@ -19,10 +19,10 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
 from pytest_arthoi.storage.hashes import digest
-from pytest_arthoi.study.cache import Cache, fingerprint, running_code, running_engine
-from pytest_arthoi.study.figures import figure_paths
+from pytest_arthoi.study.cache import Cache, fingerprint, running_code
+from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.manifest import Row
-from pytest_arthoi.study.scoring import Follower, Head, Job, RowFile, outside_code, unpack
+from pytest_arthoi.study.scoring import Follower, Head, Job, unpack
 from pytest_arthoi.study.workers import run_job
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Results:
         self.motion_types: list[str | None] = [None] * len(rows)
         self.errors: dict[int, str] = {}
         """The cause of each invalid row, without the file's name."""
+        self.figures: dict[str, Floats] = {}
+        """The records' numbers, by their path under `metrics`. NaN where a row has none."""
 
     def scored(self) -> list[int]:
         """Return the indices of the rows that have a result."""
@@ -66,12 +68,11 @@ class Scores(Results):
     ) -> None:
         super().__init__(rows)
         self.protocol, self.layout, self.cache = protocol, layout, cache
-        self.paths = figure_paths(protocol)
+        paths = list(figure_units(protocol))
         self.refused: set[int] = set()
         """The invalid rows whose file is sound, but cannot serve this protocol."""
-        self._numbers = np.full((len(rows), len(self.paths) + 1), np.nan)
-        self.values = self._numbers[:, :-1]
-        """A column for each of `paths`; NaN where a figure is null or there is no record."""
+        self._numbers = np.full((len(rows), len(paths) + 1), np.nan)
+        self.figures = dict(zip(paths, self._numbers.T, strict=False))
         self.heads = [Head()] * len(rows)
         self.stamps = [b""] * len(rows)
         """What stands for the content of each row's files; empty if there is none."""
@@ -80,7 +81,7 @@ class Scores(Results):
         self.cached = 0
         """How many rows came from the cache."""
         self.scope = digest(
-            *(protocol.signature, protocol.status, protocol.evidence or "", *self.paths),
+            *(protocol.signature, protocol.status, protocol.evidence or "", *paths),
             running_code(protocol.outside_sources),
             # Unlike the layout's signature, this keeps the order of `flags`: the first one wins.
             json.dumps(layout.config) if layout else "",
@@ -89,7 +90,7 @@ class Scores(Results):
 
     def column(self, path: str) -> Floats:
         """Return `success` or a path under `metrics`, such as `progress.hold`, for every row."""
-        return self.values[:, self.paths.index(path)]
+        return self.figures[path]
 
     def deciding(self, index: int) -> dict[str, Any] | None:
         """Return the record's entry of the gate on which a row failed, if it failed on one."""
@@ -105,7 +106,7 @@ class Scores(Results):
         body = self.cache.get(self._key(self.rows[index].file), self.stamps[index])
         if body is None:
             raise ArthoiError("the cache was damaged during this run; run the same command again")
-        return unpack(body, len(self.paths))[3]
+        return unpack(body, len(self.figures))[3]
 
     def reject(self, index: int, cause: str) -> None:
         """Make a row invalid."""
@@ -116,7 +117,7 @@ class Scores(Results):
         return self.scope + os.fsencode(file)
 
     def _take(self, indices: Sequence[int], stamp: bytes, body: bytes) -> None:
-        reference, head, numbers, _ = unpack(body, len(self.paths))
+        reference, head, numbers, _ = unpack(body, len(self.figures))
         for index in indices:
             self.stamps[index] = stamp
             if head.refusal:
@@ -170,20 +171,17 @@ def score_rows(
                 files[row.file].append(index)
         stamps = _take_cached(scores, files, layout, cache)
         done = len(files) - len(stamps)
-        job = Job(protocols, layout, outside=outside_code(protocols), follower=follower)
-        paths = list(map(RowFile, stamps))
-        for path in paths if follower else ():
-            path.place = files[path][0]
-            path.row = rows[path.place]
-        for batch, results in run_job(job, paths, jobs, scheduler):
+        left = [(place, rows[place]) for place in stamps]
+        for batch in run_job(Job(protocols, layout, follower), left, jobs, scheduler):
             entries = []
-            for file, result in zip(batch, results, strict=True):
+            for place, result in batch:
+                file, stamp = rows[place].file, stamps[place]
                 if isinstance(result, str):  # Not cached: a read may fail only this once.
                     _reject(scores, files[file], result)
                     continue
                 for each, body in zip(scores, result, strict=True):
-                    each._take(files[file], stamps[file], body)
-                    entries.append((each._key(file), stamps[file], body))
+                    each._take(files[file], stamp, body)
+                    entries.append((each._key(file), stamp, body))
             cache.put(entries)
             done += len(batch)
             if progress:
@@ -199,12 +197,12 @@ def score_rows(
 
 def _take_cached(
     scores: Sequence[Scores], files: dict[str, list[int]], layout: "Layout | None", cache: Cache
-) -> dict[str, bytes]:
-    """Fill in what the cache has, and return the stamp of each file that is left to score."""
-    left, engine = {}, running_engine()
+) -> dict[int, bytes]:
+    """Fill in what the cache has. Return each other file's stamp, by the index of its first row."""
+    left = {}
     for file, indices in files.items():
         try:
-            stamp = digest(engine, fingerprint(file), *_beside(file, layout))
+            stamp = digest(fingerprint(file), *_beside(file, layout))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (OSError, ValueError) as error:
@@ -213,7 +211,7 @@ def _take_cached(
             continue
         bodies = [body for each in scores if (body := cache.get(each._key(file), stamp))]
         if len(bodies) < len(scores):
-            left[file] = stamp
+            left[indices[0]] = stamp
             continue
         for each, body in zip(scores, bodies, strict=True):
             each._take(indices, stamp, body)

@@ -16,8 +16,9 @@ from pytest_arthoi.metric import Record, read_by, records_of
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
-from pytest_arthoi.study.cache import ENGINE, running_code
-from pytest_arthoi.study.figures import figure_paths, motion_type_of, numbers_of
+from pytest_arthoi.storage.hashes import digest
+from pytest_arthoi.study.cache import running_code, running_engine
+from pytest_arthoi.study.figures import motion_type_of, numbers_of
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.references import checksum_of
 
@@ -31,13 +32,6 @@ class OtherCode(ArthoiError):
     """A worker would not give the results that the process which asks would."""
 
 
-class RowFile(str):
-    """A rollout's path that also tells a worker its first row, and that row's index."""
-
-    row: Row
-    place: int
-
-
 class Follower(NamedTuple):
     """More work on a rollout that was just scored, which saves reading and measuring it again.
 
@@ -45,23 +39,26 @@ class Follower(NamedTuple):
     """
 
     arrays: frozenset[str]
-    work: Callable[[RowFile, Rollout, Sequence[Record | RolloutError], Shared], None]
+    work: Callable[[int, Row, Rollout, Sequence[Record | RolloutError], Shared], None]
+    """Its first arguments are the index of the file's first row, and that row."""
 
 
 class Job(NamedTuple):
-    """All that a worker needs besides the paths."""
+    """All that a worker needs besides the rows."""
 
     protocols: Sequence[Protocol]
     layout: "Layout | None"
-    engine: bytes = ENGINE
-    remote: bool = False
-    outside: bytes | None = None
-    """What stands for the code of other packages, in the process that asks."""
     follower: Follower | None = None
+    code: bytes | None = None
+    """`code_of` the protocols in the process that asks, if the worker may be another."""
+    remote: bool = False
 
 
-Scored: TypeAlias = list[bytes]
-"""One file's results, one for each protocol. `unpack` reads them."""
+Placed: TypeAlias = tuple[int, Row]
+"""A row, after its index."""
+
+Scored: TypeAlias = list[tuple[int, list[bytes] | str]]
+"""Each row's index, with a body for each protocol, or with why its file cannot be read."""
 
 
 class Head(NamedTuple):
@@ -74,78 +71,69 @@ class Head(NamedTuple):
     skipped_gates: Sequence[str] = ()
 
 
-def outside_code(protocols: Sequence[Protocol]) -> bytes:
-    """Stand for the code of other packages that this process runs under these protocols."""
-    return running_code([file for protocol in protocols for file in protocol.outside_sources])
+def code_of(protocols: Sequence[Protocol]) -> bytes:
+    """Stand for the code that this process runs under these protocols, also of other packages."""
+    return digest(running_engine(), *(running_code(each.outside_sources) for each in protocols))
 
 
 @lru_cache(maxsize=8)
-def _runs(outside: bytes | None, *protocols: Protocol) -> bool:
-    return outside in (None, outside_code(protocols))
+def _runs(code: bytes | None, *protocols: Protocol) -> bool:
+    return code is None or code == code_of(protocols)
 
 
-def score_files(job: Job, paths: Sequence[str]) -> list[Scored | str]:
-    """Return each file's results, or the reason why it cannot be read."""
-    if job.engine != ENGINE or not _runs(job.outside, *job.protocols):
+def score_files(job: Job, rows: Sequence[Placed]) -> Scored:
+    """Score each row's file."""
+    if not _runs(job.code, *job.protocols):
         raise OtherCode(
             "a worker runs other code than this process; install the same pytest-arthoi, NumPy, "
             "extras and plug-ins everywhere, and restart both after an edit"
         )
-    figures = [figure_paths(protocol) for protocol in job.protocols]
-    scored: list[Scored | str] = []
-    for path in paths:
-        if job.remote and not os.access(path, os.R_OK):
-            raise ArthoiError(f"{path}: a worker cannot read it; share the folder under this path")
-        try:
-            results = zip(
-                _evaluate(path, job.protocols, job.layout, job.follower), figures, strict=True
-            )
-            scored.append([_pack(*result, own, path) for result, own in results])
-        except RolloutError as error:  # No output holds the study's absolute path.
-            scored.append(cause_of(error, path))
-        except MetricError as error:
-            raise MetricError(f"{path}: {error}") from error.__cause__
-        except MemoryError:  # The machine failed, not the method.
-            raise MemoryLackError(path) from None
-        except Exception as error:  # One bad rollout never stops the others.
-            scored.append(f"could not be scored: {type(error).__name__}: {error}")
-    return scored
+    return [(place, _scored(job, place, row)) for place, row in rows]
 
 
-def _evaluate(
-    path: str,
-    protocols: Sequence[Protocol],
-    layout: "Layout | None",
-    follower: Follower | None = None,
-) -> list[tuple[Record | RolloutError, bytes]]:
-    """An array that only one protocol reads, and cannot, must not spoil the file for the rest."""
-    keep = read_by(*protocols)
+def _scored(job: Job, place: int, row: Row) -> list[bytes] | str:
+    if job.remote and not os.access(row.file, os.R_OK):
+        raise ArthoiError(f"{row.file}: a worker cannot read it; share the folder under this path")
     try:
-        rollout = read_rollout(
-            path, keep=keep | follower.arrays if follower else keep, layout=layout
-        )
+        return _bodies(job, place, row)
+    except RolloutError as error:  # No output holds the study's absolute path.
+        return cause_of(error, row.file)
+    except MetricError as error:
+        raise MetricError(f"{row.file}: {error}") from error.__cause__
+    except MemoryError:  # The machine failed, not the method.
+        raise MemoryLackError(row.file) from None
+    except Exception as error:  # One bad rollout never stops the others.
+        return f"could not be scored: {type(error).__name__}: {error}"
+
+
+def _bodies(job: Job, place: int, row: Row) -> list[bytes]:
+    """An array that only one protocol reads, and cannot, must not spoil the file for the rest."""
+    protocols, follower, file = job.protocols, job.follower, row.file
+    keep = read_by(*protocols) | follower.arrays if follower else read_by(*protocols)
+    try:
+        rollout = read_rollout(file, keep=keep, layout=job.layout)
     except RolloutError:
         if follower:
-            return _evaluate(path, protocols, layout)
+            return _bodies(Job(protocols, job.layout), place, row)
         if len(protocols) == 1:
             raise
-        results: list[tuple[Record | RolloutError, bytes]] = []
+        bodies = []
         for protocol in protocols:
             try:
-                results += _evaluate(path, [protocol], layout)
+                bodies += _bodies(Job([protocol], job.layout), place, row)
             except RolloutError as error:
-                results.append((error, bytes(16)))
-        if all(isinstance(result, RolloutError) for result, _ in results):
+                bodies.append(_pack(error, protocol, bytes(16), file))
+        if all(unpack(body, 0)[1].refusal for body in bodies):
             raise
-        return results
+        return bodies
     reference = checksum_of(rollout)
-    then = partial(follower.work, path, rollout) if follower and isinstance(path, RowFile) else None
-    return [(result, reference) for result in records_of(rollout, protocols, then)]
+    results = records_of(
+        rollout, protocols, follower and partial(follower.work, place, row, rollout)
+    )
+    return [_pack(*each, reference, file) for each in zip(results, protocols, strict=True)]
 
 
-def _pack(
-    result: Record | RolloutError, reference: bytes, paths: Sequence[str], file: str
-) -> bytes:
+def _pack(result: Record | RolloutError, protocol: Protocol, reference: bytes, file: str) -> bytes:
     """The checksum, the head, the numbers, the record: a rerun need not parse the last."""
     if isinstance(result, RolloutError):
         return reference + f"{encode(Head(cause_of(result, file)))}\n".encode()
@@ -158,7 +146,7 @@ def _pack(
                 value = gate["value"]
                 del failed["value"]
     head = Head(None, reason, motion_type_of(result), failed, result.get("skipped_gates", ()))
-    numbers = np.array([*numbers_of(result, paths), value], dtype="<f8").tobytes()
+    numbers = np.concatenate((numbers_of(result, protocol), [value]), dtype="<f8").tobytes()
     return b"%b%b\n%b%b" % (reference, encode(head).encode(), numbers, encode(result).encode())
 
 
@@ -167,8 +155,9 @@ def unpack(body: bytes, figures: int) -> tuple[bytes, Head, bytes, bytes]:
 
     The numbers are the figures, and then the value of the failed gate.
     """
-    head, _, rest = body[16:].partition(b"\n")
-    return body[:16], _head(head), rest[: 8 * figures + 8], rest[8 * figures + 8 :]
+    start = body.index(b"\n", 16) + 1
+    end = start + 8 * (figures + 1)
+    return body[:16], _head(body[16:start]), body[start:end], body[end:]
 
 
 @lru_cache(maxsize=1024)

@@ -144,7 +144,7 @@ def _skipped_gates(scores: Scores) -> list[Flat]:
 
 
 def _disagreements(scores: Scores) -> Iterator[Flat]:
-    if "success.outcome.passed" not in scores.paths:
+    if "success.outcome.passed" not in scores.figures:
         return
     success, outcome = scores.column("success"), scores.column("success.outcome.passed")
     for index in np.flatnonzero(success + outcome == 1).tolist():

@@ -4,40 +4,36 @@ import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.parallel import batches_of, in_batches
-from pytest_arthoi.study.scoring import Job, OtherCode, Scored, score_files
-
-Batch: TypeAlias = tuple[Sequence[str], list[Scored | str]]
+from pytest_arthoi.study.scoring import Job, OtherCode, Placed, Scored, code_of, score_files
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 120
 
 
 def run_job(
-    job: Job, paths: Sequence[str], jobs: int | None, scheduler: str | None
-) -> Iterator[Batch]:
-    """Yield each batch of paths with its results, in the order in which they finish."""
-    if scheduler is not None and paths:
-        yield from _on_dask(job._replace(remote=True), paths, scheduler)
+    job: Job, rows: Sequence[Placed], jobs: int | None, scheduler: str | None
+) -> Iterator[Scored]:
+    """Yield the results in batches, in the order in which they finish."""
+    if not rows:
         return
-    work, left = partial(_score_batch, job), dict.fromkeys(paths)
+    sent, left = job._replace(code=code_of(job.protocols)), dict(rows)
+    if scheduler is not None:
+        yield from _on_dask(sent._replace(remote=True), rows, scheduler)
+        return
     try:
-        for batch, results in in_batches(work, paths, jobs):
-            yield batch, results
-            for path in batch:
-                del left[path]
+        for batch in in_batches(partial(score_files, sent), rows, jobs):
+            yield batch
+            for place, _ in batch:
+                del left[place]
     except OtherCode:  # The source was edited since this process loaded it.
-        yield from in_batches(partial(_score_batch, job._replace(outside=None)), list(left), 1)
+        yield from in_batches(partial(score_files, job), list(left.items()), 1)
 
 
-def _score_batch(job: Job, paths: Sequence[str]) -> Batch:
-    return paths, score_files(job, paths)
-
-
-def _on_dask(job: Job, paths: Sequence[str], scheduler: str) -> Iterator[Batch]:
+def _on_dask(job: Job, rows: Sequence[Placed], scheduler: str) -> Iterator[Scored]:
     try:
         from distributed import Client
     except ImportError:
@@ -52,7 +48,7 @@ def _on_dask(job: Job, paths: Sequence[str], scheduler: str) -> Iterator[Batch]:
     muted, log.disabled = log.disabled, True  # It would print tracebacks before our one message.
     try:
         with client:
-            yield from _through(client, job, paths)
+            yield from _through(client, job, rows)
     except ArthoiError:
         raise
     except ImportError as error:
@@ -67,18 +63,18 @@ def _on_dask(job: Job, paths: Sequence[str], scheduler: str) -> Iterator[Batch]:
         log.disabled = muted
 
 
-def _through(client: Any, job: Job, paths: Sequence[str]) -> Iterator[Batch]:
+def _through(client: Any, job: Job, rows: Sequence[Placed]) -> Iterator[Scored]:
     """Keep a few batches per thread under way. Dask reruns those of a worker that dies."""
     import distributed
 
     wait: Any = distributed.wait
     client.wait_for_workers(1, timeout=NO_WORKER_SECONDS)
     threads = max(1, sum(client.nthreads().values()))
-    batches = iter(batches_of(paths, threads))
+    batches = iter(batches_of(rows, threads))
     running: set[Any] = set()
     while True:
         for batch in islice(batches, max(0, 4 * threads - len(running))):
-            running.add(client.submit(_score_batch, job, batch, pure=False))
+            running.add(client.submit(score_files, job, batch, pure=False))
         if not running:
             return
         try:

@@ -66,7 +66,7 @@ def test_another_protocol_or_engine_is_never_served(manifest, out, monkeypatch):
     assert run_study(manifest, config, cache=out).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out, diagnostics=True).scores.cached == 0
     assert run_study(manifest, FINAL, cache=out).scores.cached == 10
-    monkeypatch.setattr(runner, "running_engine", lambda: b"edited")
+    monkeypatch.setattr(cache, "running_engine", lambda: b"edited")
     assert run_study(manifest, FINAL, cache=out).scores.cached == 0
 
 

@@ -11,6 +11,7 @@ import pytest
 from pytest_arthoi import ArthoiError, load_protocol, parallel, run_study
 from pytest_arthoi.report.tables import write_study
 from pytest_arthoi.study import scoring, workers
+from pytest_arthoi.study.manifest import Row, read_manifest
 from tests.study.rollouts import FINAL, outputs_in, save_study, varied_rows
 
 ROWS = 120
@@ -39,9 +40,9 @@ def test_a_slow_study_hands_the_rest_to_workers(manifest, monkeypatch):
     clock, handed = iter(range(99)), []
     monkeypatch.setattr(parallel, "perf_counter", lambda: next(clock))
     monkeypatch.setattr(parallel, "_on_joblib", lambda _, paths, jobs: handed.extend(paths) or ())
-    paths = [str(path) for path in manifest.parent.glob("runs/*")]
-    done = workers.run_job(scoring.Job([load_protocol(FINAL)], None), paths, None, None)
-    assert ([batch for batch, _ in done], handed) == ([paths[:1]], paths[1:])
+    rows = list(enumerate(read_manifest(manifest)))
+    done = workers.run_job(scoring.Job([load_protocol(FINAL)], None), rows, None, None)
+    assert ([[place for place, _ in batch] for batch in done], handed) == ([[0]], rows[1:])
 
 
 def test_a_study_goes_on_alone_if_its_workers_load_edited_source(
@@ -49,7 +50,7 @@ def test_a_study_goes_on_alone_if_its_workers_load_edited_source(
 ):
     def on_joblib(work, paths, jobs):
         yield work(paths[5:9])
-        scoring.score_files(scoring.Job([], None, engine=b"edited"), paths)
+        scoring.score_files(scoring.Job([], None, code=b"edited"), paths)
 
     monkeypatch.setattr(parallel, "_on_joblib", on_joblib)
     write_study(manifest, FINAL, tmp_path, jobs=2)
@@ -74,12 +75,14 @@ def test_a_fault_on_one_rollout_stops_no_other(manifest, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"engine": b"old"}, "other code"), ({"remote": True}, "share the")]
+    ("options", "message"), [({"code": b"old"}, "other code"), ({"remote": True}, "share the")]
 )
 def test_a_worker_that_cannot_do_the_job_fails_no_rollout(tmp_path, options, message):
     job = scoring.Job([load_protocol(FINAL)], None, **options)
     with pytest.raises(ArthoiError, match=message):
-        scoring.score_files(job, [str(tmp_path / "elsewhere.npz")])
+        scoring.score_files(
+            job, [(0, Row("m", "c", "0", "o", "elsewhere.npz", folder=str(tmp_path)))]
+        )
 
 
 def test_a_killed_run_resumes_and_gives_the_same_outputs(manifest, expected, tmp_path):

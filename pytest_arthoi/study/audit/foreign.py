@@ -13,7 +13,6 @@ import numpy as np
 from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.errors import ArthoiError, MemoryLackError, RolloutError, unknown_name
 from pytest_arthoi.evaluation import RECORD_FILE
-from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.rollout.archive import temporary_file
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.storage.dotted import value_at
@@ -35,8 +34,6 @@ class Foreign(Results):
 
     def __init__(self, rows: Sequence[Row]) -> None:
         super().__init__(rows)
-        self.figures: dict[str, Floats] = {}
-        """The numbers under the records' `metrics`, by path. NaN where a row has none."""
         self.signed: Counter[str] = Counter()
         """How many records say that this engine made them, by protocol."""
 

@@ -9,23 +9,22 @@ from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.rollout.format import TERMINATIONS
-from pytest_arthoi.study.audit.foreign import Foreign
 from pytest_arthoi.study.figures import figure_units
-from pytest_arthoi.study.runner import Scores
+from pytest_arthoi.study.runner import Results, Scores
 
 _SECTIONS = {"object_joint": "object_motion", "hold": "progress", "nan": "completion"}
 _SECTIONS |= dict.fromkeys(TERMINATIONS, "completion")
 _MOST_VALUES = 8
 
 
-def deciding_values(results: Scores | Foreign, index: int, cause: str) -> list[dict[str, Any]]:
+def deciding_values(results: Results, index: int, cause: str) -> list[dict[str, Any]]:
     """Return the values of one side that bear on a flip's cause.
 
     They are its gates of that name, or all its gates if it has none of that name. Of another
     evaluator only the figures are known, so each entry has just a `signal` and a `value`.
     """
     section = _SECTIONS.get(cause, cause)
-    if isinstance(results, Foreign):
+    if not isinstance(results, Scores):
         every = ((path, float(values[index])) for path, values in results.figures.items())
         numbers = [(path, value) for path, value in every if not math.isnan(value)]
         related = [(path, value) for path, value in numbers if section in path] or numbers
@@ -42,7 +41,7 @@ def deciding_values(results: Scores | Foreign, index: int, cause: str) -> list[d
     return [gate for gate in gates if gate["name"] == cause] or gates
 
 
-def shifts(old: Scores | Foreign, new: Scores | Foreign) -> list[dict[str, Any]]:
+def shifts(old: Results, new: Results) -> list[dict[str, Any]]:
     """Return each shared figure's means over the rollouts for which both sides have it.
 
     Methods are pooled, so that no ranking shows. Figures in joint units go by motion type.
@@ -52,7 +51,7 @@ def shifts(old: Scores | Foreign, new: Scores | Foreign) -> list[dict[str, Any]]
         units |= figure_units(each.protocol) if isinstance(each, Scores) else {}
     stated = zip(new.motion_types, old.motion_types, old.rows, strict=True)
     types = np.array([first or second or row.motion_type or "" for first, second, row in stated])
-    before, after, rows = _figures(old), _figures(new), []
+    before, after, rows = old.figures, new.figures, []
     for path in sorted((before.keys() & after.keys()) - {"success"}):
         unit = units.get(path, "joint" * path.startswith("object_motion."))
         both = ~np.isnan(before[path] + after[path])
@@ -67,12 +66,6 @@ def shifts(old: Scores | Foreign, new: Scores | Foreign) -> list[dict[str, Any]]
                     | {"changed": int(np.count_nonzero(np.abs(change) > TOLERANCE))}
                 )
     return rows
-
-
-def _figures(results: Scores | Foreign) -> dict[str, Floats]:
-    if isinstance(results, Foreign):
-        return results.figures
-    return dict(zip(results.paths, results.values.T, strict=True))
 
 
 def _mean(values: Floats) -> float:
