@@ -53,20 +53,25 @@ def _of_method(categories: Mapping[str, Sequence[_Figures]]) -> dict[str, Any]:
 
 
 def _summary(rollouts: Sequence[_Figures]) -> dict[str, Any]:
-    """A rollout with no joint error counts in `total`, and in nothing else."""
+    """A rollout with no joint error counts in `total`, and in nothing else.
+
+    A user's protocol may lack a verdict or a figure. What needs it is then left out.
+    """
     valid = [each for each in rollouts if each.keys() & JOINT_ERRORS]
     summary: dict[str, Any] = {"total": len(rollouts), "valid": len(valid)}
     if not valid:
         return summary
-    successes = sum(bool(each.get("success")) for each in valid)
-    summary |= {"success_count": successes, "success_rate": successes / len(rollouts)}
-    error = next(name for name in JOINT_ERRORS if name in valid[0])
-    frames = [each[JOINT_ERRORS[error]] for each in valid]
-    summary["MPJPE"] = fmean([each[error] for each in valid], frames)
+    if verdicts := [each["success"] for each in valid if "success" in each]:
+        successes = verdicts.count(1)
+        summary |= {"success_count": successes, "success_rate": successes / len(rollouts)}
+    for error, frames in JOINT_ERRORS.items():
+        if weighted := [each for each in valid if error in each and frames in each]:
+            weights = [each[frames] for each in weighted]
+            summary["MPJPE"] = fmean([each[error] for each in weighted], weights)
     for name, figure in PLAIN_MEANS.items():
         if values := [each[figure] for each in valid if figure in each]:
             summary[name] = fmean(values)
     if scored := [each for each in valid if "humanscore" in each]:
-        frames = [each["completion.valid_frames"] for each in scored]
-        summary["score"] = fmean([each["humanscore"] / 100 for each in scored], frames)
+        weights = [each["completion.valid_frames"] for each in scored]
+        summary["score"] = fmean([each["humanscore"] / 100 for each in scored], weights)
     return summary

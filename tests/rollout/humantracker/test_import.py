@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.humantracker_data import robot_xml, write_motions, write_rollout
-from pytest_arthoi import RolloutError, evaluate
+from pytest_arthoi import RolloutError, evaluate, load_protocol, run_study
 
 WALK, ROLL = "Daily/walk", "Ground/roll"
 
@@ -248,3 +248,14 @@ def test_a_study_keeps_crashed_and_absent_motions_in_the_denominator(
     summary = json.loads((results / "summary.json").read_text())
     overall = summary["humantracker"]["visible"]["one"]["overall_summary"]
     assert (overall["total"], overall["valid"], overall["success_rate"]) == (3, valid, 1 / 3)
+
+
+def test_a_summary_leaves_out_what_the_protocol_does_not_report(run, world):
+    write_rollout(world.export, "one", WALK, world.blocks[WALK])
+    run()
+    settings = load_protocol("sonic_v1").config["metrics"]["settings"]
+    report = ["sonic.length_ratio", "sonic.mpjpe"]  # no verdict, and no executed_frames
+    mine = {"schema_version": 2, "protocol": "mine", "settings": settings, "report": report}
+    summary = run_study(world.out / "manifest.csv", {"metrics": mine}).summary
+    overall = summary["humantracker"]["visible"]["one"]["overall_summary"]
+    assert overall == {"total": 2, "valid": 1, "avg_traj_length": 1, "error_count": 1}
