@@ -79,8 +79,9 @@ def _complete(folder: Path) -> None:
                 _delete(folder / name, folder.resolve())
             others = [name for name in files_in(ready) if name not in (*waiting, _PLAN)]
             for name in *others, *waiting:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(ready / name, folder / name)
+                (place := folder / name).parent.mkdir(parents=True, exist_ok=True)
+                place.unlink(missing_ok=True)  # ext4 writes a file out before it replaces another.
+                shutil.move(ready / name, place)
     shutil.rmtree(ready, ignore_errors=True)
 
 

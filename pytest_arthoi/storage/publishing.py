@@ -98,53 +98,48 @@ def publishing(out: StrPath, outputs: Outputs, inputs: Iterable[object] = ()) ->
     changes. `inputs` may hold anything; the paths among them are never replaced.
     """
     folder, listing = Path(out), f".arthoi-{outputs.command.replace(' --', '-')}.json"
+    protected = {path.resolve() for path in _paths(inputs)}
+
+    def objection(name: str) -> str | None:
+        """Say why a file that exists is not as the command's last run left it."""
+        file = folder / name
+        if file.is_dir():
+            return "is a folder"
+        if file.resolve() in protected:
+            return "is an input of this command"
+        if name not in listed:
+            return f"is already there, and `arthoi {outputs.command}` did not write it"
+        if not file.is_file() or listed[name] not in (None, _checksum(file)):
+            return f"was changed after `arthoi {outputs.command}` wrote it"
+        return None
+
+    def require_free(names: Iterable[str]) -> None:
+        if taken := [name for name in names if (folder / name).exists() and objection(name)]:
+            more = f" (also in the way: {', '.join(taken[1:6])})" * (len(taken) > 1)
+            raise ArthoiError(
+                f"{folder / taken[0]}: {objection(taken[0])}; move it, or write to another "
+                f"folder{more}"
+            )
+
     with drafting(folder) as draft, settled(folder, wait_s=WAIT_S):
-        is_ours = _Ownership(folder, listing, outputs, inputs)
-        is_ours.require(outputs.fronts)  # before the work, where that is known
+        listed = _last_files(folder / listing, outputs)
+        require_free(outputs.fronts)  # before the work, where that is known
         yield draft
         new = {name: _checksum(draft / name) for name in files_in(draft)}
-        is_ours.require(new)
-        stale = [name for name in is_ours.listed if name not in new and is_ours(name)]
+        require_free(new)
+        left = (name for name in listed if name not in new and (folder / name).is_file())
+        stale = [name for name in left if not objection(name)]
         save_json(draft / listing, {"schema_version": _LIST_VERSION, "files": new})
         move_in(draft, folder, outputs.fronts, stale)
 
 
-class _Ownership:
-    """Tells whether a file is as the command's last run left it."""
-
-    def __init__(
-        self, folder: Path, listing: str, outputs: Outputs, inputs: Iterable[object]
-    ) -> None:
-        self._folder, self._command = folder, outputs.command
-        self._inputs = {path.resolve() for path in _paths(inputs)}
-        self.listed: dict[str, int | None] = {}
-        if not (folder / listing).exists():
-            self.listed = dict.fromkeys(outputs.unlisted(folder))
-        with suppress(OSError, ValueError, LookupError, TypeError):  # A damaged list is empty.
-            self.listed = dict(json.loads((folder / listing).read_bytes())["files"])
-
-    def __call__(self, name: str) -> bool:
-        file = self._folder / name
-        if name not in self.listed or not file.is_file() or file.resolve() in self._inputs:
-            return False
-        return self.listed[name] is None or self.listed[name] == _checksum(file)
-
-    def require(self, names: Iterable[str]) -> None:
-        """Refuse to go on if any of these places holds something else."""
-        taken = [name for name in names if (self._folder / name).exists() and not self(name)]
-        if not taken:
-            return
-        file = self._folder / taken[0]
-        if file.is_dir():
-            problem = "is a folder"
-        elif file.resolve() in self._inputs:
-            problem = "is an input of this command"
-        elif taken[0] in self.listed:
-            problem = f"was changed after `arthoi {self._command}` wrote it"
-        else:
-            problem = f"is already there, and `arthoi {self._command}` did not write it"
-        more = f" (also in the way: {', '.join(taken[1:6])})" * (len(taken) > 1)
-        raise ArthoiError(f"{file}: {problem}; move it, or write to another folder{more}")
+def _last_files(listing: Path, outputs: Outputs) -> dict[str, int | None]:
+    """Return the files of the command's last run, each with its checksum if that was kept."""
+    if not listing.exists():
+        return dict.fromkeys(outputs.unlisted(listing.parent))
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return dict(json.loads(listing.read_bytes())["files"])
+    return {}  # A damaged list is empty.
 
 
 def _paths(inputs: Iterable[object]) -> list[Path]:
