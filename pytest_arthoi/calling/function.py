@@ -1,6 +1,5 @@
 """A Python function that runs in a worker process."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,13 @@ from pytest_arthoi.errors import ArthoiError
 
 TIME_LIMIT_S = 30.0
 _IMPORT_LIMIT_S = 300.0
+
+
+def result_of(answer: dict[str, Any]) -> Any:
+    """Return the result in what `called` gave, or raise its error as `Refused`."""
+    if "error" in answer:
+        raise Refused(answer["error"])
+    return answer["result"]
 
 
 class FunctionWorker:
@@ -25,16 +31,11 @@ class FunctionWorker:
     ) -> None:
         self.spec, self.folder = spec, Path(folder or "").absolute()
         self.time_limit_s = time_limit_s
-        module, _, name = spec.rpartition(":")
-        if not module or not name:
+        if not all(spec.rpartition(":")):
             raise ArthoiError(
                 f"evaluator {spec!r}: expected module:function, as in my_eval:evaluate"
             )
-        home = self.folder
-        if module.endswith(".py"):
-            home, module = (home / module).resolve().parent, Path(module).stem
-        path = [str(Path(entry).absolute()) for entry in (str(home), *sys.path)]
-        self._import = {"module": module, "name": name, "path": path}
+        self._path = [str(Path(entry).absolute()) for entry in sys.path]
         self.file: Path | None = None
         """The file that the module was imported from."""
         try:
@@ -44,8 +45,8 @@ class FunctionWorker:
 
     def _start(self) -> None:
         script = Path(__file__).with_name("worker_main.py")
-        self._process = LineProcess([sys.executable, "-P", os.fspath(script)], self.folder)
-        answer = self._process.ask(self._import, max(_IMPORT_LIMIT_S, self.time_limit_s))
+        self._process = LineProcess([sys.executable, "-P", str(script)], self.folder)
+        answer = self._process.ask([self.spec, self._path], max(_IMPORT_LIMIT_S, self.time_limit_s))
         if "error" in answer:
             self.close()
             raise CallFailed(answer["error"])
@@ -55,10 +56,7 @@ class FunctionWorker:
         """Return the function's result, or raise `Refused`, `Hung` or another `CallFailed`."""
         if not self._process.close.alive:
             self._start()
-        answer = self._process.ask(arguments, limit_s or self.time_limit_s)
-        if "error" in answer:
-            raise Refused(answer["error"])
-        return answer["result"]
+        return result_of(self._process.ask(arguments, limit_s or self.time_limit_s))
 
     def close(self) -> None:
         """End the worker, and with it all that the function remembers."""

@@ -12,6 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import IO, Any
 
 _SECONDS_TO_EXIT = 2
@@ -43,6 +44,16 @@ def _listen(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
     os._exit(1)
 
 
+def imported(spec: str) -> tuple[Any, str | None]:
+    """Import `module:function` or `file.py:function`. Return it, and its module's file."""
+    module, _, name = spec.rpartition(":")
+    home = Path.cwd()
+    if module.endswith(".py"):
+        home, module = Path(module).resolve().parent, Path(module).stem
+    sys.path.insert(0, str(home))
+    return pkgutil.resolve_name(f"{module}:{name}"), getattr(sys.modules[module], "__file__", None)
+
+
 def called(function: Callable[..., object], arguments: list[Any]) -> dict[str, Any]:
     """Return what a call gave, under `result` or under `error`."""
     try:
@@ -65,15 +76,14 @@ def main() -> None:
         answers.write(json.dumps(content).encode() + b"\n")
         answers.flush()
 
-    wanted = json.loads(requests.get())
-    sys.path[:] = wanted["path"]
+    spec, sys.path[:] = json.loads(requests.get())
     try:
-        function = pkgutil.resolve_name(f"{wanted['module']}:{wanted['name']}")
+        function, file = imported(spec)
     except (Exception, SystemExit) as error:
         return answer({"error": f"cannot be imported: {_one_line(error)}"})
     if not callable(function):
         return answer({"error": f"is a {type(function).__name__}, expected a function"})
-    answer({"file": getattr(sys.modules[wanted["module"]], "__file__", None)})
+    answer({"file": file})
     for line in iter(requests.get, b""):
         answer(called(function, json.loads(line)))
     return None

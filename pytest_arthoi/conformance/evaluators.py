@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung, Refused
-from pytest_arthoi.calling.function import TIME_LIMIT_S
+from pytest_arthoi.calling.function import TIME_LIMIT_S, result_of
 from pytest_arthoi.calling.worker_main import called
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.programs import Command
@@ -169,10 +169,7 @@ class _InThisProcess:
         self._function = function
 
     def __call__(self, path: str, config: Config, *, limit_s: float) -> Any:
-        answer = called(self._function, [path, copy.deepcopy(config)])
-        if "error" in answer:
-            raise Refused(answer["error"])
-        return answer["result"]
+        return result_of(called(self._function, [path, copy.deepcopy(config)]))
 
     def close(self) -> None:
         """There is no process to end."""

@@ -11,7 +11,6 @@ from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.migration.evaluator import team_function
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
-from pytest_arthoi.migration.sources import module_of
 from pytest_arthoi.registry import LEGACY_PROTOCOL
 from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.study.audit import STORED, Audit, Function, run_audit
@@ -78,14 +77,10 @@ def _old_function(project: Project, processes: ExitStack, borrowed: set[str | No
 
 
 def _protocols_used(project: Project, path: str, config: dict[str, Any]) -> set[str]:
-    spec = project.gate.audit.old
-    module = module_of(spec, project.folder)
-    dotted = ".".join(module.file.relative_to(module.root).with_suffix("").parts)
-    function = f"{dotted.removesuffix('.__init__')}:{spec.rpartition(':')[2]}"
     probe = FunctionWorker("pytest_arthoi.migration.probe:protocols_used", project.folder)
     with closing(probe), tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
         copy = shutil.copyfile(path, f"{folder}/{ROLLOUT_FILE}")
-        return set(probe(str(module.root), function, copy, config))
+        return set(probe(project.gate.audit.old, copy, config))
 
 
 def _made_by_engine(record: Any, project: Project) -> str | None:
