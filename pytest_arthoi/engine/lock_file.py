@@ -23,7 +23,7 @@ LOCK_VERSION: Final = 2
 Event: TypeAlias = Literal["lock", "amendment", "recheck", "unseal"]
 
 _MAKES_NO_FIGURE = (
-    *("cli", "conformance", "humanscore", "migration", "report", "simulation"),
+    *("cli", "conformance", "migration", "report", "simulation"),
     *("study/audit", "study/calibration", "rollout/recorder", "rollout/importing"),
 )
 _LEFT_OUT_BY_VERSION_1: dict[str, Any] = {
