@@ -6,7 +6,7 @@ new run of the same row.
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -20,8 +20,6 @@ from pytest_arthoi.migration.team_files import hash_of_arrays
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.words import counted
-
-_REFUSED_BY_OLD, _FEWER_GATES = "invalid_on_old_side", "skipped_gate"
 
 
 class Finding(NamedTuple):
@@ -39,37 +37,42 @@ class Finding(NamedTuple):
 def findings_of(project: Project) -> list[Finding]:
     """Return each row that flips, or that one side of the audit cannot judge in full."""
     audit, scores = audit_of(project), project.scores
-    found: dict[tuple[str, ...], tuple[str, str]]
-    found = {flip.row.key: (f"{flip.direction}:{flip.cause}", "") for flip in audit.flips}
-    flips = Counter(cause for cause, _ in found.values())
-    found |= {row.key: (_REFUSED_BY_OLD, why) for row, side, why in audit.invalid if side == "old"}
-    found |= dict(_with_fewer_gates(scores))
-    for index, state in enumerate(scores.states):
-        if state != "scored":
-            found[scores.rows[index].key] = state, scores.errors.get(index, "")
+    flips = {flip.row.key: f"{flip.direction}:{flip.cause}" for flip in audit.flips}
+    refused = {row.key: why for row, side, why in audit.invalid if side == "old"}
+    lacking = _lacking_gates(scores)
     named = {(each.cause, *row) for each in project.gate.accepted for row in each.rollouts.items()}
-    whole = {cause for cause, n in version1.accepted_counts(project).items() if flips[cause] == n}
+    whole = dict(version1.accepted_counts(project).items() & Counter(flips.values()).items())
     findings = []
-    for row in (row for row in scores.rows if row.key in found):
-        cause, detail = found[row.key]
+    for index, row in enumerate(scores.rows):
+        cause: str
+        if scores.states[index] != "scored":
+            cause, detail = scores.states[index], scores.errors.get(index, "")
+        elif gates := lacking.get(index):
+            cause, detail = "skipped_gate", f"it lacks the arrays for {', '.join(sorted(gates))}"
+        elif row.key in refused:
+            cause, detail = "invalid_on_old_side", refused[row.key]
+        elif row.key in flips:
+            cause, detail = flips[row.key], ""
+        else:
+            continue
         files = hash_of_arrays(project.files_of([row.path] if row.rollout else []))
         accepted = cause in whole or (cause, row.label, files) in named
         findings.append(Finding(cause, row, files, detail, accepted))
     return findings
 
 
-def _with_fewer_gates(scores: Scores) -> Iterator[tuple[tuple[str, ...], tuple[str, str]]]:
-    """Yield each row that passes without a gate which other rollouts of its case must pass."""
-    scored = scores.scored()
+def _lacking_gates(scores: Scores) -> dict[int, set[str]]:
+    """Return the gates that each passing row skips, but other rollouts of its case must pass."""
+    skipped = {index: set(scores.heads[index].skipped_gates) for index in scores.scored()}
     by_all: dict[str, set[str]] = {}
-    for index in scored:
-        case, skipped = scores.rows[index].case, {*scores.heads[index].skipped_gates}
-        by_all[case] = by_all.get(case, skipped) & skipped
-    for index in scored:
-        row = scores.rows[index]
-        gates = sorted({*scores.heads[index].skipped_gates} - by_all[row.case])
-        if gates and scores.failure_reasons[index] is None:
-            yield row.key, (_FEWER_GATES, f"it lacks the arrays for {', '.join(gates)}")
+    for index, gates in skipped.items():
+        case = scores.rows[index].case
+        by_all[case] = by_all.get(case, gates) & gates
+    return {
+        index: gates - by_all[scores.rows[index].case]
+        for index, gates in skipped.items()
+        if scores.failure_reasons[index] is None
+    }
 
 
 def check(project: Project) -> str:
@@ -122,14 +125,12 @@ def accept(project: Project, causes: Sequence[str], reason: str, only: str = "*"
         raise ArthoiError(f"--only: {only!r} matches none of these:{described(waiting, 5)}")
     current = {(each.cause, each.row.label, each.files) for each in findings}
     with editing(project.file) as (gate, values):
-        entries = [
-            (x.cause, x.reason, {r: h for r, h in x.rollouts.items() if (x.cause, r, h) in current})
-            for x in gate.accepted
-        ]
-        entries += [
-            (cause, reason, {x.row.label: x.files for x in chosen if x.cause == cause})
-            for cause in dict.fromkeys(causes)
-        ]
-        keys = "cause", "reason", "rollouts"
-        values["accepted"] = [dict(zip(keys, each, strict=True)) for each in entries if each[2]]
+        entries = []
+        for old in gate.accepted:
+            rollouts = {r: h for r, h in old.rollouts.items() if (old.cause, r, h) in current}
+            entries.append({"cause": old.cause, "reason": old.reason, "rollouts": rollouts})
+        for cause in dict.fromkeys(causes):
+            rollouts = {each.row.label: each.files for each in chosen if each.cause == cause}
+            entries.append({"cause": cause, "reason": reason, "rollouts": rollouts})
+        values["accepted"] = [each for each in entries if each["rollouts"]]
     return chosen

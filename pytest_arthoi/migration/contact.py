@@ -1,7 +1,6 @@
 """G3: the backend reports which part touches which link, frame by frame."""
 
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -39,9 +38,9 @@ def check(project: Project) -> str:
             f"{listing(proxies)}",
             f"save `{_PAIRWISE}`, and make it the protocol's source of contact. {_OR_OFF}",
         )
-    rows, layout = project.scores.scored_rows(), project.layout
+    rows = project.scores.scored_rows()
     if _PAIRWISE not in project.protocol.required:
-        read = ((row, read_rollout(row.path, keep=(), layout=layout)) for row in rows)
+        read = ((row, read_rollout(row.path, keep=(), layout=project.layout)) for row in rows)
         has_it = {row.rollout: _PAIRWISE in x for row, x in read if x.valid_frames}
         decides = any(name.startswith(f"{project.protocol.primary}: ") for name in gates)
         if not (decides or any(has_it.values())):
@@ -51,8 +50,11 @@ def check(project: Project) -> str:
                 f"No `{_PAIRWISE}` in {counted(len(bare), 'visible rollout')}:{listing(bare)}",
                 f"save it (frames × parts × links), or map it with a layout. {_OR_OFF}",
             )
-    stated = project.gate.contact_replays
-    replays = {"positive": stated.positive, "negative": stated.negative}
+    return _check_replays(project)
+
+
+def _check_replays(project: Project) -> str:
+    replays, layout = dict(project.gate.contact_replays), project.layout
     if absent := [kind for kind, files in replays.items() if not files]:
         raise NotMet(
             f"The gate lists no {' and no '.join(absent)} contact replay.",
@@ -61,7 +63,7 @@ def check(project: Project) -> str:
             f"{project.command('gate set --replays WITH.npz WITHOUT.npz')}. {_OR_OFF}",
         )
     tasks: dict[str, dict[Path, set[str]]] = {kind: {} for kind in replays}
-    cases = {task_of(row): row.path for row in rows}
+    cases = {task_of(row): row.path for row in project.scores.scored_rows()}
     references = {
         task: Reference.of(read_reference(f, layout)).condensed() for task, f in cases.items()
     }
@@ -77,7 +79,7 @@ def check(project: Project) -> str:
                     raise RolloutError("its reference is not that of a visible case")
             except RolloutError as error:
                 faults.append(f"{kind} replay {from_here(file)}: {cause_of(error, file)}")
-    if faults := faults or list(_unpaired(tasks["positive"], tasks["negative"])):
+    if faults := faults or list(_unpaired(**tasks)):
         raise NotMet(
             f"The contact replays do not prove the backend's contact report:{listing(faults)}",
             "watch each with `arthoi view`. Replay the reference of one visible case twice, with "
@@ -101,11 +103,11 @@ def _contact_gates(protocol: Protocol) -> Iterator[tuple[str, set[str]]]:
 
 
 def _unpaired(positive: dict[Path, set[str]], negative: dict[Path, set[str]]) -> Iterator[str]:
-    pairs = (pair for pair in product(positive, negative) if positive[pair[0]] & negative[pair[1]])
-    paired = {file for pair in pairs for file in pair}
-    for file, tasks in (positive | negative).items():
-        if file not in paired:
-            yield f"{from_here(file)} replays {min(tasks)}, and no replay of the other kind does"
+    for own, other in (positive, negative), (negative, positive):
+        for file, tasks in own.items():
+            if all(map(tasks.isdisjoint, other.values())):
+                name = from_here(file)
+                yield f"{name} replays {min(tasks)}, and no replay of the other kind does"
 
 
 def _require_proof(protocol: Protocol, rollout: Rollout, *, positive: bool) -> None:

@@ -57,10 +57,10 @@ def _conformance(project: Project, trial: Trial) -> str:
     """The whole suite runs once for each version of the protocol, the evaluator and the engine."""
     lock, note = Lock(project), project.folder / _PASSED
     key = _key(lock.state)
-    for first in (entry.state for entry in lock.unsealed[:1]):
-        if _subject(first) == _subject(lock.state) and first.engine != lock.state.engine:
-            # It can no longer be changed, so the checks of a later release must not fail it.
-            return "passed the suite before the unsealing"
+    first = lock.unsealed[0].state if lock.unsealed else lock.state
+    if _subject(first) == _subject(lock.state) and first.engine != lock.state.engine:
+        # It can no longer be changed, so the checks of a later release must not fail it.
+        return "passed the suite before the unsealing"
     noted = note.is_file() and note.read_bytes() == key.encode()
     if noted or any(_key(entry.state) == key for entry in lock.history):
         cases = [each for each in checks_for(trial.protocol) if each.stage == "case"]

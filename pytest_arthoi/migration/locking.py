@@ -6,15 +6,14 @@ from pathlib import Path
 import yaml
 
 from pytest_arthoi.engine import load_protocol
-from pytest_arthoi.engine.lock_file import Entry, Event
+from pytest_arthoi.engine.lock_file import Event
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.conditions import BEFORE_THE_LOCK, report
 from pytest_arthoi.migration.editing import change
-from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.history import new_entry, record
 from pytest_arthoi.migration.locked_tasks import OF_SEED, new_references, task_of
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
-from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.state import additions, changes
 from pytest_arthoi.migration.upgrade import compare
 from pytest_arthoi.storage.files import write_text
@@ -41,7 +40,7 @@ def write_lock(
     if afresh and lock.binding:
         raise ArthoiError("--afresh is only for a gate whose private rows are still sealed")
     # Hashed before the checks, so that an edit while they run is not locked unchecked.
-    state, evidence = lock.state, lock.evidence
+    state, _ = lock.state, lock.evidence
     event, notes = _due(lock, afresh)
     private: list[Scores] = []
     if lock.needs_upgrade and event != "lock":
@@ -57,17 +56,13 @@ def write_lock(
     if unseen := sorted(set(map(task_of, project.private)) - known):
         say(f"No file is here of these cases, so unsealing locks their reference:{listing(unseen)}")
     if not notes:
-        record(project, None)
+        record(lock, None)
         say(f"{project.lock_name} already matches.")
         return
-    locked = {} if event == "lock" else locked_records(lock.history)
-    entry = Entry(
-        event=event, date=now(), notes=notes, state=state, evidence=evidence,
-        references=references, **results_of(project, [project.scores, *private], locked),
-    )  # fmt: skip
+    entry = new_entry(lock, event, notes, references, [project.scores, *private])
     if project.named_protocol.signature != state.protocol:
         say(_keep_locked_protocol(project))
-    record(project, entry)
+    record(lock, entry)
     say(f"Recorded in {project.lock_name}: {event}{listing(notes, None)}")
     say(f"Commit {project.lock_name} and {project.name}. Studies of this manifest now say `final`.")
     say(f"Next: run {project.command('gate')}")

@@ -11,6 +11,7 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.stamps import Locked
 from pytest_arthoi.migration.state import (
     VISIBLE_ROLLOUTS,
     additions,
@@ -69,6 +70,12 @@ class Lock:
         """The latest locked reference of each case."""
         entries = (entry for each in (self.history, *self.neighbours) for entry in each)
         return {task: text for entry in entries for task, text in entry.references.items()}
+
+    @property
+    def records(self) -> Locked:
+        """The latest stamp of each row."""
+        every = (entry.records for entry in self.history if entry.records)
+        return {row: (was, each.fields) for each in every for row, was in each.rows.items()}
 
     @property
     def needs_upgrade(self) -> bool:

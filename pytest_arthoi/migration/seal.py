@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from pytest_arthoi.engine.lock_file import Entry, hash_of
+from pytest_arthoi.engine.lock_file import hash_of
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration import approvals
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.history import now, record
+from pytest_arthoi.migration.history import new_entry, record
 from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, listing
-from pytest_arthoi.migration.stamps import locked_records, results_of
 from pytest_arthoi.migration.team_files import hash_of_arrays, hash_of_file
 from pytest_arthoi.study.sealed import Request
 from pytest_arthoi.words import counted
@@ -44,11 +43,13 @@ def _require_final(lock: Lock, study: Request) -> None:
         "layout": (study.layout.signature if study.layout else None) == locked.layout,
         "seeds": {row.key for row in study.rows} == {row.key for row in planned},
     }
-    for name in (name for name, same in given.items() if not same):
-        raise NotMet(
-            f"This study does not have the locked {name}.",
-            f"give the {name} that {project.name} names: {getattr(project.gate, name) or 'none'}",
-        )
+    for name, same in given.items():
+        if not same:
+            stated = getattr(project.gate, name) or "none"
+            raise NotMet(
+                f"This study does not have the locked {name}.",
+                f"give the {name} that {project.name} names: {stated}",
+            )
     for condition in approvals.APPROVED:
         approvals.check(project, condition)
     if stale := lock.stale_evidence():
@@ -88,12 +89,9 @@ def _unseal(lock: Lock) -> None:
         references = new_references(project, rows, lock.references)
         scores = project.score_split("private", lock.state.manifest, here)
         notes = [f"first scored: {len(rows):,} of {counted(len(project.private), 'private row')}"]
-        entry = Entry(
-            event="unseal", date=now(), notes=notes, state=lock.state, evidence=lock.evidence,
-            private=new, references=references,
-            **results_of(project, [scores], locked_records(lock.history)),
-        )  # fmt: skip
-    record(project, entry)
+        entry = new_entry(lock, "unseal", notes, references, [scores])
+        entry = entry.model_copy(update={"private": new})
+    record(lock, entry)
 
 
 def _refuse_sealed_cases(lock: Lock, study: Request) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from pytest_arthoi.engine.lock_file import Entry, Records, hash_of
+from pytest_arthoi.engine.lock_file import Records, hash_of
 from pytest_arthoi.migration.project import Project
 from pytest_arthoi.storage.dotted import flattened
 from pytest_arthoi.study.columns import gather
@@ -26,27 +26,21 @@ _LISTS = ("estimates", "comparisons", "sweeps", "sweep_areas", "categories", "ef
 _PLACE = ("method", "condition", "category", "motion_type", "threshold", "figure")
 
 
-def results_of(project: Project, splits: Sequence[Scores], locked: Locked) -> dict[str, Any]:
-    """Return the `records` and `figures` of a new entry. It has no record that `locked` has."""
-    fields = fields_of(row for scores in splits for row in unlike(scores, locked))
-    rows = {row: stamp(x, fields) for scores in splits for row, x in unlike(scores, locked)}
-    figures = {k: v for scores in splits for k, v in study_figures(project, scores).items()}
-    return {"records": Records(fields=fields, rows=rows) if rows else None, "figures": figures}
+def new_records(splits: Sequence[Scores], locked: Locked) -> Records | None:
+    """Return the stamp of each record that `locked` does not have, or None if it has all."""
+    fields = fields_of(unlike(splits, locked))
+    rows = {row: stamp(result, fields) for row, result in unlike(splits, locked)}
+    return Records(fields=fields, rows=rows) if rows else None
 
 
-def locked_records(history: Sequence[Entry]) -> Locked:
-    """Return the latest stamp that the lock has of each row."""
-    every = (entry.records for entry in history if entry.records)
-    return {row: (was, each.fields) for each in every for row, was in each.rows.items()}
-
-
-def unlike(scores: Scores, locked: Locked) -> Iterator[tuple[str, Result]]:
+def unlike(splits: Sequence[Scores], locked: Locked) -> Iterator[tuple[str, Result]]:
     """Yield each listed row whose record `locked` does not have as it is now."""
-    for index, row in enumerate(scores.rows):
-        result = scores.record(index) or scores.states[index]
-        was = locked.get(row.label)
-        if row.rollout and not (was and stamp(result, was[1]) == was[0]):
-            yield row.label, result
+    for scores in splits:
+        for index, row in enumerate(scores.rows):
+            result = scores.record(index) or scores.states[index]
+            was = locked.get(row.label)
+            if row.rollout and not (was and stamp(result, was[1]) == was[0]):
+                yield row.label, result
 
 
 def fields_of(results: Iterable[tuple[str, Result]]) -> list[str]:
@@ -71,13 +65,16 @@ def stamp(result: Result, fields: Sequence[str]) -> str:
 
 
 def study_figures(
-    project: Project, scores: Scores, baseline: str | None = None
+    project: Project, splits: Sequence[Scores], baseline: str | None = None
 ) -> dict[str, Figures]:
-    """Make the study of some rows, and hash it by split. Any baseline shows the differences."""
-    baseline = baseline or scores.rows[0].method
+    """Make the study of each split, and hash it. Any baseline shows the differences."""
     settings = settings_of(project.protocol)
-    study = summarise(scores, project.schedule(), gather(scores, {}), settings, "", baseline, {})
-    return figures_in(study)
+    found: dict[str, Figures] = {}
+    for scores in splits:
+        against = baseline or scores.rows[0].method
+        study = summarise(scores, project.schedule(), gather(scores, {}), settings, "", against, {})
+        found |= figures_in(study)
+    return found
 
 
 def figures_in(summary: Summary) -> dict[str, Figures]:

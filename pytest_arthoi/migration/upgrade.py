@@ -38,7 +38,7 @@ def compare(lock: Lock, study: Path | None, reason: str) -> tuple[list[str], lis
         seen = {name for entry in unsealings for name in entry.private}
         splits.append(project.score_split("private", unsealings[-1].state.manifest, seen))
     figures = {split: each for entry in lock.history for split, each in entry.figures.items()}
-    before = Before(stamps.locked_records(lock.history), figures)
+    before = Before(lock.records, figures)
     source = []
     if not before.records and (study := study or _found_study(project)):
         before, source = _read_study(study, splits), [f"compared with: {from_here(study)}"]
@@ -56,13 +56,13 @@ def compare(lock: Lock, study: Path | None, reason: str) -> tuple[list[str], lis
             "version's `arthoi study --unseal`. If it is lost, run that study again in an "
             f"environment with {state.engine_version}, on the gate file that it wrote",
         )
-    if faults := [fault for scores in splits for fault in _faults(scores, before.records)]:
+    if faults := list(_faults(splits, before.records)):
         raise NotMet(
             f"The installed pytest-arthoi differs from the locked one in {len(faults):,} of "
             f"{counted(len(rows), 'record')}:{listing(faults, None)}",
             f"if one of these files has changed or is not here, restore it. If not, {back}",
         )
-    changed = [change for scores in splits for change in _changed_figures(project, scores, before)]
+    changed = list(_changed_figures(project, splits, before))
     if changed and not reason.strip():
         accepting = project.command('lock --accept-figures "Why the new ones are right."')
         raise NotMet(
@@ -82,18 +82,18 @@ def compare(lock: Lock, study: Path | None, reason: str) -> tuple[list[str], lis
     return notes, splits
 
 
-def _faults(scores: Scores, locked: stamps.Locked) -> Iterator[str]:
-    causes = {scores.rows[index].label: f": {cause}" for index, cause in scores.errors.items()}
-    for name, result in stamps.unlike(scores, locked):
+def _faults(splits: list[Scores], locked: stamps.Locked) -> Iterator[str]:
+    causes = {x.rows[at].label: f": {cause}" for x in splits for at, cause in x.errors.items()}
+    for name, result in stamps.unlike(splits, locked):
         if name in locked:
             was, now = locked[name][0].rpartition(" ")[0] or locked[name][0], stamps.verdict(result)
             change = "a figure differs" if was == now else f"was {was}, and is {now}"
             yield f"{name}: {change}{causes.get(name, '')}"
 
 
-def _changed_figures(project: Project, scores: Scores, before: Before) -> Iterator[str]:
+def _changed_figures(project: Project, splits: list[Scores], before: Before) -> Iterator[str]:
     """A figure that only one release has is left out."""
-    for split, now in stamps.study_figures(project, scores, before.baseline).items():
+    for split, now in stamps.study_figures(project, splits, before.baseline).items():
         locked = before.figures.get(split, {})
         for name in now:
             if locked.get(name, now[name]) != now[name]:
@@ -115,7 +115,7 @@ def _found_study(project: Project) -> Path | None:
 def _read_study(file: Path, today: list[Scores]) -> Before:
     """Leave out what an option of that study added to the records, such as the diagnostics."""
     signature, figures, baseline = today[0].protocol.signature, {}, None
-    made = set(stamps.fields_of(row for scores in today for row in stamps.unlike(scores, {})))
+    made = set(stamps.fields_of(stamps.unlike(today, {})))
     fields = [path for path in stamps.fields_of(_final_records(file, signature)) if path in made]
     records = {row: (stamps.stamp(x, fields), fields) for row, x in _final_records(file, signature)}
     with suppress(OSError, ValueError, LookupError):  # A note says that it was not compared.

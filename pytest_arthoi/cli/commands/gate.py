@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.registry import DEFAULT_PROTOCOL, PROTOCOLS
 
 GateOption = Annotated[Path, typer.Option(metavar="FILE", help="The gate's file.")]
@@ -109,7 +110,6 @@ def write(
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
     """`init` and `set`, which take the same options."""
-    from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.migration.editing import change, create
 
     values = _values(context.params, gate)
@@ -170,7 +170,6 @@ def accept(
 
     Without a cause, it lists those that are not yet accepted.
     """
-    from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.migration import acceptances
     from pytest_arthoi.migration.project import Project
 
@@ -202,7 +201,6 @@ def approve(
     G1 covers the verdicts and their thresholds. G2 covers the phases, the aggregation and the
     checkpoint rule.
     """
-    from pytest_arthoi.errors import ArthoiError
     from pytest_arthoi.migration import approvals
     from pytest_arthoi.migration.project import Project
     from pytest_arthoi.migration.review import review
