@@ -11,7 +11,7 @@ from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.storage.manifest_cells import COSTS
-from pytest_arthoi.study.extensions import Better, trait_of
+from pytest_arthoi.study.extensions import Better, Flat, trait_of
 from pytest_arthoi.study.figures import figure_units
 from pytest_arthoi.study.runner import Scores
 
@@ -50,6 +50,12 @@ class Column(NamedTuple):
         if self.motion_type:
             return motion_type == self.motion_type
         return motion_type != "all" or "joint" not in self.unit
+
+    def described(self, motion_type: str) -> Flat:
+        """Return the keys by which a row of the summary names this figure."""
+        threshold = {} if self.threshold is None else {"threshold": self.threshold}
+        unit = self.unit.replace("joint", UNIT_OF.get(motion_type, ""))
+        return {"motion_type": motion_type, "metric": self.metric, **threshold, "unit": unit}
 
 
 Figures: TypeAlias = dict[Column, Floats]

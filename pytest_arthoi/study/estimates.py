@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from pytest_arthoi.intervals import Intervals, Method
 from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.utils.compare import above, below
-from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.extensions import Flat as Flat
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION
 from pytest_arthoi.study.means import Cell, SamplingUnit, Tasks, worst, worst_difference
@@ -27,12 +27,14 @@ class Settings(NamedTuple):
 
 
 class _Found(NamedTuple):
-    condition: str
+    """What a condition or a category shows. Each array has an entry per (method, column)."""
+
+    where: dict[str, str]
     estimates: Intervals
     counts: Floats
     """Objects, cases, rollouts, scheduled rollouts, sampling units and coverage."""
-    comparisons: Intervals | None
-    more_units: Floats | None
+    comparisons: Intervals | None = None
+    more_units: Floats | None = None
     worst_conditions: NDArray[Any] | None = None
 
 
@@ -52,119 +54,109 @@ def summarise_split(
 ) -> dict[str, list[Flat]]:
     """Return the rows of `estimates`, `comparisons`, `categories`, `sweeps` and the like."""
     lists: dict[str, list[Flat]] = defaultdict(list)
+    own = _Split(split, tasks, settings, baseline)
+    measured: dict[bytes, list[_Found]] = {}  # Often, all tasks have one type.
     for motion_type in ("all", *UNIT_OF):
-        of_type = (tasks.motion_types == motion_type) | (motion_type == "all")
-        if not of_type.any():
-            continue
-        for found in _by_condition(tasks, of_type, settings, baseline):
-            where = {"condition": found.condition, "motion_type": motion_type}
-            for column, row in _estimates(split, tasks, found, where):
-                lists[column.part].append(row)
-            lists["comparisons"] += _comparisons(split, tasks, found, where, baseline, settings)
-        for category in sorted(set(tasks.categories[of_type]) - {""}):
-            cell = tasks.cell(of_type & (tasks.categories == category))
-            found = _measure("all", tasks, cell, settings, None)
-            where = {"category": category, "motion_type": motion_type}
-            rows = _estimates(split, tasks, found, where)
-            lists["categories"] += [row for column, row in rows if column.part == "estimates"]
+        chosen = (tasks.motion_types == motion_type) | (motion_type == "all")
+        if chosen.any() and chosen.tobytes() not in measured:
+            measured[chosen.tobytes()] = [*own.by_condition(chosen), *own.by_category(chosen)]
+        for found in measured.get(chosen.tobytes(), ()):
+            for name, row in own.rows(found, motion_type):
+                lists[name].append(row)
     return lists
 
 
-def _measure(
-    condition: str, tasks: Tasks, cell: Cell, settings: Settings, baseline: str | None
-) -> _Found:
-    how = settings.interval, settings.confidence
-    estimates = tasks.estimate(cell, *how)
-    width = len(tasks.columns)
-    coverage = [column.metric for column in tasks.columns].index("completion.coverage")
-    counts = [
-        *(cell.objects, cell.cases, cell.rollouts, cell.scheduled),
-        np.count_nonzero(cell.totals.cases, axis=0),
-        np.repeat(estimates.value[coverage::width], width),
+class _Split(NamedTuple):
+    name: str
+    tasks: Tasks
+    settings: Settings
+    baseline: str | None
+
+    def measure(self, cell: Cell, **where: str) -> _Found:
+        tasks, (method, confidence, margin, _) = self.tasks, self.settings
+        estimates, width = tasks.estimate(cell, method, confidence), len(tasks.columns)
+        coverage = [column.metric for column in tasks.columns].index("completion.coverage")
+        counts = [
+            *(cell.objects, cell.cases, cell.rollouts, cell.scheduled),
+            np.count_nonzero(cell.totals.cases, axis=0),
+            np.repeat(estimates.value[coverage::width], width),
+        ]
+        if not self.baseline or "category" in where:
+            return _Found(where, estimates, np.array(counts))
+        comparisons = tasks.compare(cell, self.baseline, method, confidence)
+        more = tasks.more_units(cell, self.baseline, margin, confidence)
+        return _Found(where, estimates, np.array(counts), comparisons, more)
+
+    def by_category(self, chosen: NDArray[np.bool_]) -> Iterator[_Found]:
+        categories = self.tasks.categories
+        for name in sorted(set(categories[chosen]) - {""}):
+            yield self.measure(self.tasks.cell(chosen & (categories == name)), category=name)
+
+    def by_condition(self, chosen: NDArray[np.bool_]) -> Iterator[_Found]:
+        tasks = self.tasks
+        yield self.measure(tasks.cell(chosen), condition="all")
+        if set(tasks.conditions) == {DEFAULT_CONDITION}:
+            return
+        names = sorted(set(tasks.conditions[chosen]))
+        cells = {name: tasks.cell(chosen & (tasks.conditions == name)) for name in names}
+        each = [self.measure(cell, condition=name) for name, cell in cells.items()]
+        yield from each
+
+        confidence = 1 - (1 - self.settings.confidence) / len(names)
+        strict = [tasks.estimate(c, self.settings.interval, confidence) for c in cells.values()]
+        signs = [-1.0 if column.better == "lower" else 1.0 for column in tasks.columns]
+        sign = np.tile(signs, len(tasks.methods))
+        estimates, which = worst([found.estimates for found in each], strict, sign)
+        counts = np.array([found.counts for found in each])[which, :, np.arange(len(which))].T
+        comparisons = more = None
+        if self.baseline:
+            value = estimates.value - estimates.value[tasks.of_method(self.baseline)]
+            comparisons = worst_difference(value, [f.comparisons for f in each if f.comparisons])
+            more = np.max([f.more_units for f in each if f.more_units is not None], axis=0)
+        conditions = np.array(names, dtype=object)[which]
+        yield _Found({"condition": "worst"}, estimates, counts, comparisons, more, conditions)
+
+    def rows(self, found: _Found, motion_type: str) -> Iterator[tuple[str, Flat]]:
+        """Yield the rows of each (method, column) that exists here, each after its list's name."""
+        split, tasks, settings, baseline = self
+        is_category, is_worst = "category" in found.where, found.worst_conditions is not None
+        columns = [
+            (column, found.where | column.described(motion_type))
+            if column.serves(motion_type)
+            and (column.better or not is_worst)
+            and (column.part == "estimates" or not is_category)
+            else None
+            for column in tasks.columns
+        ]
+        estimates = _figures(found.estimates)
+        comparisons = found.comparisons and _figures(found.comparisons)
+        objects, cases, rollouts, scheduled, units = found.counts[:5].astype(int).tolist()
+        coverage = found.counts[5].tolist()
+        for at, (method, shown) in enumerate(product(tasks.methods, columns)):
+            if shown is None:
+                continue
+            column, about = shown
+            row = {"split": split, "method": method, **about, **estimates[at]}
+            row |= {"objects": objects[at], "cases": cases[at], "rollouts": rollouts[at]}
+            row |= {"scheduled": scheduled[at], "coverage": coverage[at], "units": units[at]}
+            if found.worst_conditions is not None:
+                row["worst_condition"] = found.worst_conditions[at]
+            yield "categories" if is_category else column.part, row
+            if comparisons and method != baseline and column.part == "estimates":
+                row = {"split": split, "method": method, "baseline": baseline}
+                row |= about | comparisons[at]
+                if column.metric == "success" and found.more_units is not None:
+                    row["verdict"] = verdict(row["low"], row["high"], settings.margin)
+                    row |= _needs(row, found.more_units[:, at], settings.margin)
+                yield "comparisons", row
+
+
+def _figures(found: Intervals) -> list[Flat]:
+    numbers = np.where(np.isnan(found[:3]), None, found[:3]).tolist()  # type: ignore[call-overload]
+    return [
+        {"value": value, "low": low, "high": high, "reason": reason or None}
+        for value, low, high, reason in zip(*numbers, found.reason.tolist(), strict=True)
     ]
-    comparisons = tasks.compare(cell, baseline, *how) if baseline else None
-    more = tasks.more_units(cell, baseline, settings.margin, how[1]) if baseline else None
-    return _Found(condition, estimates, np.array(counts), comparisons, more)
-
-
-def _by_condition(
-    tasks: Tasks, chosen: NDArray[np.bool_], settings: Settings, baseline: str | None
-) -> Iterator[_Found]:
-    yield _measure("all", tasks, tasks.cell(chosen), settings, baseline)
-    if set(tasks.conditions) == {DEFAULT_CONDITION}:
-        return
-    names = sorted(set(tasks.conditions[chosen]))
-    strict_confidence = 1 - (1 - settings.confidence) / len(names)
-    each, strict = [], []
-    for name in names:
-        cell = tasks.cell(chosen & (tasks.conditions == name))
-        each.append(_measure(name, tasks, cell, settings, baseline))
-        strict.append(tasks.estimate(cell, settings.interval, strict_confidence))
-    yield from each
-
-    sign = np.tile(
-        [-1.0 if c.better == "lower" else 1.0 for c in tasks.columns], len(tasks.methods)
-    )
-    estimates, which = worst([found.estimates for found in each], strict, sign)
-    counts = np.array([found.counts for found in each])[which, :, np.arange(len(which))].T
-    comparisons = more = None
-    if baseline:
-        value = estimates.value - estimates.value[tasks.of_method(baseline)]
-        comparisons = worst_difference(value, [f.comparisons for f in each if f.comparisons])
-        more = np.max([f.more_units for f in each if f.more_units is not None], axis=0)
-    yield _Found(
-        "worst", estimates, counts, comparisons, more, np.array(names, dtype=object)[which]
-    )
-
-
-def _entries(
-    tasks: Tasks, found: Intervals, where: Flat
-) -> Iterator[tuple[int, str, Column, Flat]]:
-    """Yield each (method, column) that exists here, with its figure."""
-    value, low, high = np.where(np.isnan(found[:3]), None, found[:3]).tolist()  # type: ignore[call-overload]
-    reasons, motion_type = found.reason.tolist(), where["motion_type"]
-    joint_unit = UNIT_OF.get(motion_type, "")
-    for offset, method in enumerate(tasks.methods):
-        for at, column in enumerate(tasks.columns, offset * len(tasks.columns)):
-            if column.serves(motion_type) and (column.better or where.get("condition") != "worst"):
-                figure = {
-                    "metric": column.metric,
-                    **({} if column.threshold is None else {"threshold": column.threshold}),
-                    "unit": column.unit.replace("joint", joint_unit),
-                    "value": value[at],
-                    "low": low[at],
-                    "high": high[at],
-                    "reason": reasons[at] or None,
-                }
-                yield at, method, column, figure
-
-
-def _estimates(
-    split: str, tasks: Tasks, found: _Found, where: Flat
-) -> Iterator[tuple[Column, Flat]]:
-    objects, cases, rollouts, scheduled, units = found.counts[:5].astype(int).tolist()
-    coverage = found.counts[5].tolist()
-    for at, method, column, figure in _entries(tasks, found.estimates, where):
-        row = {"split": split, "method": method, **where, **figure}
-        row |= {"objects": objects[at], "cases": cases[at], "rollouts": rollouts[at]}
-        row |= {"scheduled": scheduled[at], "coverage": coverage[at], "units": units[at]}
-        if found.worst_conditions is not None:
-            row["worst_condition"] = found.worst_conditions[at]
-        yield column, row
-
-
-def _comparisons(
-    split: str, tasks: Tasks, found: _Found, where: Flat, baseline: str | None, settings: Settings
-) -> Iterator[Flat]:
-    if found.comparisons is None or found.more_units is None:
-        return
-    for at, method, column, figure in _entries(tasks, found.comparisons, where):
-        if method != baseline and column.part == "estimates":
-            row = {"split": split, "method": method, "baseline": baseline, **where, **figure}
-            if column.metric == "success":
-                row["verdict"] = verdict(row["low"], row["high"], settings.margin)
-                row |= _needs(row, found.more_units[:, at], settings.margin)
-            yield row
 
 
 def _needs(row: Flat, more_units: Floats, margin: float) -> Flat:
