@@ -1,6 +1,11 @@
 """The arrays of version 1 that describe a human and an articulated object."""
 
+import math
+
 from pytest_arthoi.rollout.format.spec import Spec, with_reference
+
+NEVER_MEET = {"ref_contact": False, "ref_contact_distance": math.inf}
+"""A reference need not list the parts and links that never meet. A simulated array must."""
 
 ARRAYS = {
     "schema_version": Spec("integer", (), "The format's version. Default: 1."),

@@ -13,7 +13,6 @@ from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout import Layout
 from pytest_arthoi.rollout.layout.files import File, Files
 from pytest_arthoi.rollout.layout.mapped import Arrays
-from pytest_arthoi.rollout.recorder.names import Tree
 from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.resolving import keep_awake
@@ -47,16 +46,14 @@ class Kinematics:
         self._form, self._key, self._parts = layout.form, key, parts
         with naming(model):
             self._model = _compile(model, shapes=bool(parts))
-            person, thing = Tree(self._model, "human", human), Tree(self._model, "object", object)
             # Without `parts` the root stands in for them, and nothing of it is stored.
-            links, bodies = thing.moving_bodies(), list(person.bodies)
-            self._poses = Poses(
-                person, thing, parts or [human], links, bodies, distances=bool(parts)
-            )
+            self._poses = Poses(self._model, human, object, parts or [human], distances=bool(parts))
+        person, thing = self._poses.human, self._poses.thing
         name_of = {body: name for name, body in thing.bodies.items()}
-        above = {name: self._model.body_parentid[body] for body, name in name_of.items()}
-        self._parent_of = {name: name_of[body] for name, body in above.items() if body in name_of}
-        self._placement = Placement(self._poses.data, person, thing)
+        self._parent_of = {
+            name_of[b]: name_of[p] for b, p in thing.parent_of.items() if p in name_of
+        }
+        self._placement = Placement(self._poses)
         self._needs_mocap = person.on_mocap and not person.joints
         self._saved_model = is_saved_model(model)
         self.unplaced = False

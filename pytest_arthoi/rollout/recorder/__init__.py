@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.format import SCHEMA_VERSION, TERMINATIONS
 from pytest_arthoi.rollout.recorder.frames import Frames
-from pytest_arthoi.rollout.recorder.names import Array, Groups, Tree, find
+from pytest_arthoi.rollout.recorder.names import Array, Groups, columns_of
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.reference import match_goal, match_reference
 from pytest_arthoi.rollout.recorder.resolving import Resolver
@@ -73,13 +73,10 @@ class Recorder:
         if (len(data.qpos), len(data.xpos)) != (model.nq, model.nbody):
             raise RolloutError("data belongs to another model; pass the two of one simulation")
         log_mujoco_warnings()
-        person, thing = Tree(model, "human", human), Tree(model, "object", object)
-        self._poses = Poses(
-            person, thing, parts, links or thing.moving_bodies(), bodies or list(person.bodies)
-        )
-        self._frames = Frames(data, person, thing, self._poses)
+        self._poses = Poses(model, human, object, parts, links, bodies)
+        self._frames = Frames(data, self._poses)
         self._resolver = Resolver(model, data)
-        self._led_by_mocap, self._on_mocap = person.follows_mocap(data), person.on_mocap
+        self._led_by_mocap = self._poses.human.follows_mocap(data)
         self._clock, self._qpos = data.time, data.qpos
         self._warnings = data.warning.number[_BAD_NUMBERS].data  # a live view
         self._warnings_before = self._warnings.tolist()
@@ -121,23 +118,22 @@ class Recorder:
             raise RolloutError(
                 f"qpos: found shape {motion.shape}; expected (T, {self._model.nq}) with T ≥ 2"
             )
-        rows = self._frames.poses_of(motion)
+        self._frames.copy_state()  # Mocap bodies stay where they are now.
+        rows = poses.along(motion)
         arrays = {f"ref_{key}": value for key, value in rows.items()}
         if "dof_pos" in rows:
             arrays["ref_dof_vel"] = poses.joints.velocities(motion, self._fps)
         if contact is not None:
             touching = arrays["ref_contact"] = np.zeros(rows["contact_distance"].shape, bool)
-            parts, links = (
-                {name: column for column, name in enumerate(grouping.names)}
-                for grouping in (poses.parts, poses.links)
-            )
             for (part, link), frames in contact.items():
                 if np.shape(frames) != (len(motion),):
                     raise RolloutError(
                         f"contact of {part} and {link}: found shape {np.shape(frames)}; "
                         f"expected one boolean for each of the {len(motion)} frames"
                     )
-                touching[:, find("part", part, parts), find("link", link, links)] = frames
+                [row] = columns_of("part", [part], poses.parts.names)
+                [column] = columns_of("link", [link], poses.links.names)
+                touching[:, row, column] = frames
         return arrays | {key: value for key, value in poses.fixed.items() if key.endswith("_names")}
 
     def arrays(
@@ -170,7 +166,7 @@ class Recorder:
             rows = {key: array.repeat(2, axis=0) for key, array in rows.items()}
         arrays = self._poses.fixed | rows | task
         root = arrays["body_names"].tolist().index(arrays["root_body"])
-        carried = self._on_mocap and any(
+        carried = self._poses.human.on_mocap and any(
             np.ptp(rows[key][:, root], axis=0).any() for key in ("body_pos", "body_quat")
         )
         if self._led_by_mocap or carried:  # Its actuators say nothing of the effort.

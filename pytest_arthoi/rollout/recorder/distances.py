@@ -1,7 +1,5 @@
 """The signed distance from each part's surface to each link's."""
 
-from collections.abc import Mapping
-
 import mujoco
 import numpy as np
 
@@ -57,7 +55,7 @@ class Distances:
         self._flex.fill(FAR_M)
         np.minimum.at(self._flex, cells, contact.dist[chosen])
 
-    def rows(self, taken: Mapping[str, Array]) -> Array:
+    def rows(self, taken: Array) -> Array:
         """Return `contact_distance` for stacked copies of `live`."""
         least = taken["flex_distance"].copy()
         size = 1 + _BOUNDS_AT_ONCE // (1 + len(self._pairs))

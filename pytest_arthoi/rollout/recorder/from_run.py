@@ -6,7 +6,7 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.axes import NAMED_BY
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.recorder.names import Array
-from pytest_arthoi.rollout.recorder.reference import AXES, marked_joints
+from pytest_arthoi.rollout.recorder.reference import MOTION, marked_joints
 from pytest_arthoi.rollout.sources import RolloutSource, naming
 
 
@@ -32,7 +32,7 @@ def reference_from(
             raise RolloutError("has crashed or has fewer than 2 frames; choose another run")
         kept = ("fps", "joint_active", "object_joint_goal", *NAMED_BY.values())
         arrays = {key: rollout[key] for key in kept if key in rollout}
-        for key in AXES:
+        for key in MOTION:
             if (own := key.removeprefix("ref_")) in rollout:
                 arrays[key] = rollout[own][:frames]
         if "contact_force" in rollout:

@@ -37,6 +37,19 @@ def find(kind: str, name: str, ids: Mapping[str, int]) -> int:
     return ids[name]
 
 
+def columns_of(kind: str, names: Iterable[str], known: Iterable[str]) -> list[int]:
+    """Return the place of each name among the `known` ones, or list those."""
+    places = {str(name): column for column, name in enumerate(known)}
+    return [find(kind, name, places) for name in names]
+
+
+def marked(count: int, indices: Sequence[int]) -> Array:
+    """Return `count` booleans that are true at these indices."""
+    flags = np.zeros(count, bool)
+    flags[indices] = True
+    return flags
+
+
 def first_index(model: mujoco.MjModel, kind: Literal["ctrl", "out"]) -> Array:
     """Return where each actuator's controls or outputs begin. In older MuJoCo each has one."""
     return np.array(getattr(model, f"actuator_{kind}adr", range(model.nu)), int)
@@ -71,11 +84,14 @@ class Tree:
         self._roots = [find(f"{role} body", name, ids) for name in unique(role, root) or [""]]
         self.root = self._roots[0]
         self.on_mocap = bool(model.body_mocapid[model.body_rootid[self.root]] >= 0)
-        self.has_body = np.isin(range(model.nbody), self._roots)
-        for body in range(1, model.nbody):  # parents come before their children
-            self.has_body[body] |= self.has_body[model.body_parentid[body]]
+        self.parent_of: dict[int, int] = {}
+        """The parent of each of its bodies."""
+        for body, parent in enumerate(model.body_parentid.tolist()):  # Parents come first.
+            if body in self._roots or parent in self.parent_of:
+                self.parent_of[body] = parent
+        self.bodies = {names[body]: body for body in self.parent_of}
+        self.has_body = marked(model.nbody, list(self.parent_of))
         self.has_geom = self.has_body[model.geom_bodyid]
-        self.bodies = {names[body]: body for body in np.flatnonzero(self.has_body).tolist()}
         geoms = {model.geom(geom).name: geom for geom in np.flatnonzero(self.has_geom).tolist()}
         self.geoms = {name: geom for name, geom in geoms.items() if name}
         jointed = self.has_body[model.jnt_bodyid] & (model.jnt_type != FREE)
@@ -114,16 +130,6 @@ class Tree:
                 return True
         return False
 
-    def parents(self, bodies: list[int]) -> list[int]:
-        """Return, for each of `bodies`, the index of its nearest ancestor among them, or −1."""
-        parents = []
-        for body in bodies:
-            above = self.model.body_parentid[body]
-            while above and above not in bodies:
-                above = self.model.body_parentid[above]
-            parents.append(bodies.index(above) if above else -1)
-        return parents
-
     def group(self, kind: str, groups: Groups, rest: str | None = None) -> Grouping:
         """Give each geom to the group that names it, else to the one that names its nearest body.
 
@@ -134,22 +140,22 @@ class Tree:
             groups = {name: name for name in unique(kind, groups)}
         members = [unique(kind, names) for names in groups.values()]
         unique(kind, [name for names in members for name in names])
+        known = self.geoms | self.bodies
         of_body, named_geoms, anchors = np.full(model.nbody, -1), {}, []
         for index, (group, names) in enumerate(zip(groups, members, strict=True)):
             if not names:
                 raise RolloutError(f"{kind}: {group!r} is empty; name a body or a geom")
             for name in names:
-                found = find(f"body or geom of the {self.role}", name, self.geoms | self.bodies)
+                found = find(f"body or geom of the {self.role}", name, known)
                 if name in self.bodies:
                     of_body[found] = index
                 else:
                     named_geoms[found] = index
-            first = names[0]
-            in_body = first in self.bodies
-            anchors.append(self.bodies[first] if in_body else model.geom_bodyid[self.geoms[first]])
-        for body in self.bodies.values():
+            first = known[names[0]]
+            anchors.append(first if names[0] in self.bodies else int(model.geom_bodyid[first]))
+        for body, parent in self.parent_of.items():
             if of_body[body] < 0:
-                of_body[body] = of_body[model.body_parentid[body]]
+                of_body[body] = of_body[parent]
         of_geom = of_body[model.geom_bodyid]
         of_geom[list(named_geoms)] = list(named_geoms.values())
         left_over = self.has_geom & (of_geom < 0)
@@ -177,12 +183,11 @@ def describe_object(thing: Tree, links: Grouping) -> dict[str, Array]:
         named = int(links.of_body[body])
         moved[body] = named if named >= 0 and welds[named] == body else welds.index(body)
         joint_links.append(links.names[moved[body]])
-    parent_of = {body: int(model.body_parentid[body]) for body in thing.bodies.values()}
     columns: dict[str, list[Any]] = {
         "joint_names": list(thing.joints),
         "joint_types": types,
         "joint_links": joint_links,
         "link_names": links.names,
-        "link_parents": link_parents([int(body) for body in links.bodies], parent_of, moved),
+        "link_parents": link_parents(links.bodies, thing.parent_of, moved),
     }
     return {key: np.array(column) for key, column in columns.items() if column}

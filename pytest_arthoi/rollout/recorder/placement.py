@@ -6,7 +6,8 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.recorder.names import FREE, Array, Tree
+from pytest_arthoi.rollout.recorder.names import FREE, Array
+from pytest_arthoi.rollout.recorder.poses import Poses
 
 SAVED = {
     "model_body_pos": ("nbody", 3),
@@ -23,10 +24,9 @@ _SAME = 1e-5
 class Placement:
     """Moves the bodies of a model, row by row, as an environment did with `model.body_pos`."""
 
-    def __init__(self, data: mujoco.MjData, human: Tree, thing: Tree) -> None:
-        model = self._model = human.model
-        self._data = data
-        concerned = human.has_body | thing.has_body
+    def __init__(self, poses: Poses) -> None:
+        model, data = self._model, self._data = poses.model, poses.data
+        concerned = poses.human.has_body | poses.thing.has_body
         for body in range(model.nbody - 1, 0, -1):
             concerned[model.body_parentid[body]] |= concerned[body]
         carried = np.zeros(model.nbody, bool)  # by a joint above it
@@ -35,7 +35,7 @@ class Placement:
         concerned[[0, *model.jnt_bodyid[model.jnt_type == FREE]]] = False
         self._bodies = np.flatnonzero(concerned & ~carried)
         self._mocaps = [mocap for mocap in model.body_mocapid[self._bodies] if mocap >= 0]
-        self.matters = bool(thing.has_body[self._bodies].any() or self._mocaps)
+        self.matters = bool(poses.thing.has_body[self._bodies].any() or self._mocaps)
         """Whether the object, or a mocap body under the human, stands where the model says."""
         self._live = {
             "model_body_pos": model.body_pos,

@@ -6,26 +6,15 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pytest_arthoi.errors import RolloutError, unknown_name
-from pytest_arthoi.rollout.recorder.names import Array, find, unique
+from pytest_arthoi.rollout.axes import NAMED_BY, rows_of
+from pytest_arthoi.rollout.format.core import ARRAYS, NEVER_MEET
+from pytest_arthoi.rollout.recorder.names import Array, columns_of, marked, unique
 
-# After the axis of time: the array that names an axis, or the axis's length.
-AXES: dict[str, tuple[str | int, ...]] = {
-    "ref_object_joint_pos": ("joint_names",),
-    "ref_object_root_pos": (3,),
-    "ref_object_root_quat": (4,),
-    "ref_link_pos": ("link_names", 3),
-    "ref_link_quat": ("link_names", 4),
-    "ref_body_pos": ("body_names", 3),
-    "ref_body_quat": ("body_names", 4),
-    "ref_dof_pos": ("dof_names",),
-    "ref_dof_vel": ("dof_names",),
-    "ref_contact": ("part_names", "link_names"),
-    "ref_contact_distance": ("part_names", "link_names"),
-}
-# A reference need not list the parts and links that never meet.
-_NEVER_MEET = {"ref_contact": False, "ref_contact_distance": np.inf}
+MOTION = [key for key in ARRAYS if rows_of(key) == "T"]
+"""The arrays of a reference that have a row for each frame."""
 
 
 def match_goal(goal: Mapping[str, float], recorded: Mapping[str, Array]) -> dict[str, Array]:
@@ -43,10 +32,10 @@ def match_goal(goal: Mapping[str, float], recorded: Mapping[str, Array]) -> dict
 
 def marked_joints(kind: str, joints: Sequence[str], arrays: Mapping[str, Array]) -> Array:
     """Return `joint_active` for these joints. `kind` is the argument that named them."""
-    known = {str(name): column for column, name in enumerate(arrays.get("joint_names", ()))}
-    if not (columns := [find("object joint", name, known) for name in unique(kind, joints)]):
+    known = arrays.get("joint_names", ())
+    if not (columns := columns_of("object joint", unique(kind, joints), known)):
         raise RolloutError(f"{kind}: is empty; name a joint: {', '.join(known)}")
-    return np.isin(range(len(known)), columns)
+    return marked(len(known), columns)
 
 
 def match_reference(
@@ -54,14 +43,18 @@ def match_reference(
 ) -> dict[str, Array]:
     """Return the reference's arrays, with their columns in the order of the recorded names."""
     for key in reference:
-        if key.startswith("ref_") and key not in (*AXES, "ref_phases"):
-            raise RolloutError(unknown_name("reference array", key, [*AXES, "ref_phases"]))
+        if key.startswith("ref_") and key not in (*MOTION, "ref_phases"):
+            raise RolloutError(unknown_name("reference array", key, [*MOTION, "ref_phases"]))
     if "fps" in reference and not np.allclose(reference["fps"], recorded["fps"]):
         raise RolloutError(
             f"reference: fps is {reference['fps']}, but the recording has {recorded['fps']}; "
             "record at the reference's rate"
         )
-    matched = {key: _reorder(key, reference, recorded) for key in AXES if key in reference}
+    matched = {
+        key: _reorder(key, reference[key], reference, recorded)
+        for key in MOTION
+        if key in reference
+    }
     lengths = {key: len(array) for key, array in matched.items()}
     if not matched:
         raise RolloutError(
@@ -69,13 +62,12 @@ def match_reference(
         )
     if len(set(lengths.values())) != 1:
         raise RolloutError(
-            f"reference: expected arrays of one length, among {', '.join(AXES)}; found {lengths}"
+            f"reference: expected arrays of one length, among {', '.join(MOTION)}; found {lengths}"
         )
     for key, dtype in (("joint_active", bool), ("object_joint_goal", float)):
         if key in reference:
-            as_row = {"ref_object_joint_pos": np.reshape(reference[key], (1, -1))}
-            names = {"joint_names": _names("joint_names", reference)}
-            matched[key] = _reorder("ref_object_joint_pos", as_row | names, recorded)[0].astype(
+            row = np.reshape(reference[key], (1, -1))
+            matched[key] = _reorder("ref_object_joint_pos", row, reference, recorded)[0].astype(
                 dtype
             )
     if "ref_phases" in reference:
@@ -87,34 +79,31 @@ def match_reference(
     return matched
 
 
-def _names(axis: str, reference: Mapping[str, Any]) -> list[str]:
-    if axis not in reference:
-        raise RolloutError(f"reference: {axis} is missing; add it, as columns are matched by name")
-    return unique(f"reference: {axis}", np.ravel(reference[axis]).astype(str).tolist())
-
-
 def _columns(axis: str, reference: Mapping[str, Any], recorded: Mapping[str, Array]) -> list[int]:
     """For each of the reference's names, its column in the recording."""
-    known = {str(name): column for column, name in enumerate(recorded.get(axis, ()))}
-    return [
-        find(f"name in the reference's {axis}", name, known) for name in _names(axis, reference)
-    ]
+    if axis not in reference:
+        raise RolloutError(f"reference: {axis} is missing; add it, as columns are matched by name")
+    names = unique(f"reference: {axis}", np.ravel(reference[axis]).astype(str).tolist())
+    return columns_of(f"name in the reference's {axis}", names, recorded.get(axis, ()))
 
 
-def _reorder(key: str, reference: Mapping[str, Any], recorded: Mapping[str, Array]) -> Array:
+def _reorder(
+    key: str, values: ArrayLike, reference: Mapping[str, Any], recorded: Mapping[str, Array]
+) -> Array:
     columns, shape = [], []
-    for axis in AXES[key]:
-        if isinstance(axis, int):
-            columns.append(list(range(axis)))
-            shape.append(axis)
+    for size in ARRAYS[key].sizes[1:]:
+        if isinstance(size, int):
+            columns.append(list(range(size)))
+            shape.append(size)
             continue
+        axis = NAMED_BY[size]
         columns.append(_columns(axis, reference, recorded))
         shape.append(len(recorded.get(axis, ())))
-        if len(columns[-1]) < shape[-1] and key not in _NEVER_MEET:
+        if len(columns[-1]) < shape[-1] and key not in NEVER_MEET:
             absent = ", ".join(np.delete(recorded[axis], columns[-1]))
             hint = ", or choose the Recorder's `bodies`" if axis == "body_names" else ""
             raise RolloutError(f"reference: {key} has no column for {absent}; add them{hint}")
-    given, expected = np.asarray(reference[key]), tuple(map(len, columns))
+    given, expected = np.asarray(values), tuple(map(len, columns))
     if given.ndim == 1 and expected == (1,):
         given = given[:, None]
     if given.shape[1:] != expected or given.dtype.kind not in "biuf":
@@ -123,6 +112,6 @@ def _reorder(key: str, reference: Mapping[str, Any], recorded: Mapping[str, Arra
             f"expected numbers of shape (T, {', '.join(map(str, expected))})"
         )
     dtype = bool if key == "ref_contact" else float
-    ordered = np.full((len(given), *shape), _NEVER_MEET.get(key, 0), dtype)
+    ordered = np.full((len(given), *shape), NEVER_MEET.get(key, 0), dtype)
     ordered[np.ix_(list(range(len(given))), *columns)] = given
     return ordered
