@@ -1,12 +1,12 @@
 """What differs between Gymnasium, robosuite and dm_control, for the recording of episodes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
 
-from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.recorder import native
 from pytest_arthoi.rollout.recorder.names import Array
 
@@ -17,19 +17,21 @@ class Step(NamedTuple):
     ended: bool
     terminated: bool
     """The task ended it, and not a time limit."""
-    info: Mapping[str, Any]
+    success: bool | None
+    """The environment's own flag, if it has one."""
 
 
 class Environment:
-    """An environment under any number of wrappers."""
+    """An environment under any number of wrappers. `success` is that of `record_episodes`."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, success: str | Callable[[Mapping[str, Any]], bool] | None) -> None:
         if hasattr(env, "num_envs"):
             raise RolloutError(
                 "env: is a vector environment; wrap each environment inside it, in the function "
                 "that makes it, and give each a `seed` of its own"
             )
         self._env, self._core = env, getattr(env, "unwrapped", env)
+        self._stated_success = success
         self._is_robosuite = hasattr(self._core, "_check_success")
 
     def physics(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
@@ -61,21 +63,27 @@ class Environment:
         if len(result) == 5:
             _, _, terminated, truncated, info = result
         elif hasattr(result, "step_type"):
-            return Step(result.last(), result.last() and result.discount == 0, {})
+            truncated, info = result.last(), {}
+            terminated = truncated and result.discount == 0
         else:
             _, _, done, info = result
             truncated = info.get("TimeLimit.truncated", False)
             terminated = done and not truncated
         if terminated and self._is_robosuite and self._core.timestep >= self._core.horizon:
-            return Step(True, False, info)
-        return Step(terminated or truncated, terminated, info)
+            terminated, truncated = False, True
+        flag = self._success(info)
+        return Step(terminated or truncated, terminated, None if flag is None else bool(flag))
 
-    def success(self, info: Mapping[str, Any]) -> bool | None:
-        """Return the environment's own success flag, if it has one in a usual place."""
-        if "success" in info:
-            return bool(info["success"])
-        if "is_success" in info:
-            return bool(info["is_success"])
+    def _success(self, info: Mapping[str, Any]) -> object:
+        """Return the success flag from where the user said, or else from a usual place."""
+        stated = self._stated_success
+        if callable(stated):
+            return stated(info)
+        if stated is not None and stated not in info:
+            raise RolloutError(f"success: {unknown_name('key of info', stated, info)}")
+        for key in (stated, "success", "is_success"):
+            if key in info:
+                return bool(info[key])
         if "tasks_to_complete" in info:  # FrankaKitchen
             return not info["tasks_to_complete"]
         return bool(self._core._check_success()) if self._is_robosuite else None

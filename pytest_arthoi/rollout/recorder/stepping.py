@@ -1,12 +1,13 @@
 """See each physics step inside an environment's `step`, whatever its frame skip.
 
 Gymnasium, robosuite and dm_control all call `mujoco.mj_step` or `mujoco.mj_step2`, and MuJoCo has
-no callback after a step. So while a `Watch` is entered, these two names are bound to functions
+no callback after a step. So inside `watching`, these two names are bound to functions
 that make the same calls one step at a time. Other data, in other threads, passes straight through.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import mujoco
 
@@ -31,21 +32,18 @@ def _step2(m: mujoco.MjModel, d: mujoco.MjData) -> None:
         after()
 
 
-class Watch:
-    """A context in which `after_step` is called after every physics step of `data`."""
-
-    def __init__(self, data: mujoco.MjData, after_step: Callable[[], None]) -> None:
-        self._key, self._after_step = id(data), after_step
-
-    def __enter__(self) -> None:
+@contextmanager
+def watching(data: mujoco.MjData, after_step: Callable[[], None]) -> Iterator[None]:
+    """Call `after_step` after every physics step of `data` inside the block."""
+    with _lock:
+        if not _watched:
+            _own[:] = mujoco.mj_step, mujoco.mj_step2
+            mujoco.mj_step, mujoco.mj_step2 = _step, _step2
+        _watched[id(data)] = after_step
+    try:
+        yield
+    finally:
         with _lock:
-            if not _watched:
-                _own[:] = mujoco.mj_step, mujoco.mj_step2
-                mujoco.mj_step, mujoco.mj_step2 = _step, _step2
-            _watched[self._key] = self._after_step
-
-    def __exit__(self, *error: object) -> None:
-        with _lock:
-            del _watched[self._key]
+            del _watched[id(data)]
             if not _watched:
                 mujoco.mj_step, mujoco.mj_step2 = _own

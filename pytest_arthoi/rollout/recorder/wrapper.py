@@ -9,14 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.recorder.environments import Environment
-from pytest_arthoi.rollout.recorder.episode import RATE_OF_ENVIRONMENT, Episode
+from pytest_arthoi.rollout.recorder.episode import Episode
 from pytest_arthoi.rollout.recorder.filing import Filing
 from pytest_arthoi.rollout.recorder.names import Groups
 from pytest_arthoi.storage.files import StrPath
-
-_Flag = Callable[[Mapping[str, Any]], bool | None]
 
 
 def record_episodes(
@@ -64,29 +62,16 @@ def record_episodes(
         if isinstance(inner, RecordedEnv):
             raise RolloutError("env: is recorded already; wrap the environment inside, `env.env`")
         inner = getattr(inner, "__dict__", {}).get("env")
-    environment = Environment(env)
-
-    def begin() -> Episode:
-        episode = Episode(
-            *environment.physics(),
-            fps=RATE_OF_ENVIRONMENT if reference is None else _rate(reference),
-            human=human,
-            object=object,
-            parts=parts,
-            links=links,
-            bodies=bodies,
-        )
-        episode.begin(reference, goal() if callable(goal) else goal, environment.action_range())
-        return episode
-
+    environment = Environment(env, success)
+    names = {"human": human, "object": object, "parts": parts, "links": links, "bodies": bodies}
+    begin = partial(Episode, environment, names, reference, goal)
     name = object_name or (object if isinstance(object, str) else "+".join(object))
     to = Filing(out, method, case, name, condition, seed or 0)
     if replace:
         to = to.replacing()
-    flag = partial(_entry, success) if isinstance(success, str) else success or environment.success
     gymnasium = sys.modules.get("gymnasium")
     kind = _gymnasium_kind() if gymnasium and isinstance(env, gymnasium.Env) else RecordedEnv
-    return kind(env, environment, begin, flag, to, numbered=seed is not None)
+    return kind(env, environment, begin, to, numbered=seed is not None)
 
 
 class RecordedEnv:
@@ -99,7 +84,6 @@ class RecordedEnv:
         env: Any,
         environment: Environment,
         begin: Callable[[], Episode],
-        flag: _Flag,
         to: Filing,
         *,
         numbered: bool,
@@ -109,7 +93,7 @@ class RecordedEnv:
         """The manifest, for `run_study`."""
         self.files: list[Path] = []
         """The rollouts that were written so far."""
-        self._environment, self._begin, self._flag, self._to = environment, begin, flag, to
+        self._environment, self._begin, self._to = environment, begin, to
         self._numbered, self._own_endings = numbered, 0
         self._ended_at = np.inf  # The simulation's time when the last episode ended.
 
@@ -134,8 +118,8 @@ class RecordedEnv:
         try:
             result = episode.step(self.env.step, action)
             said = self._environment.read(result)
-            if (flag := self._flag(said.info)) is not None:
-                episode.flags.append(bool(flag))
+            if said.success is not None:
+                episode.flags.append(said.success)
         except BaseException:
             if episode.crashed:  # dm_control raises an error when the simulation diverges.
                 self.end_episode()
@@ -226,17 +210,3 @@ def _gymnasium_kind() -> type[RecordedEnv]:
             RecordedEnv.__init__(self, env, *args, numbered=numbered)
 
     return RecordedGymnasiumEnv
-
-
-def _rate(reference: Mapping[str, Any]) -> float:
-    if not isinstance(reference, Mapping):
-        raise RolloutError(
-            f"reference: found {reference!r}; expected arrays, as from reference_from(run)"
-        )
-    return float(np.ravel(reference["fps"])[0]) if "fps" in reference else RATE_OF_ENVIRONMENT
-
-
-def _entry(key: str, info: Mapping[str, Any]) -> bool:
-    if key not in info:
-        raise RolloutError(f"success: {unknown_name('key of info', key, info)}")
-    return bool(info[key])
