@@ -30,7 +30,8 @@ class Drift(Metric):
 
     def _errors(self, keypoints: list[int]) -> tuple[Floats, Floats]:
         """Return E, and E at frame 0, as (3, 4, keypoints, frames)."""
-        poses = self.of(KeypointError).poses.swapaxes(2, 3).take(keypoints, axis=2)
+        every = self.of(KeypointError).poses
+        poses = np.stack([every[..., keypoint] for keypoint in keypoints], axis=2)
         return poses, poses[..., :1]
 
     @signal("m")
