@@ -20,6 +20,7 @@ from pytest_arthoi.rollout.layout.data_sets import Part, open_data_set, parts
 from pytest_arthoi.rollout.layout.draft import TODO, draft_layout, draft_text
 from pytest_arthoi.rollout.layout.form import Episodes
 from pytest_arthoi.rollout.layout.reading import open_mapped
+from pytest_arthoi.rollout.layout.unread_keys import keys_read
 from pytest_arthoi.rollout.lookalikes import meaning_of
 from pytest_arthoi.rollout.sources import cause_of, naming
 from pytest_arthoi.rollout.task import load_task
@@ -52,7 +53,7 @@ def inspect_rollout(
     path: StrPath, *, layout: LayoutSource | None = None, urdf: StrPath | None = None
 ) -> Inspection:
     """Describe a file. Only one that does not open at all raises `RolloutError`."""
-    episodes = None if layout is None else load_layout(layout).form.episodes
+    episodes = None if layout is None else load_layout(layout).episodes
     if urdf is not None:
         load_task(urdf)
     with ExitStack() as exits, naming(path):
@@ -86,9 +87,9 @@ def _read(
     """Read the file as scoring does, but go on past the first doubt."""
     try:
         with open_mapped(result.file, layout, urdf, part=part) as mapped:
-            for key, names in mapped.places.keys_read().items():
+            for key, names in keys_read(mapped.places).items():
                 result.arrays.get(key, {})["read_as"] = names
-            rollout, lag_frames = mapped.rollout(), mapped.places.form.lag_frames
+            rollout, lag_frames = mapped.rollout(), mapped.layout.lag_frames
             rollout, doubts = Checks(rollout, mapped.stated_units).report(rollout, lag_frames)
     except RolloutError as error:
         result.problem = cause_of(error, result.file)
@@ -108,7 +109,7 @@ def _serves(result: Inspection) -> bool:
 
 
 def _unread_flags(arrays: Mapping[str, Any], layout: LayoutSource | None) -> Iterator[Doubt]:
-    ignored = [] if layout is None else load_layout(layout).form.ignore
+    ignored = [] if layout is None else load_layout(layout).ignore
     for key, array in arrays.items():
         if not array["read_as"] and key not in ignored and (meaning := meaning_of(key)):
             message = f"the key {key!r} looks like `{meaning}`. It is not read, and changes nothing"

@@ -17,7 +17,7 @@ from pytest_arthoi.metric_base import Metric, Quantity
 from pytest_arthoi.registry import METRICS, PROTOCOLS
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import ARRAYS
-from pytest_arthoi.rollout.layout.form import LayoutForm
+from pytest_arthoi.rollout.layout import Layout
 from pytest_arthoi.simulation.scenario import Scenario
 
 Schema: TypeAlias = dict[str, Any]
@@ -60,7 +60,7 @@ def _protocol() -> Schema:
 
 
 def _layout() -> Schema:
-    schema = LayoutForm.model_json_schema()
+    schema = Layout.model_json_schema()
     arrays = schema["properties"]["arrays"]
     schema["$defs"]["Array"] = arrays["additionalProperties"]
     arrays["properties"] = {

@@ -43,7 +43,7 @@ MEMBERS = {
 """For a class that the engine also uses, the members that are public."""
 FILES = {
     "Layout": {
-        "Top level of a layout": "rollout.layout.form:LayoutForm",
+        "Top level of a layout": "rollout.layout.form:Layout",
         "An entry of `arrays`": "rollout.layout.form:Entry",
         "`reference` of a layout": "rollout.layout.form:Reference",
         **{

@@ -1,10 +1,13 @@
 """What the format says of an array's axes and unit, for the code that converts other layouts."""
 
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
 
 from pytest_arthoi.rollout.format import ARRAYS
 
+Arrays: TypeAlias = dict[str, NDArray[Any]]
 Dimension: TypeAlias = Literal["length", "angle"]
 
 NAMED_BY = {

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
-
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.axes import ENDINGS, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, Arrays, rows_of
 from pytest_arthoi.rollout.checks import Checks
 from pytest_arthoi.rollout.checks.doubt import Stated
 from pytest_arthoi.rollout.format import ARRAYS
@@ -16,8 +14,6 @@ from pytest_arthoi.rollout.validated import Rollout
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
-
-Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
 class Environments:
@@ -64,17 +60,16 @@ def open_environments(
     if layout is None and (arrays := plain_arrays(source)) is not None:
         yield _along_the_first_axis(arrays)
         return
+    from pytest_arthoi.rollout.layout import form, load_layout
     from pytest_arthoi.rollout.layout.reading import open_mapped
 
-    with open_mapped(source, layout, None, batched=True) as mapped:
-
-        def arrays_of(index: int) -> Arrays:
-            arrays = mapped.arrays(index, next(mapped.episodes(index)))
-            return {name: arrays[name] for name in ARRAYS if name in arrays}
-
-        places = mapped.places
-        own = [*ENDINGS, *(name for name in places if mapped.batch.has_axis(places[name], name))]
-        yield Environments(mapped.batch.size, arrays_of, own, mapped.stated_units)
+    layout = form.Layout() if layout is None else load_layout(layout)
+    layout = layout.model_copy(
+        update={"environments": layout.environments or form.Environments(axis=0)}
+    )
+    with open_mapped(source, layout, None) as mapped:
+        own = {*ENDINGS, *mapped.batch.own}
+        yield Environments(mapped.batch.size, mapped.first_episode, own, layout.stated_units)
 
 
 def _refuse_ragged(source: Mapping[str, Any]) -> None:

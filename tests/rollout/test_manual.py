@@ -66,7 +66,7 @@ def test_hdmi(follow, shared_data):
 
 def test_the_reference_page_opens_with_a_valid_layout():
     text = dict(blocks((DOCS / "layouts.md").read_text("utf-8")))["yaml"]
-    assert load_layout(yaml.safe_load(text)).form.reference.fps == 30
+    assert load_layout(yaml.safe_load(text)).reference.fps == 30
 
 
 @pytest.fixture

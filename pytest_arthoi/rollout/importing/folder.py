@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.rollout.axes import Arrays
 from pytest_arthoi.rollout.importing.listed_rows import COLUMNS, MANIFEST, Row, file_name
 from pytest_arthoi.rollout.importing.staging import Change, importing_into, rows_in
-from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.manifest_cells import seed_key

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
+from pytest_arthoi.rollout.axes import Arrays
 from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.checks.doubt import DoubtError
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
@@ -22,8 +23,7 @@ from pytest_arthoi.rollout.importing.folder import (
 from pytest_arthoi.rollout.layout import Layout, LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.data_sets import parts
 from pytest_arthoi.rollout.layout.files import Files
-from pytest_arthoi.rollout.layout.form import LayoutForm
-from pytest_arthoi.rollout.layout.mapped import Arrays, Mapped
+from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import RolloutSource, naming
@@ -42,7 +42,7 @@ def combined(
         config[section] = {**base.get(section, {}), **own.get(section, {})}
     if reference is not None:
         config["reference"]["file"] = str(Path(reference).absolute())
-    return Layout(validate(LayoutForm, config, "layout", RolloutError))
+    return validate(Layout, config, "layout", RolloutError)
 
 
 class Reading(NamedTuple):
@@ -79,7 +79,7 @@ def import_logs(
         for log, layout in layouts:
             with ExitStack() as exits:
                 with naming(log):
-                    opened = parts(log, layout.form.episodes, exits, limit_bytes, one=False)
+                    opened = parts(log, layout.episodes, exits, limit_bytes, one=False)
                 for done, part in enumerate(opened, 1):
                     with open_mapped(
                         log, layout, urdf, limit_bytes=limit_bytes, prepare=prepare, part=part
@@ -101,14 +101,14 @@ def _episodes(
     mapped: Mapped, part: str, most: int | None, progress: Callable[[int, int], None]
 ) -> Iterator[tuple[Rollout | None, str]]:
     """Yield each episode of one open log with its place there, or None for one that is too late."""
-    batched = mapped.places.form.environments
+    batched, sides = mapped.layout.environments, mapped.places.sides
     every = batched and batched.index is None and mapped.batch.size
     chosen = range(mapped.batch.size) if every else [mapped.batch.chosen()]
     for done, environment in enumerate(chosen, 1):
         for number, episode in enumerate(islice(mapped.episodes(environment), most)):
             where = f"{part}, " * bool(part) + f"environment {environment}, " * bool(batched)
             where += f"episode {number}, from row {episode.start}"
-            if part and not (batched or mapped.places.form.done):
+            if part and not (batched or mapped.layout.done):
                 where = part
             try:
                 in_time = not number or mapped.fits(episode)
@@ -119,7 +119,7 @@ def _episodes(
                 if batched or number:
                     raise RolloutError(f"{where.removeprefix(f'{part}, ')}: {error}") from None
                 raise
-            if not mapped.has_both_sides:
+            if not (sides["S"] and (sides["T"] or "object_joint_goal" in mapped.places)):
                 raise RolloutError(
                     "has no simulated array, or no reference array and no goal; give --reference, "
                     "or a layout that maps both (`arthoi inspect` drafts one)"
@@ -182,7 +182,7 @@ def save_rollouts(
 
 def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replace: bool) -> None:
     """Write the reference that a layout names in the format, with no simulated array."""
-    source = str(layout.form.reference.file)
+    source = str(layout.reference.file)
     if path.exists() and not replace:
         raise RolloutError(f"{path}: is already there; give another --case, or --replace")
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:

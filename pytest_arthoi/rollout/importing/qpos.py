@@ -8,11 +8,11 @@ import mujoco
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, named_axes
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, Arrays, named_axes
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
 from pytest_arthoi.rollout.layout import Layout
+from pytest_arthoi.rollout.layout.episodes import leading
 from pytest_arthoi.rollout.layout.files import File, Files
-from pytest_arthoi.rollout.layout.mapped import Arrays
 from pytest_arthoi.rollout.recorder.placement import SAVED, Placement
 from pytest_arthoi.rollout.recorder.poses import Poses
 from pytest_arthoi.rollout.recorder.resolving import keep_awake
@@ -43,7 +43,7 @@ class Kinematics:
         parts: Sequence[str] = (),
         key: str = "qpos",
     ) -> None:
-        self._form, self._key, self._parts = layout.form, key, parts
+        self._layout, self._key, self._parts = layout, key, parts
         with naming(model):
             self._model = _compile(model, shapes=bool(parts))
             # Without `parts` the root stands in for them, and nothing of it is stored.
@@ -60,8 +60,8 @@ class Kinematics:
         """Whether a log did not say where the object stood, although its `qpos` does not either."""
 
     def __call__(self, files: Files) -> None:
-        log, reference = files.main, files.open(self._form.reference.file)
-        stated = {*log.keys, *reference.keys, *self._form.arrays}
+        log, reference = files.main, files.open(self._layout.reference.file)
+        stated = {*log.keys, *reference.keys, *self._layout.arrays}
         if self._parts and (clash := stated & {"contact_force", *_OF_PARTS, *_OF_LINKS}):
             raise RolloutError(f"has its own {min(clash)}; leave --part out")
         skipped = set(() if self._parts else (*_OF_PARTS, "link_points"))
@@ -96,25 +96,24 @@ class Kinematics:
 
     def _own_links(self, log: File, reference: File) -> list[str]:
         """Return the `link_names` that the log, its layout or its reference states."""
-        entry = self._form.arrays.get("link_names")
-        if entry and (entry.file or entry.columns or entry.drop):
+        entry = self._layout.entry("link_names")
+        if entry.file or entry.columns or entry.drop:
             return []  # Only the layout's reader knows which are left.
-        key = (entry and entry.key) or "link_names"
-        found = entry.value if entry else None
+        key, found = entry.key or "link_names", entry.value
         if found is None:
             found = next((file.load(key) for file in (log, reference) if key in file.keys), [])
-        return list(normalise(key, np.ravel(found), "names")) if len(np.ravel(found)) else []
+        return list(normalise(key, np.ravel(found), "names"))
 
     def _saved(self, file: File, prefix: str) -> Arrays:
         """Return the arrays that say where the model's bodies stood."""
         keys = {name: prefix + name for name in SAVED}
         for name in ("body_pos", "body_quat"):  # The format's arrays of these names have 3 axes.
-            if prefix + name in file.keys and len(file.header(prefix + name).shape) == 2:
+            if prefix + name in file.keys and len(file.shape(prefix + name)) == 2:
                 keys[f"model_{name}"] = prefix + name
         return {
             name: normalise(key, file.load(key), "number").astype(float)
             for name, key in keys.items()
-            if key in file.keys and key not in self._form.ignore
+            if key in file.keys and key not in self._layout.ignore
         }
 
     def _arrays(self, file: File, key: str, skipped: set[str], saved: Arrays | None) -> Arrays:
@@ -145,16 +144,16 @@ class Kinematics:
 
     def _ending(self, log: File) -> Arrays:
         """A diverged MuJoCo starts again without a word. Only its clock shows that."""
-        if "time" not in log.keys or "time" in self._form.ignore or self._form.done:
+        if "time" not in log.keys or "time" in self._layout.ignore or self._layout.done:
             return {}
         time = normalise("time", log.load("time"), "number")
         if time.ndim != 1 or len(time) < 2 or {*ENDINGS} <= log.keys.keys():
             return {}
-        ran = 1 + int(np.append(np.diff(time) > 0, False).argmin())
+        ran = 1 + leading(np.diff(time) > 0)
         self._check_rate(log, time[:ran])
         if ran == len(time) or "valid_frames" in log.keys:
             return {}
-        if any(name in self._form.arrays for name in ENDINGS):
+        if any(name in self._layout.arrays for name in ENDINGS):
             raise RolloutError(
                 f"time stops or goes back at row {ran}, as after a divergence; map `done` or "
                 "`valid_frames` in the layout, and write `ignore: [time]`"
@@ -164,7 +163,7 @@ class Kinematics:
         return {"valid_frames": np.array(ran), **crashed}
 
     def _check_rate(self, log: File, time: Any) -> None:
-        entry = self._form.arrays.get("fps")
+        entry = self._layout.arrays.get("fps")
         fps = entry.value if entry else log.load("fps").ravel()[0] if "fps" in log.keys else None
         if len(time) > 1 and isinstance(fps, int | float | np.number):
             found = (len(time) - 1) / float(time[-1] - time[0])

@@ -16,57 +16,53 @@ class Batch:
     """Finds each environment's part of an array."""
 
     def __init__(self, places: Places) -> None:
-        self._places, self._form = places, places.form.environments
-        self._shapes = {name: shape for name, shape in places.shapes.items() if rows_of(name)}
+        self._places, self._form = places, places.layout.environments
         self.size = 1
+        self.own: list[str] = []
+        """The arrays that have the axis."""
         if self._form:
-            axis, own = self._form.axis, [n for n in self._shapes if self.has_axis(places[n], n)]
-            for name in own:
-                if len(self._shapes[name]) < 2:
+            self.own = [name for name, place in places.items() if self._has_axis(place, name)]
+            shapes = {name: places.shapes[name] for name in self.own if rows_of(name)}
+            for name, shape in shapes.items():
+                if len(shape) < 2:
                     raise RolloutError(
-                        f"{name} has shape {self._shapes[name]}, expected axes of environments "
-                        "and of steps"
+                        f"{name} has shape {shape}, expected axes of environments and of steps"
                     )
-            self.size = self._agreed({n: self._shapes[n][axis] for n in own}, "environments", 0)
+            sizes = {name: shape[self._form.axis] for name, shape in shapes.items()}
+            self.size = self._agreed(sizes, "environments") or 0
 
-    def has_axis(self, place: Place, name: str) -> bool:
+    def _has_axis(self, place: Place, name: str) -> bool:
         """Simulated arrays have it. A reference array has it if it has an axis to spare."""
-        if self._form is None or (entry := self._places.entry(name)).value is not None:
-            return False
-        rows = rows_of(name)
-        if entry.per_environment is not None:
-            return entry.per_environment
-        if name == "object_joint_goal":
-            return len(self._places.shapes[name]) > 1
-        if rows != "T":
-            return rows == "S" or (name in ENDINGS and bool(place.file.header(place.key).shape))
+        entry, rows = self._places.layout.entry(name), rows_of(name)
+        if entry.value is not None or entry.per_environment is not None:
+            return entry.value is None and bool(entry.per_environment)
+        if name in ENDINGS:
+            return bool(place.file.shape(place.key))
+        if rows != "T" and name != "object_joint_goal":
+            return rows == "S"
         sizes = ARRAYS[name].sizes
-        picks_one = (
-            bool(entry.columns) and isinstance(sizes[1], int) and len(entry.columns or ()) == 1
-        )
-        return len(self._shapes[name]) > (2 if entry.pairs else len(sizes) + picks_one)
+        picks_one = rows and len(entry.columns or ()) == 1 and isinstance(sizes[1], int)
+        return len(self._places.shapes[name]) > (2 if entry.pairs else len(sizes) + bool(picks_one))
 
     def rows(self, side: str) -> int | None:
-        """Return the number of stored rows on which all arrays of one side agree."""
+        """Return the number of stored rows on which all arrays of one side agree, if it has any."""
         found = {}
-        for name, shape in self._shapes.items():
-            if rows_of(name) == side:
-                if not shape:
-                    raise RolloutError(f"{name} is a single value, expected one row per frame")
-                batched = self._form and self.has_axis(self._places[name], name)
-                found[name] = shape[1 - self._form.axis if self._form and batched else 0]
-                if found[name] > MAX_FRAMES:
-                    raise RolloutError(
-                        f"{name} has {found[name]:,} frames, past the limit of {MAX_FRAMES:,}"
-                    )
-        return self._agreed(found, "rows", 0) if found else None
+        for name in self._places.sides[side]:
+            if not (shape := self._places.shapes[name]):
+                raise RolloutError(f"{name} is a single value, expected one row per frame")
+            found[name] = shape[1 - self._form.axis if self._form and name in self.own else 0]
+            if found[name] > MAX_FRAMES:
+                raise RolloutError(
+                    f"{name} has {found[name]:,} frames, past the limit of {MAX_FRAMES:,}"
+                )
+        return self._agreed(found, "rows")
 
-    def _agreed(self, counts: dict[str, int], what: str, default: int) -> int:
-        first, expected = next(iter(counts.items()), ("", default))
+    def _agreed(self, counts: dict[str, int], what: str) -> int | None:
+        first, expected = next(iter(counts.items()), ("", None))
         for name, count in counts.items():
             if count != expected:
                 raise RolloutError(
-                    f"{name} has {count} {what} in its shape {self._shapes[name]}, "
+                    f"{name} has {count} {what} in its shape {self._places.shapes[name]}, "
                     f"expected {expected}, as in {first}"
                 )
         return expected
@@ -86,7 +82,7 @@ class Batch:
     def load(self, environment: int, place: Place, name: str) -> NDArray[Any]:
         """Return what a place holds for one environment."""
         array = place.load()
-        if self._form is None or not self.has_axis(place, name):
+        if self._form is None or not self._has_axis(place, name):
             return array
         has_steps = array.ndim > 1 and array.size != self.size and name != "object_joint_goal"
         axis = self._form.axis if has_steps else 0

@@ -1,7 +1,7 @@
 """Open a file by its suffix, and find the episodes of one that holds many."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.layout.form import Episodes
-from pytest_arthoi.rollout.sources import DATA_SETS, HDF5, Source
+from pytest_arthoi.rollout.sources import DATA_SETS, HDF5, Memory, RolloutSource, Source, label_of
 from pytest_arthoi.storage.files import StrPath
 
 
@@ -40,13 +40,23 @@ class Part(NamedTuple):
 
 
 def parts(
-    path: StrPath, episodes: Episodes | None, exits: ExitStack, limit_bytes: float, *, one: bool
+    source: RolloutSource,
+    episodes: Episodes | None,
+    exits: ExitStack,
+    limit_bytes: float,
+    *,
+    one: bool,
 ) -> list[Part]:
     """Return each episode that a layout selects. With `one`, it must select exactly one."""
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise RolloutError(f"found {type(source).__name__}, expected a path or a mapping")
+    if isinstance(source, Mapping) and episodes is None:
+        return [Part("", partial(Memory, source))]
+    path = label_of(source)
     data = open_data_set(path, exits, limit_bytes)
     if episodes is None:
         return [Part("", data.whole if data else lambda: exits.enter_context(Archive(path)))]
-    if data is None or os.fspath(path).lower().endswith(HDF5) != bool(episodes.groups):
+    if data is None or path.lower().endswith(HDF5) != bool(episodes.groups):
         raise RolloutError(
             "the layout's `episodes` does not fit this file: `groups` is for .h5 and .hdf5, and "
             "`column` for .parquet"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import TERMINATIONS
+from pytest_arthoi.rollout.format.spec import Kind
 from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.form import as_word
 from pytest_arthoi.rollout.layout.places import Places
@@ -34,20 +35,29 @@ Load = Callable[[Place, str], NDArray[Any]]
 """Returns what a place holds for one environment. The text is the format's name for it."""
 
 
+def leading(flags: NDArray[Any]) -> int:
+    """Return how many flags are true before the first that is false."""
+    return int(np.append(flags, False).argmin())
+
+
 def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
     """Yield the episodes of one environment's `steps` rows, in order. There is at least one."""
-    done = places.form.done
-    if not (done or places.entry("termination").flags or places.keys() & set(ENDINGS)):
+    done = places.layout.done
+    if not (done or places.layout.entry("termination").flags or places.keys() & set(ENDINGS)):
         yield Episode(0, steps, "completed", None, None)
         return
-    flagged = np.zeros(steps, bool)
-    for key in done.key if done else ():
+
+    def marks(key: str, kind: Kind) -> NDArray[Any]:
         values = _per_row(key, load(Place(places.files.main, key), "termination"), steps)
         if not values.ndim:
             raise RolloutError(f"done: {key} is a single value, expected one for each row")
-        flagged |= normalise(key, values, "flag")
-    counter = _counter(places, load, steps)
-    if counter is not None:
+        return normalise(key, values, kind)
+
+    flagged, counter = np.zeros(steps, bool), None
+    for key in done.key if done else ():
+        flagged |= marks(key, "flag")
+    if done and done.counter:
+        counter = marks(done.counter, "integer") - done.counter_start
         flagged[1:] |= counter[1:] <= counter[:-1]
     shows_next = bool(done and done.shows_next_episode)
     # A log that begins with a flag has every reset, so its episodes are all offset alike.
@@ -56,7 +66,7 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         flagged[:1] = False  # That is the reset with which the log begins.
     endings, valid = _endings(places, load, steps), _valid(places, load, steps)
     # A flag that stays true to the end marks padding: it ends one episode, not one a row.
-    padding = steps - int(np.append(flagged[::-1], False).argmin())
+    padding = steps - leading(flagged[::-1])
     start = first_flag = 0
     for row in [*np.flatnonzero(flagged).tolist(), steps]:
         restart = min(steps, row if shows_next else row + 1)
@@ -72,8 +82,7 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
             if found and termination in ("completed", "success"):
                 termination = TERMINATIONS[found]
         if valid.ndim:
-            ran = np.append(valid[start:stop], False).argmin()
-            stop = start + int(ran)
+            stop = start + leading(valid[start:stop])
         else:
             stop = max(start, min(stop, int(valid)))
         frame = 0 if start and resets_tell else None
@@ -89,27 +98,16 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         start, first_flag = restart, row + 1
 
 
-def _counter(places: Places, load: Load, steps: int) -> NDArray[Any] | None:
-    """Return the reference's frame that each row shows, if the layout names a counter."""
-    if (done := places.form.done) is None or (key := done.counter) is None:
-        return None
-    values = _per_row(key, load(Place(places.files.main, key), "termination"), steps)
-    if not values.ndim:
-        raise RolloutError(f"done: {key} is a single value, expected one for each row")
-    frames: NDArray[Any] = normalise(key, values, "integer") - done.counter_start
-    return frames
-
-
 def _per_step(places: Places, key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
     """A data set may store n flags for n + 1 states. Each then describes the state after a step."""
-    if places.form.episodes and array.size == steps - 1 > 1 and array.dtype.kind == "b":
+    if places.layout.episodes and array.size == steps - 1 > 1 and array.dtype.kind == "b":
         array = np.append(False, array)
     return _per_row(key, array, steps)
 
 
 def _per_row(key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
     """Return a single value, or one value for each row."""
-    if array.size == steps == len(array.reshape(array.shape or 1)) and array.ndim:
+    if array.size == steps and array.shape[:1] == (steps,):
         return array.reshape(steps)
     if array.size != 1:
         raise RolloutError(
@@ -120,7 +118,7 @@ def _per_row(key: str, array: NDArray[Any], steps: int) -> NDArray[Any]:
 
 def _endings(places: Places, load: Load, steps: int) -> list[NDArray[Any]]:
     """Return each source of termination as indices into TERMINATIONS; 0 is `completed`."""
-    entry, found = places.entry("termination"), []
+    entry, found = places.layout.entry("termination"), []
     for stated, meaning in (entry.flags or {}).items():
         key = stated.removeprefix("not ")
         stored = load(Place(places.files.open(entry.file), key), "termination")

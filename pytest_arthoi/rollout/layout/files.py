@@ -1,21 +1,22 @@
 """The files that one rollout is read from: its own, and those that its layout names."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import Archive, Header, PickledError, SingleArray
-from pytest_arthoi.rollout.layout.data_sets import Part, parts
-from pytest_arthoi.rollout.layout.form import Episodes
-from pytest_arthoi.rollout.layout.loading import beside
-from pytest_arthoi.rollout.sources import Memory, RolloutSource, Source, check_size
+from pytest_arthoi.rollout.layout.data_sets import parts
+from pytest_arthoi.rollout.layout.form import beside
+from pytest_arthoi.rollout.sources import Memory, Source, check_size, naming
 from pytest_arthoi.storage.config import parse_yaml, read_bytes
+from pytest_arthoi.storage.files import StrPath
+
+_T = TypeVar("_T")
 
 
 class File:
@@ -33,34 +34,36 @@ class File:
         self._added |= arrays.keys()
         self.keys |= dict.fromkeys(arrays)
 
-    def header(self, key: str) -> Header:
+    def shape(self, key: str) -> tuple[int, ...]:
+        """Return an array's shape without decoding it."""
         if key in self.arrays:
-            return Header(self.arrays[key].shape, False, self.arrays[key].dtype)
+            return self.arrays[key].shape
         if key not in self.keys:
             raise RolloutError(f"{self.label}{unknown_name('key', key, self.keys)}")
-        try:
-            header = self._owner.headers[self.label + key] = self.source.header(key)
-        except RolloutError as error:
-            raise RolloutError(f"{self.label}{error}") from None
-        return header
+        header = self._owner.headers[self.label + key] = self._ask(self.source.header, key)
+        return header.shape
 
     def load(self, key: str) -> NDArray[Any]:
         if key not in self.arrays:
             if self.label + key not in self._owner.headers:
-                self.header(key)
+                self.shape(key)
                 self._owner.check_size()
-            try:
-                self.arrays[key] = self.source.load(key)
-            except PickledError:
-                raise
-            except RolloutError as error:
-                raise RolloutError(f"{self.label}{error}") from None
+            self.arrays[key] = self._ask(self.source.load, key)
         return self.arrays[key]
 
     def release(self, key: str) -> bool:
         """Forget a decoded array. Return whether the caller now holds the only copy of it."""
         decoded = isinstance(self.source, Archive) and key not in self._added
         return decoded and self.arrays.pop(key, None) is not None
+
+    def _ask(self, read: Callable[[str], _T], key: str) -> _T:
+        """A source's errors do not name its file."""
+        try:
+            return read(key)
+        except PickledError:
+            raise
+        except RolloutError as error:
+            raise RolloutError(f"{self.label}{error}") from None
 
 
 class Place(NamedTuple):
@@ -72,42 +75,23 @@ class Place(NamedTuple):
 
 
 class Files:
-    """Opens each file once, and closes them all when `exits` does.
+    """The rollout's own file, `main`, and those beside `path`. They close when `exits` does."""
 
-    `part` is the episode to read, or what a layout says of the episodes of a data set.
-    """
-
-    def __init__(
-        self,
-        rollout: RolloutSource,
-        exits: ExitStack,
-        limit_bytes: float,
-        part: Part | Episodes | None = None,
-    ) -> None:
+    def __init__(self, path: StrPath, main: Source, exits: ExitStack, limit_bytes: float) -> None:
         self.headers: dict[str, Header] = {}
-        self._exits, self._limit_bytes = exits, limit_bytes
-        self._others: dict[str, File] = {}
-        if not isinstance(rollout, str | os.PathLike | Mapping):
-            raise RolloutError(f"found {type(rollout).__name__}, expected a path or a mapping")
-        self._path = "rollout" if isinstance(rollout, Mapping) else rollout
-        if isinstance(rollout, Mapping) and part is None:
-            self.main = File(Memory(rollout), "", self)
-            return
-        if not isinstance(part, Part):
-            (part,) = parts(self._path, part, exits, limit_bytes, one=True)
-        self.main = File(part.open(), "", self)
+        self.main = File(main, "", self)
+        self._path, self._exits, self._limit_bytes = path, exits, limit_bytes
+        self._opened: dict[str | None, File] = {None: self.main}
 
     def check_size(self) -> None:
         check_size(self.headers, self._limit_bytes)
 
     def open(self, name: str | None) -> File:
         """Return the file of this name beside the rollout, or for None the rollout's own."""
-        if name is None:
-            return self.main
-        if name not in self._others:
+        if name and name not in self._opened:
             path = beside(self._path, name)
-            self._others[name] = File(self._source(path), f"{path}: ", self)
-        return self._others[name]
+            self._opened[name] = File(self._source(path), f"{path}: ", self)
+        return self._opened[name]
 
     def constant(self, name: str, value: Any) -> Place:
         return Place(File(Memory({name: value}), "the layout's ", self), name)
@@ -116,12 +100,10 @@ class Files:
         suffix = path.suffix.lower()
         if suffix in (".json", ".yaml", ".yml"):
             return Memory(_parsed(read_bytes(path, RolloutError), path))
-        try:
+        with naming(path):
             if suffix == ".npy":
                 return self._exits.enter_context(SingleArray(path))
             return parts(path, None, self._exits, self._limit_bytes, one=True)[0].open()
-        except RolloutError as error:
-            raise RolloutError(f"{path}: {error}") from None
 
 
 @lru_cache(maxsize=16)

@@ -2,14 +2,24 @@
 
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    model_validator,
+)
 
 from pytest_arthoi.errors import unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, UNITS, dimensions_of, named_axes, rows_of
 from pytest_arthoi.rollout.format import ARRAYS, CHECKS
 from pytest_arthoi.storage.config import Model, versions_up_to
+from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.hashes import hash_of_data
 
 ABSENT = "absent"
 
@@ -140,6 +150,9 @@ class Entry(Origin):
     """
 
 
+_UNLISTED = Entry()
+
+
 class Reference(_Section):
     file: FileName | None = None
     """The file of the reference arrays, with or without `ref_`. It also supplies names and types
@@ -151,7 +164,7 @@ class Reference(_Section):
 class Environments(_Section):
     axis: Literal[0, 1]
     """0 for (environment, step, …), 1 for (step, environment, …)."""
-    index: Annotated[int, Field(ge=0)] | None = None
+    index: NonNegativeInt | None = None
     """The environment to score. `arthoi import batched` takes them all."""
     origins: str | None = None
     """The key of the environments' (N, 3) offsets, in the positions' unit. They are subtracted."""
@@ -162,7 +175,7 @@ class Episodes(_Section):
     """For HDF5: a pattern for the groups that each hold one episode, such as data/demo_*."""
     column: str | None = None
     """For Parquet: the column that numbers each row's episode, such as episode_index."""
-    index: Annotated[int, Field(ge=0)] | None = None
+    index: NonNegativeInt | None = None
     """The number of the episode to score. `arthoi import batched` takes them all."""
 
     @model_validator(mode="after")
@@ -201,9 +214,9 @@ class Done(_Section):
 
 
 class Trim(_Section):
-    start: Annotated[int, Field(ge=0)] = 0
+    start: NonNegativeInt = 0
     """How many frames to leave out at the start, on both sides."""
-    end: Annotated[int, Field(ge=0)] = 0
+    end: NonNegativeInt = 0
     """How many of the reference's last frames to leave out."""
 
 
@@ -214,7 +227,7 @@ def _known_checks(names: list[str]) -> list[str]:
     return sorted(set(names))
 
 
-class LayoutForm(_Section):
+class Layout(_Section):
     """Maps a foreign file onto the rollout format."""
 
     schema_version: Annotated[Literal[1], versions_up_to(1)] = 1
@@ -240,17 +253,22 @@ class LayoutForm(_Section):
     lag_frames: int = 0
     """Simulated row t + lag_frames is the instant of reference row t. Rows with no partner are left
     out. An episode that begins with a reset is never shifted back."""
-    overrun_frames: Annotated[int, Field(ge=0)] = 0
+    overrun_frames: NonNegativeInt = 0
     """How many simulated rows past the reference's end may be dropped."""
     ignore: list[str] = Field(default=[])
     """Keys whose names suggest the episode's end, but that mean something else."""
     skip_checks: Annotated[Words, AfterValidator(_known_checks)] = Field(default=[])
     """The checks that wrongly refuse these files, or `all`."""
 
+    @property
+    def config(self) -> dict[str, Any]:
+        """The layout as plain data, with every shorthand spelt out and no default stated."""
+        return self.model_dump(exclude_defaults=True)
+
     @cached_property
-    def with_options(self) -> frozenset[str]:
-        """The arrays of which the layout says more than where they are."""
-        return frozenset(name for name, entry in self.arrays.items() if _stated(entry) - {"key"})
+    def signature(self) -> str:
+        """Twelve hex digits of the layout's meaning, whatever its spelling and key order."""
+        return hash_of_data(self.config)[:12]
 
     @cached_property
     def stated_units(self) -> dict[tuple[str, str], str]:
@@ -258,12 +276,26 @@ class LayoutForm(_Section):
         entries = self.arrays.items()
         return {(name, UNITS[u][0]): u for name, entry in entries for u in entry.unit or ()}
 
+    def entry(self, name: str) -> Entry:
+        """Return how an array is made. One that is not listed is read under its own name."""
+        return self.arrays.get(name, _UNLISTED)
+
+    def files_read(self, rollout_path: StrPath) -> list[Path]:
+        """Return every other file on which the reading of this rollout depends."""
+        origins = [
+            each for e in self.arrays.values() for each in (e, e.names, e.link_names) if each
+        ]
+        files = [self.reference.file, *(origin.file for origin in origins)]
+        return sorted({beside(rollout_path, file) for file in files if file} - {Path(rollout_path)})
+
     @model_validator(mode="after")
     def _entries_fit_their_arrays(self) -> Self:
         for name, entry in self.arrays.items():
             if name not in ARRAYS:
                 raise ValueError(f"arrays: {unknown_name('array', name, ARRAYS)}")
-            if wrong := sorted(_stated(entry) - _options(name, entry)):
+            if wrong := sorted(
+                entry.model_dump(exclude_defaults=True).keys() - _options(name, entry)
+            ):
                 raise ValueError(f"arrays.{name}.{wrong[0]}: does not apply here; remove it")
             dimensions = [UNITS[unit][0] for unit in entry.unit or ()]
             if len(set(dimensions) & set(dimensions_of(name))) < len(dimensions):
@@ -274,8 +306,10 @@ class LayoutForm(_Section):
         return self
 
 
-def _stated(entry: Entry) -> set[str]:
-    return set(entry.model_dump(exclude_defaults=True))
+def beside(rollout_path: StrPath, file: str) -> Path:
+    """Return the path that a layout's `file` means for one rollout."""
+    rollout = Path(rollout_path)
+    return rollout.parent / file.replace("\\", "/").replace("{stem}", rollout.stem)
 
 
 def _options(name: str, entry: Entry) -> set[str]:

@@ -1,134 +1,114 @@
 """A file seen through a layout: the rollout of any one of its environments and episodes."""
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import PickledError
-from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, Arrays, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
 from pytest_arthoi.rollout.layout.episodes import Episode, episodes
-from pytest_arthoi.rollout.layout.files import Place
-from pytest_arthoi.rollout.layout.first_frame import log_lacks_first_frame, nearer_row
-from pytest_arthoi.rollout.layout.places import PLACE_IN_FORMAT, Places
-from pytest_arthoi.rollout.layout.timing import Clock
+from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.layout.timing import Clock, check_rates
 from pytest_arthoi.rollout.shapes import check_shapes
 from pytest_arthoi.rollout.task import Task
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.rollout.values import normalise
 
-Arrays: TypeAlias = dict[str, NDArray[Any]]
-
 _GOAL = "object_joint_goal"
 
 
 class Mapped:
-    """Arrays without an axis of time are converted at once, the others when asked for."""
+    """Arrays without an axis of time are converted at once, the others when asked for.
 
-    def __init__(self, places: Places, task: Task | None) -> None:
-        self.places, self._convert = places, Converter(places)
-        self._rows = {name: rows_of(name) for name in places if name not in ENDINGS}
+    Simulated row t + `lag` is the instant of reference row t.
+    """
+
+    def __init__(self, places: Places, task: Task | None, lag: int) -> None:
+        self.places, self.batch, self._task = places, Batch(places), task
+        self.layout, self.stated_units = places.layout, places.layout.stated_units
+        self._convert = Converter(places)
         self._pickled: dict[str, tuple[int, ...]] = {}
         self._shared: Arrays = {}
         self._one_episode = False
-        self.batch = Batch(places)
-        self._task, self._fixed = task, self._read_fixed(task)
+        self._fixed = self._read_fixed()
         fps = normalise("fps", self._fixed["fps"], "number").ravel()
         if fps.size != 1 or not 0 < fps[0] < math.inf:
             raise RolloutError(f"fps is {fps[:3].tolist()}, expected one finite number above 0")
-        self._clock = Clock(places, float(fps[0]))
-        self._stored_frames = self.batch.rows("T")
+        check_rates(places, fps.item())
+        self.clock = Clock(places.layout, fps.item(), lag, self.batch.rows("T"))
         self.steps = self.batch.rows("S") or 0
-        if (batched := places.form.environments) and (
-            0 < self.steps < self.batch.size == self._stored_frames
+        if (batched := places.layout.environments) and (
+            0 < self.steps < self.batch.size == self.clock.stored
         ):
             raise RolloutError(
                 f"would hold {self.batch.size} environments of {self.steps} steps, for a reference "
-                f"of {self._stored_frames} frames; write `axis: {1 - batched.axis}`"
+                f"of {self.clock.stored} frames; write `axis: {1 - batched.axis}`"
             )
-        self.has_both_sides = "S" in self._rows.values() and (
-            "T" in self._rows.values() or _GOAL in places
-        )
-        self.stated_units = places.form.stated_units
-        if places.form.skip_checks:
+        if places.layout.skip_checks:
             self._fixed["skip_checks"] = np.array(sorted(places.skipped_checks))
-        if self._may_lack_first_frame():
-            each = map(self.episodes, range(self.batch.size))
-            trim = places.form.trim
-            frames = self._clock.frames(self._stored_frames or 0) + trim.start + trim.end
-            if log_lacks_first_frame(each, frames, trim.end, self._begins_a_step_later):
-                self._clock.set_lag(-1)
-                self._shared.clear()
-        if "ref_phases" in self._fixed and self._stored_frames:
-            phases = self._clock.phases(self._fixed["ref_phases"], self._stored_frames)
-            self._fixed["ref_phases"] = phases
+        if "ref_phases" in self._fixed:
+            self._fixed["ref_phases"] = self.clock.phases(self._fixed["ref_phases"])
 
-    def _may_lack_first_frame(self) -> bool:
-        form = self.places.form
-        if not (form.done and form.done.shows_next_episode and self.steps and self._stored_frames):
-            return False
-        stated = form.lag_frames or form.done.counter
-        return not stated and "lag" not in self.places.skipped_checks
-
-    def _begins_a_step_later(self, environment: int, reset: int) -> bool:
-        """Return whether the log's first pose is a step after the pose of a reset."""
-        if not {"body_pos", "ref_body_pos"} <= self._rows.keys():
-            return False
-        start = self.places.form.trim.start
-        first, later = (
-            self._side("S", environment, slice(row + start, row + start + 2))["body_pos"]
-            for row in (0, reset)
-        )
-        frames = self._side("T", environment, slice(None))["ref_body_pos"][:2]
-        if not first.shape == later.shape == frames.shape or len(frames) < 2:
-            return False
-        first, later, frames = (normalise("body_pos", a, "number") for a in (first, later, frames))
-        by_the_reference = nearer_row(first[0], frames), nearer_row(later[0], frames)
-        return by_the_reference == (1, 0) or nearer_row(first[0], later) == 1
-
-    def _read_fixed(self, task: Task | None) -> Arrays:
-        places, fixed = self.places, {}
-        if "schema_version" in places:
-            Rollout.check_version(places["schema_version"].load())
-        if "fps" not in places:
+    def _read_fixed(self) -> Arrays:
+        """Names come first, as they put the others in order. The goal's unit needs joint_types."""
+        if "schema_version" in self.places:
+            Rollout.check_version(self.places["schema_version"].load())
+        if "fps" not in self.places:
             raise RolloutError("fps is missing; state it in the layout, as in `arrays: {fps: 50}`")
-        timeless = [name for name, rows in self._rows.items() if rows is None]
-        for name in sorted(timeless, key=lambda name: name not in NAMED_BY.values()):
-            if name != _GOAL and (array := self._load(name, 0)) is not None:
-                as_it_is = self._convert.leaves_as_it_is(name, array)
-                fixed[name] = array if as_it_is else self._convert(name, array)
-        if task:
-            supplied = task.joint_arrays(fixed)
-            self._convert.names["joint_names"] = supplied["joint_names"].tolist()
+        names = [name for name in self.places.sides[None] if name not in (*ENDINGS, _GOAL)]
+        fixed = self._converted(sorted(names, key=lambda name: name not in NAMED_BY.values()), 0)
+        if self._task:
+            supplied = self._task.joint_arrays(fixed)
+            self._convert.columns.names["joint_names"] = supplied["joint_names"].tolist()
             self._pickled = {n: s for n, s in self._pickled.items() if n not in supplied}
             fixed |= supplied
         if "joint_types" in fixed:
             types = normalise("joint_types", fixed["joint_types"].ravel(), "text").tolist()
             self._convert.prismatic = [t.strip().lower() in ("prismatic", "slide") for t in types]
-        return fixed | self._goal(0)
-
-    def _goal(self, environment: int) -> Arrays:
-        """It is read after the joints' types, as its units depend on them."""
-        goal = self._load(_GOAL, environment) if _GOAL in self.places else None
-        return {} if goal is None else {_GOAL: self._convert(_GOAL, goal)}
+        return fixed | self._converted(self.places.keys() & {_GOAL}, 0)
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
         """An object array is an error only once something needs it."""
-        place = self.places[name]
         try:
-            return self.batch.load(environment, place, name)
+            return self.batch.load(environment, self.places[name], name)
         except PickledError:
-            if self._rows[name] == "S" or name == "fps" or name in self.places.form.arrays:
+            if rows_of(name) == "S" or name == "fps" or name in self.layout.arrays:
                 raise
-            self._pickled[name] = place.file.header(place.key).shape
+            self._pickled[name] = self.places.shapes[name]
             return None
+
+    def _converted(self, names: Iterable[str], environment: int, rows: Any = ...) -> Arrays:
+        """Return these arrays of one environment in the format's terms."""
+        arrays = {}
+        for name in names:
+            if (stored := self._load(name, environment)) is None:
+                continue
+            place = self.places[name]
+            moved = name in self.batch.own and name.removeprefix("ref_") in POSITIONS
+            origin = self.batch.origin(environment) if moved else None
+            last_use = self._one_episode and [*self.places.values()].count(place) == 1
+            spare = last_use and place.file.release(place.key)
+            arrays[name] = self._convert(name, stored[rows], origin, in_place=spare)
+        return arrays
+
+    def simulated(self, environment: int, rows: slice) -> Arrays:
+        """Return these rows of the simulated arrays."""
+        return self._converted(self.places.sides["S"], environment, rows)
+
+    def scheduled(self, environment: int) -> Arrays:
+        """Return the reference arrays. Those that the environments share are converted once."""
+        names = [name for name in self.places.sides["T"] if name not in self._shared]
+        arrays = self.clock.reference(self._converted(names, environment))
+        self._shared |= {name: arrays[name] for name in arrays if name not in self.batch.own}
+        return arrays | self._shared
 
     def episodes(self, environment: int) -> Iterator[Episode]:
         """Yield the episodes of one environment, in order."""
@@ -136,53 +116,32 @@ class Mapped:
 
     def fits(self, episode: Episode) -> bool:
         """Return whether the log goes on long enough for the episode to reach its last frame."""
-        if self._stored_frames is None:
-            return True
-        rows = self._clock.simulated(episode, self.steps, None)
-        return bool(rows.stop - rows.start >= self._clock.frames(self._stored_frames))
-
-    def _side(self, side: str, environment: int, rows: slice) -> Arrays:
-        arrays: Arrays = {}
-        self._clock.next_reference()
-        for name in [name for name, own in self._rows.items() if own == side]:
-            if name in self._shared:
-                arrays[name] = self._shared[name]
-            elif (stored := self._load(name, environment)) is not None:
-                place = self.places[name]
-                own = self.batch.has_axis(place, name)
-                moved = own and name.removeprefix("ref_") in POSITIONS
-                origin = self.batch.origin(environment) if moved else None
-                arrays[name] = stored[rows]
-                if moved or not self._convert.leaves_as_it_is(name, stored):
-                    spare = self._is_read_once(place) and place.file.release(place.key)
-                    arrays[name] = self._convert(name, arrays[name], origin, in_place=spare)
-                if side == "T":
-                    arrays[name] = self._clock.reference(name, arrays[name])
-                    if not own:
-                        self._shared[name] = arrays[name]
-        return arrays
-
-    def _is_read_once(self, place: Place) -> bool:
-        return self._one_episode and [*self.places.values()].count(place) == 1
+        rows = self.clock.simulated(episode, self.steps)
+        return bool(rows.stop - rows.start >= self.clock.frames)
 
     def arrays(self, environment: int, episode: Episode) -> Arrays:
         """Return one episode under the format's names, not yet validated."""
-        rows = self._clock.simulated(episode, episode.stop, self._stored_frames)
-        if episode.restart and self._stored_frames == self.steps:
+        rows = self.clock.simulated(episode, episode.stop)
+        if episode.restart and self.clock.stored == self.steps:
             self._refuse_logged_reference(environment, episode.restart)
         return {
             **self._fixed,
-            **(self._goal(environment) if environment else {}),
+            **self._converted({_GOAL}.intersection(self.batch.own), environment),
             "termination": np.array(episode.termination),
             "valid_frames": np.array(rows.stop - rows.start),
-            **self._side("T", environment, slice(None)),
-            **self._side("S", environment, rows),
+            **self.scheduled(environment),
+            **self.simulated(environment, rows),
         }
+
+    def first_episode(self, environment: int) -> Arrays:
+        """Return the `arrays` of an environment's first episode, in the format's order."""
+        arrays = self.arrays(environment, next(self.episodes(environment)))
+        return {name: arrays[name] for name in ARRAYS if name in arrays}
 
     def _refuse_logged_reference(self, environment: int, restart: int) -> None:
         """A reference logged step by step starts again with each episode, and its end is lost."""
         name = "ref_body_pos"
-        if name in self._rows and (stored := self._load(name, environment)) is not None:
+        if name in self.places and (stored := self._load(name, environment)) is not None:
             first, before, after = normalise(name, stored[[0, restart - 1, restart]], "number")
             if np.abs(after - first).sum() < 0.1 * np.abs(after - before).sum():
                 raise RolloutError(
@@ -199,14 +158,12 @@ class Mapped:
             return arrays[name]
 
         shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
-        in_order = {name: shapes[name] for name in sorted(shapes, key=PLACE_IN_FORMAT.__getitem__)}
-        return Rollout(in_order, load, keep)
+        return Rollout({name: shapes[name] for name in ARRAYS if name in shapes}, load, keep)
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
-        environment = self.batch.chosen()
         self._one_episode = True
-        arrays = self.arrays(environment, next(self.episodes(environment)))
+        arrays = self.first_episode(self.batch.chosen())
         if keep is None or "mesh_points" in keep:
             arrays |= self._task_meshes(arrays)
         return self.validated(arrays, keep)
@@ -222,7 +179,7 @@ class Mapped:
 
     def reference_arrays(self) -> Arrays:
         """Return the arrays that have no simulated rows."""
-        return self._fixed | self._side("T", self.batch.chosen(), slice(None))
+        return self._fixed | self.scheduled(self.batch.chosen())
 
     def reference(self) -> Rollout:
         """Return the reference, with each simulated array whose sizes it fixes at no valid row."""

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
-from pytest_arthoi.rollout.layout.data_sets import Part
+from pytest_arthoi.rollout.layout.data_sets import Part, parts
 from pytest_arthoi.rollout.layout.files import Files
-from pytest_arthoi.rollout.layout.form import Environments, LayoutForm
+from pytest_arthoi.rollout.layout.first_frame import lacks_first_frame
+from pytest_arthoi.rollout.layout.form import Layout
 from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.places import Places
+from pytest_arthoi.rollout.layout.unread_keys import refuse_unread_endings
 from pytest_arthoi.rollout.sources import RolloutSource, label_of, naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.files import StrPath
-
-_NO_LAYOUT = LayoutForm()
 
 
 @contextmanager
@@ -27,26 +27,23 @@ def open_mapped(
     limit_bytes: float = MAX_DECODED_BYTES,
     prepare: Callable[[Files], None] | None = None,
     part: Part | None = None,
-    batched: bool = False,
 ) -> Iterator[Mapped]:
     """Yield the file as a layout maps it. Without a layout, every array has its own name.
 
     `part` is one episode of the file, already open. `prepare` may add arrays to the files first.
-    With `batched`, environments are the first axis unless the layout says otherwise.
     Errors of the block get the file's name.
     """
-    form = _NO_LAYOUT if layout is None else load_layout(layout).form
-    if batched and form.environments is None:
-        form = form.model_copy(update={"environments": Environments(axis=0)})
+    layout = Layout() if layout is None else load_layout(layout)
     task = None if urdf is None else load_task(urdf)
-    with (
-        naming(f"{label_of(source)}: {part.name}" if part and part.name else source),
-        ExitStack() as exits,
-    ):
-        files = Files(source, exits, limit_bytes, part or form.episodes)
+    path = label_of(source)
+    with naming(f"{path}: {part.name}" if part and part.name else path), ExitStack() as exits:
+        if part is None:
+            (part,) = parts(source, layout.episodes, exits, limit_bytes, one=True)
+        files = Files(path, part.open(), exits, limit_bytes)
         if prepare:
             prepare(files)
-        places = Places(form, files, reference_only=reference_only)
+        places = Places(layout, files, reference_only=reference_only)
         if not reference_only:
-            places.refuse_unread_endings()
-        yield Mapped(places, task)
+            refuse_unread_endings(places)
+        mapped = Mapped(places, task, layout.lag_frames)
+        yield Mapped(places, task, lag=-1) if lacks_first_frame(mapped) else mapped
