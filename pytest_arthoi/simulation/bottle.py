@@ -25,37 +25,34 @@ class Bottle(Scene):
     """A factor on the friction of neck and lip."""
 
     @property
-    def links(self) -> dict[str, str]:
-        """The bottle is its only link."""
-        return {"bottle": "bottle"}
+    def links(self) -> list[str]:
+        return ["bottle"]
 
     @property
-    def channels(self) -> dict[str, str]:
+    def channels(self) -> dict[str, Channel]:
         """The names under `motion`, along x, y and z. A value is the way from the start."""
-        return dict.fromkeys(("bottle_forward_m", "bottle_left_m", "bottle_up_m"), "bottle")
+        names = "bottle_forward_m", "bottle_left_m", "bottle_up_m"
+        return {name: Channel("bottle", 1, axis) for axis, name in enumerate(names)}
 
     def build(self) -> Stage:
-        return _build(self)
-
-
-def _build(scene: Bottle) -> Stage:
-    """The hook goes around the neck and carries the bottle by its lip. Its origin is below."""
-    lip = _GRIP_HEIGHT_M + FINGER_RADIUS_M + scene.slack_m + _LIP_HALF_M + 0.001
-    glass = 'rgba=".15 .55 .35 1"'
-    neck = f'mass="0" priority="1" friction="{0.5 * scene.friction}" {glass}'
-    bodies = f"""
-    <body name="table" pos="{_PLACE} {TABLE_HEIGHT_M}">
-      <geom type="box" pos=".1 .2 -.02" size=".2 .3 .02" contype="1" conaffinity="0"
-            rgba=".42 .3 .22 1"/>
-      <geom type="box" pos=".1 .2 {-TABLE_HEIGHT_M / 2}" size=".04 .04 {TABLE_HEIGHT_M / 2 - 0.01}"
-            contype="0" conaffinity="0" rgba=".42 .3 .22 1"/>
-    </body>
-    <body name="bottle" pos="{_PLACE} {TABLE_HEIGHT_M}" childclass="object">
-      <freejoint name="bottle"/>
-      <geom type="box" pos="0 0 .03" size=".06 .06 .03" mass=".5" {glass}/>
-      <geom type="capsule" fromto="0 0 .06 0 0 {lip - BAR_RADIUS_M}" size="{BAR_RADIUS_M}" {neck}/>
-      <geom type="cylinder" pos="0 0 {lip}" size="{_LIP_RADIUS_M} {_LIP_HALF_M}" {neck}/>
-      <site name="bottle_handle" pos="0 0 {_GRIP_HEIGHT_M}"/>
-    </body>"""
-    channels = {name: Channel("bottle", 1, axis) for axis, name in enumerate(scene.channels)}
-    return Stage("bottle", bodies, channels)
+        """The hook goes around the neck and carries the bottle by its lip. Its origin is below."""
+        lip = _GRIP_HEIGHT_M + FINGER_RADIUS_M + self.slack_m + _LIP_HALF_M + 0.001
+        glass = 'rgba=".15 .55 .35 1"'
+        neck = f'mass="0" priority="1" friction="{0.5 * self.friction}" {glass}'
+        bodies = f"""
+        <body name="table" pos="{_PLACE} {TABLE_HEIGHT_M}">
+          <geom type="box" pos=".1 .2 -.02" size=".2 .3 .02" contype="1" conaffinity="0"
+                rgba=".42 .3 .22 1"/>
+          <geom type="box" pos=".1 .2 {-TABLE_HEIGHT_M / 2}"
+                size=".04 .04 {TABLE_HEIGHT_M / 2 - 0.01}"
+                contype="0" conaffinity="0" rgba=".42 .3 .22 1"/>
+        </body>
+        <body name="bottle" pos="{_PLACE} {TABLE_HEIGHT_M}" childclass="object">
+          <freejoint name="bottle"/>
+          <geom type="box" pos="0 0 .03" size=".06 .06 .03" mass=".5" {glass}/>
+          <geom type="capsule" fromto="0 0 .06 0 0 {lip - BAR_RADIUS_M}"
+                size="{BAR_RADIUS_M}" {neck}/>
+          <geom type="cylinder" pos="0 0 {lip}" size="{_LIP_RADIUS_M} {_LIP_HALF_M}" {neck}/>
+          <site name="bottle_handle" pos="0 0 {_GRIP_HEIGHT_M}"/>
+        </body>"""
+        return Stage("bottle", bodies, self.channels)

@@ -15,7 +15,7 @@ _HALF_HEIGHT_M = {"door": 0.22, "drawer": 0.11}
 _DAMPING = {"door": 0.5, "drawer": 5.0}
 _FRICTION = {"door": 0.3, "drawer": 2.0}
 _MASS_KG = {"door": 2.0, "drawer": 1.5}
-_UNITS = {"door": "deg", "drawer": "m"}
+UNITS = {"door": "deg", "drawer": "m"}
 _PIVOT_M = 0.12
 """How far the lever's axis is above the middle of the handle."""
 _LATCH = 'contype="4" conaffinity="4"'
@@ -71,16 +71,28 @@ class Cabinet(Scene):
         return ["handle"] * bool(self.handle) + list(self.moving)
 
     @property
-    def channels(self) -> list[str]:
+    def channels(self) -> dict[str, Channel]:
         """A value is how far open the link is, or how far the lever is turned."""
-        opening = [f"{link}_{_UNITS[kind]}" for link, kind in self.moving.items()]
-        return opening + ["handle_deg"] * (self.handle == "lever")
+        scales = {"door": math.radians(self.direction), "drawer": self.direction}
+        channels = {
+            f"{link}_{UNITS[kind]}": Channel(link, scales[kind])
+            for link, kind in self.moving.items()
+        }
+        if self.handle == "lever":
+            channels["handle_deg"] = Channel("handle", math.radians(1))
+        return channels
 
     def build(self) -> Stage:
-        return _build(self)
+        kp = 200 if self.kind == "door" else 2000
+        actuator = {
+            "motor": f'<position name="motor" joint="{self.kind}" kp="{kp}" kv="{kp / 40}"/>',
+            "damper": f'<velocity joint="{self.kind}" kv="{_DAMPING[self.kind]}"/>',
+        }.get(self.driven_by or "", "")
+        recorded = ("cabinet", *self.links) if self.handle else None
+        return Stage("cabinet", _bodies(self), self.channels, actuator, recorded)
 
 
-def _build(scene: Cabinet) -> Stage:
+def _bodies(scene: Cabinet) -> str:
     """Return the cabinet, whose origin is on the floor, under the front's edge by the humanoid."""
     width, height = scene.width_m, scene.handle_height_m
     half = max(_HALF_HEIGHT_M[kind] for kind in scene.moving.values()) + 0.005
@@ -115,19 +127,7 @@ def _build(scene: Cabinet) -> Stage:
     </body>{ram}"""
     if scene.loose:
         bodies = bodies.replace("<geom ", '<geom priority="1" friction=".06" ', 1)
-    scales = {"door": math.radians(scene.direction), "drawer": scene.direction}
-    channels = {
-        f"{link}_{_UNITS[kind]}": Channel(link, scales[kind]) for link, kind in scene.moving.items()
-    }
-    if scene.handle == "lever":
-        channels["handle_deg"] = Channel("handle", math.radians(1))
-    kp = 200 if scene.kind == "door" else 2000
-    actuators = {
-        "motor": f'<position name="motor" joint="{scene.kind}" kp="{kp}" kv="{kp / 40}"/>',
-        "damper": f'<velocity joint="{scene.kind}" kv="{_DAMPING[scene.kind]}"/>',
-    }
-    recorded = ("cabinet", *scene.links) if scene.handle else None
-    return Stage("cabinet", bodies, channels, actuators.get(scene.driven_by or "", ""), recorded)
+    return bodies
 
 
 def _box(

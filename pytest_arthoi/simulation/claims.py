@@ -1,14 +1,14 @@
 """What a scenario asserts: of the simulator's state, and of each protocol's record."""
 
 import json
-from typing import Literal, Self
+from typing import Literal, Self, TypeGuard
 
 from pydantic import JsonValue, NonNegativeFloat, model_validator
 
 from pytest_arthoi.storage.config import Model
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -42,13 +42,13 @@ class Bound(Model):
 
     def holds(self, actual: object) -> bool:
         """Return whether `actual` is as stated. `true` is not 1, and `null` is in no range."""
-        if not isinstance(actual, int | float) or isinstance(actual, bool):
+        if not _is_number(actual):
             return not self._is_range and not _is_number(self.equals) and actual == self.equals
         if self._is_range:
             return (self.min is None or actual >= self.min) and (
                 self.max is None or actual <= self.max
             )
-        if not isinstance(self.equals, int | float) or isinstance(self.equals, bool):
+        if not _is_number(self.equals):
             return False
         return abs(actual - self.equals) <= (self.within or 0) + 1e-9
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.simulation.scenario import Scenario
 
@@ -18,11 +19,6 @@ _STEP = {
     "dof_vel": 2**-7,
     **dict.fromkeys(("dof_torque", "contact_force", "part_force", "environment_force"), 2**-4),
 }
-_SIMULATED = (
-    *(key for key in _STEP if key != "link_points"),
-    "object_joint_pos",
-    "object_actuation",
-)
 
 
 def round_for_size(arrays: dict[str, Array]) -> None:
@@ -60,7 +56,7 @@ def apply_edits(scenario: Scenario, arrays: dict[str, Array]) -> None:
     if edits.stop_s is not None:
         valid = min(frame_at(edits.stop_s), recorded)
         arrays["valid_frames"] = np.array(valid)
-        for key in arrays.keys() & _SIMULATED:
+        for key in (key for key in arrays if rows_of(key) == "S"):
             if edits.padding == "none":
                 arrays[key] = arrays[key][:valid]
             elif edits.padding != "as_simulated":

@@ -1,17 +1,15 @@
 """Simulate a whole study, with its manifest: objects × controllers × conditions × seeds."""
 
-import os
 from collections.abc import Callable, Sequence
-from itertools import product
+from itertools import accumulate, product
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Parallel, delayed
-
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.parallel import end_with
+from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.recorder import write_rollout
+from pytest_arthoi.simulation.cabinet import UNITS
 from pytest_arthoi.simulation.controllers import CONTROLLERS, END_S, LET_GO_S, START_S
 from pytest_arthoi.simulation.run import simulate
 from pytest_arthoi.simulation.scenario import Scenario
@@ -63,7 +61,7 @@ CASES = [(name, task) for name, furniture in OBJECTS.items() for task in furnitu
 def _scenario(method: str, case: int, condition: str, seed: int) -> Scenario:
     name, task = CASES[case]
     furniture, (factors, settings) = OBJECTS[name], CONDITIONS[condition]
-    channel = {"door": "door_deg", "drawer": "drawer_m"}[furniture.kind]
+    channel = f"{furniture.kind}_{UNITS[furniture.kind]}"
     start, goal = (0, furniture.opening) if task == "open" else (furniture.opening, 0)
     attempt = CONTROLLERS[method].perform(channel, start, goal, furniture.difficulty, [case, seed])
     nominal = {"damping": 5, "friction": 3, "mass": furniture.mass}  # stiff enough to matter
@@ -88,8 +86,10 @@ def _scenario(method: str, case: int, condition: str, seed: int) -> Scenario:
     )
 
 
-def _simulate_to(scenario: Scenario, path: Path) -> None:
-    write_rollout(path, simulate(scenario).arrays)
+def _write_all(work: Sequence[tuple[Scenario, Path]]) -> int:
+    for scenario, path in work:
+        write_rollout(path, simulate(scenario).arrays)
+    return len(work)
 
 
 def simulate_study(
@@ -122,7 +122,7 @@ def simulate_study(
     for method, case, condition, seed in schedule:
         (name, task), scenario = CASES[case], _scenario(method, case, condition, seed)
         rollout = f"{method}/{name}_{task}/{condition}_seed{seed}/{ROLLOUT_FILE}"
-        work.append(delayed(_simulate_to)(scenario, Path(folder, rollout).absolute()))
+        work.append((scenario, Path(folder, rollout).absolute()))
         rows.append(
             {
                 "method": method,
@@ -142,10 +142,7 @@ def simulate_study(
     manifest = Path(folder, "manifest.csv")
     if manifest.is_file() and manifest.read_bytes() != text.encode():
         raise ArthoiError(f"{manifest}: is the manifest of another study; choose a new folder")
-    parallel = Parallel(
-        jobs, return_as="generator_unordered", initializer=end_with, initargs=(os.getpid(),)
-    )
-    for done, _ in enumerate(parallel(work), 1):
+    for done in accumulate(in_batches(_write_all, work, jobs)):
         on_progress(done, len(work))
     write_text(manifest, text)
     return manifest

@@ -1,27 +1,20 @@
 """Simulate a scenario. Only the servos' targets are written: the object moves by contact."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import mujoco
 import numpy as np
 
-from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.rollout.archive import Archive
-from pytest_arthoi.rollout.format import ROLLOUT_FILE
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.recorder import Recorder
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.simulation import humanoid
 from pytest_arthoi.simulation.edits import apply_edits, frozen_phases, round_for_size
 from pytest_arthoi.simulation.planner import Plan, curve, gripping, plan
-from pytest_arthoi.simulation.premises import Premise as Premise
-from pytest_arthoi.simulation.premises import Touches, Trace, check, first_frame
+from pytest_arthoi.simulation.premises import Premise, Touches, Trace, check, first_frame
 from pytest_arthoi.simulation.scenario import Scenario
 from pytest_arthoi.simulation.world import build_model, steps_per_frame
-
-VIDEO_NAME = "video.mp4"
 
 
 @dataclass(frozen=True)
@@ -31,18 +24,6 @@ class Simulation:
     arrays: dict[str, Array]
     premises: list[Premise]
     trace: Trace
-
-
-def check_replaceable(folder: Path, *, video: bool) -> None:
-    """Refuse a folder whose files cannot be made again: those of any other humanoid than ours."""
-    with suppress(RolloutError), Archive(folder / ROLLOUT_FILE) as old:
-        if "dof_names" in old.names and {*old.load("dof_names").flat} == humanoid.JOINTS.keys():
-            return
-    for name in (ROLLOUT_FILE, VIDEO_NAME) if video else (ROLLOUT_FILE,):
-        if (folder / name).is_file():
-            raise ArthoiError(
-                f"{folder / name}: is not of a scenario, and is kept; give another --out"
-            )
 
 
 def simulate(scenario: Scenario) -> Simulation:

@@ -1,5 +1,6 @@
 """A scenario is one YAML file. Reading it does not import MuJoCo."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,8 +10,7 @@ from pytest_arthoi.errors import ArthoiError, unknown_name
 from pytest_arthoi.registry import SCENES
 from pytest_arthoi.simulation.bottle import Bottle
 from pytest_arthoi.simulation.cabinet import Cabinet
-from pytest_arthoi.simulation.claims import Claim
-from pytest_arthoi.simulation.claims import Expectation as Expectation
+from pytest_arthoi.simulation.claims import Claim, Expectation
 from pytest_arthoi.simulation.script import Edits, Hand, Pelvis, Performance, Reference, Script
 from pytest_arthoi.simulation.stage import Scene
 from pytest_arthoi.storage.config import Model, read_yaml, validate
@@ -77,22 +77,13 @@ class Scenario(Model):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        channels = self.scene.channels
         for key, script in ("reference", self.reference), ("performance", self.performance):
-            for channel in script.motion:
-                if channel not in self.scene.channels:
-                    problem = unknown_name("channel", channel, self.scene.channels)
-                    raise ValueError(f"{key}.motion: {problem}")
+            _require(f"{key}.motion", "channel", script.motion, channels)
             for side, hand in (script.hands or {}).items():
-                if hand.holds not in self.scene.links:
-                    problem = unknown_name("link", hand.holds, self.scene.links)
-                    raise ValueError(f"{key}.hands.{side}.holds: {problem}")
-        for channel in self.reference.active or ():
-            if channel not in self.scene.channels:
-                problem = unknown_name("channel", channel, self.scene.channels)
-                raise ValueError(f"reference.active: {problem}")
-        for channel in self.goal:
-            if channel not in self.scene.channels:
-                raise ValueError(f"goal: {unknown_name('channel', channel, self.scene.channels)}")
+                _require(f"{key}.hands.{side}.holds", "link", [hand.holds], self.scene.links)
+        _require("reference.active", "channel", self.reference.active or (), channels)
+        _require("goal", "channel", self.goal, channels)
         late = {
             "performance.fall_s": self.performance.fall_s,
             "edits.stop_s": self.edits.stop_s,
@@ -124,6 +115,12 @@ class Scenario(Model):
         )
         reference = _overlay(reference, self.reference)
         return reference, _overlay(reference, self.performance)
+
+
+def _require(key: str, kind: str, names: Iterable[str], valid: Collection[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise ValueError(f"{key}: {unknown_name(kind, name, valid)}")
 
 
 def _overlay(base: Script, changes: Script) -> Script:

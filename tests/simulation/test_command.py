@@ -49,10 +49,15 @@ def test_unusable_input_is_status_2_and_writes_nothing(arthoi, tmp_path):
 def test_only_a_scenarios_rollout_is_replaced(arthoi, tmp_path):
     np.savez(path := tmp_path / "common_rollout.npz", fps=50, dof_names=["knee"])
     result = arthoi("simulate", "door_open", "--out", tmp_path)
-    assert (result.status, "is kept" in result.err, np.load(path)["fps"]) == (2, True, 50)
+    assert (result.status, "is not of a scenario" in result.err, np.load(path)["fps"]) == (
+        2,
+        True,
+        50,
+    )
     path.unlink()
-    (tmp_path / "video.mp4").touch()
-    assert "video.mp4: is not" in arthoi("simulate", "door_open", "--out", tmp_path, "--video").err
+    (tmp_path / "video.mp4").write_text("mine")
+    result = arthoi("simulate", "door_open", "--out", tmp_path, "--video")
+    assert "video.mp4: is already there, and is not of a scenario" in result.err
     for _ in range(2):
         assert "is of an earlier run" in arthoi("simulate", "door_open", "--out", tmp_path).out
 

@@ -1,11 +1,12 @@
 """`arthoi simulate`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.errors import ArthoiError, RolloutError
 
 
 def simulate(
@@ -65,8 +66,12 @@ def _one(name: str, out: Path, video: bool) -> None:
     from pytest_arthoi.simulation import run
     from pytest_arthoi.simulation.video import encode_video
     from pytest_arthoi.storage.files import whole_file
+    from pytest_arthoi.storage.publishing import Kind, check_replaceable
 
-    run.check_replaceable(out, video=video)
+    rollout, movie = out / ROLLOUT_FILE, out / "video.mp4"
+    ours = Kind("of a scenario", lambda _: _has_our_humanoid(rollout))
+    for file in (rollout, movie) if video else (rollout,):
+        check_replaceable(file, ours)
     try:
         simulation = run.simulate(scenario)
     except ArthoiError as error:
@@ -78,16 +83,26 @@ def _one(name: str, out: Path, video: bool) -> None:
     for premise in simulation.premises:
         verdict = "holds" if premise.holds else "FAILS"
         print(f"  {verdict}  {premise.text} (measured {premise.measured:.4g})")
-    write_rollout(out / ROLLOUT_FILE, simulation.arrays, [source])
-    print(f"Wrote {out / ROLLOUT_FILE}")
+    write_rollout(rollout, simulation.arrays, [source])
+    print(f"Wrote {rollout}")
     if film is not None:
-        with whole_file(out / run.VIDEO_NAME, inputs=[source]) as stream:
+        with whole_file(movie, inputs=[source]) as stream:
             stream.write(film)
-        print(f"Wrote {out / run.VIDEO_NAME}")
-    elif (out / run.VIDEO_NAME).exists():
-        print(f"{out / run.VIDEO_NAME} is of an earlier run; --video replaces it")
+        print(f"Wrote {movie}")
+    elif movie.exists():
+        print(f"{movie} is of an earlier run; --video replaces it")
     if not all(premise.holds for premise in simulation.premises):
         raise typer.Exit(1)
+
+
+def _has_our_humanoid(rollout: Path) -> bool:
+    """Such a rollout, and the video beside it, can be made again."""
+    from pytest_arthoi.rollout.archive import Archive
+    from pytest_arthoi.simulation.humanoid import JOINTS
+
+    with suppress(RolloutError), Archive(rollout) as old:
+        return "dof_names" in old.names and {*old.load("dof_names").flat} == JOINTS.keys()
+    return False
 
 
 def _study(folder: Path, small: bool, jobs: int) -> None:
