@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 Config: TypeAlias = dict[str, Any]
 """A protocol as plain data: `{"metrics": …}`."""
+Expect: TypeAlias = dict[str, Any]
+"""Expected values by field, as in `{"progress.value": 0.5}`. Join several with `|`."""
 
 ABSENT: Any = object()
 """As a value in `edited`, it removes the key."""
@@ -62,3 +64,27 @@ class Case:
     def test_name(self) -> str:
         """Its first clause and its name, as one word."""
         return "-".join([self.clauses.split()[0], *re.findall(r"\w+", self.name)])
+
+
+PASSES: Expect = {"success": True, "failure_reason": None}
+"""The record's own verdict, if it passes."""
+
+
+def fails(reason: str) -> Expect:
+    """Return the record's own verdict, if it fails."""
+    return {"success": False, "failure_reason": reason}
+
+
+def under(section: str, **values: Any) -> Expect:
+    """Return expected values, all in one section."""
+    return {f"{section}.{name}": value for name, value in values.items()}
+
+
+def passed(name: str, outcome: bool | None) -> Expect:
+    """Return whether the verdict of this name passes."""
+    return under(f"success.{name}", passed=outcome)
+
+
+def verdict(name: str, failure_reason: str | None) -> Expect:
+    """Return both fields of a verdict, which passes if it has no reason to fail."""
+    return under(f"success.{name}", passed=failure_reason is None, failure_reason=failure_reason)

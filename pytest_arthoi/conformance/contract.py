@@ -96,6 +96,11 @@ def original_of(protocol: Protocol) -> Protocol | None:
     return load_protocol(suite_of(protocol).original or protocol.name)
 
 
+def starting_point(protocol: Protocol) -> Protocol:
+    """Return the protocol with the numbers that it had before a user changed any."""
+    return original_of(protocol) or protocol
+
+
 def lenders() -> list[ModuleType]:
     """Return the `lending.py` of each built-in folder: `cases_for(protocol)`, and `SENTENCES`."""
     found = (module_of(name, "lending") for name in PROTOCOLS.built_in)

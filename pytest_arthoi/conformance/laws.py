@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.random import Generator
 
@@ -51,13 +51,17 @@ class Law:
         return "-".join(["P12", *self.name.split()])
 
 
-def unchanged_by(name: str, clauses: str, rewrite: Callable[[Arrays, Generator], Arrays]) -> Law:
+Rewrite: TypeAlias = Callable[[Arrays, Generator], Arrays]
+
+
+def rewriting(rewrite: Rewrite) -> Callable[[Example, Generator], tuple[Example, Example]]:
+    """Return the change that rewrites an example's rollout."""
+    return lambda before, rng: (before, before._replace(rollout=rewrite(before.rollout, rng)))
+
+
+def unchanged_by(name: str, clauses: str, rewrite: Rewrite) -> Law:
     """Return the law that a rollout and its rewritten form have the same record."""
-
-    def change(before: Example, rng: Generator) -> tuple[Example, Example]:
-        return before, before._replace(rollout=rewrite(before.rollout, rng))
-
-    return Law(name, clauses, change)
+    return Law(name, clauses, rewriting(rewrite))
 
 
 def _shortened(example: Example, rng: Generator) -> Example:

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pytest_arthoi.conformance import core, laws
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.contract import clauses_of, lenders, original_of, suite_of
+from pytest_arthoi.conformance.contract import clauses_of, lenders, starting_point, suite_of
 from pytest_arthoi.conformance.evaluators import BUILT_IN
 from pytest_arthoi.conformance.explore import NothingTried
 from pytest_arthoi.conformance.fields import as_field, compared, overlap
@@ -44,7 +44,7 @@ def laws_for(protocol: Protocol) -> list[Law]:
 def checks_for(protocol: Protocol) -> list[Check]:
     """Return every check of a protocol: worked cases, then laws, then searches."""
     has_suite = module_of(protocol.name, "suite") is not None
-    if has_suite and (gaps := list(dict.fromkeys(_gaps(original_of(protocol) or protocol)))):
+    if has_suite and (gaps := list(dict.fromkeys(_gaps(starting_point(protocol))))):
         raise ProtocolError("\n  ".join([f"the suite of {protocol.name} has gaps:", *gaps]))
     cases = cases_for(protocol)
     checks = checks_of(cases)

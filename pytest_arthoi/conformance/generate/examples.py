@@ -7,12 +7,12 @@ import numpy as np
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric import measure
 from pytest_arthoi.rollout.reader import read_rollout
 
-_DISTANCES = ("human.", "object_root.")
 _TOO_NEAR = 1e-5
 
 
@@ -38,6 +38,11 @@ def is_mended(arrays: Arrays) -> bool:
     return not whole or bodies != len(arrays.get("body_names", ()))
 
 
+def is_distance(gate: Gate) -> bool:
+    """Return whether a gate reads distances, which an evaluator may take in float32."""
+    return gate.signal.startswith(("human.", "object_root."))
+
+
 def rounding_could_decide(candidate: Example) -> bool:
     """Return whether float32 distances or a rounded figure could turn a verdict.
 
@@ -48,16 +53,15 @@ def rounding_could_decide(candidate: Example) -> bool:
         measured.get(metric)
     for gates in filter(None, protocol.verdicts.values()):
         for gate, result in zip(gates, judge(gates, measured).gates, strict=True):
-            is_distance = gate.signal.startswith(_DISTANCES)
             values, limit = result["value"], result["limit"]
-            if gate.frames and is_distance:
+            if gate.frames and is_distance(gate):
                 values, limit = measured.value(gate.signal), gate.frames.limit(None)
             elif gate.frames or isinstance(limit, bool):
                 continue
             if values is None or limit is None:
                 continue
             gaps = np.abs(np.atleast_1d(values) - limit)
-            exact = limit == 0 if is_distance else round(limit, 6) == limit
+            exact = limit == 0 if is_distance(gate) else round(limit, 6) == limit
             if ((gaps < _TOO_NEAR) & ~(exact & (gaps < 1e-12))).any():
                 return True
     return False

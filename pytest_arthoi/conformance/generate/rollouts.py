@@ -118,7 +118,11 @@ def _contacts(recipe: Recipe, frames: int, joint_names: list[str]) -> dict[str, 
     actuation = np.zeros((frames, len(joint_names)))
     if twist := recipe.twist("drive"):
         actuation[tuple(twist.integers(actuation.shape))] = pick(twist, (-2, 2**-20, 2**-40, 1))
+        for column in range(len(joint_names) * (twist.random() < 0.7)):
+            effort = pick(twist, (-1, 1, 2**-10, -(2**-9)))
+            actuation[stretches(twist, frames, 16), column] += effort
     return {
+        "link_parents": _tree(recipe, len(links)),
         "joint_links": joint_links,
         "link_names": links,
         "part_names": _PARTS[: shape[1]],
@@ -130,6 +134,16 @@ def _contacts(recipe: Recipe, frames: int, joint_names: list[str]) -> dict[str, 
         "environment_force": environment,
         "object_actuation": actuation,
     }
+
+
+def _tree(recipe: Recipe, links: int) -> Any:
+    """Return each link's parent, or None for a file that does not say."""
+    if not (recipe.twist("more pairs") and (rng := recipe.stream("tree")).random() < 0.7):
+        return None
+    order, parents = rng.permutation(links), np.full(links, -1)
+    for place in range(1, links):
+        parents[order[place]] = order[rng.integers(place)]
+    return parents
 
 
 def _unread(recipe: Recipe, frames: int, links: int) -> dict[str, Any]:

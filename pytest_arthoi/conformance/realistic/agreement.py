@@ -6,12 +6,12 @@ from functools import lru_cache, partial
 
 from pytest_arthoi.calling import Hung
 from pytest_arthoi.conformance.check import Check, CheckFailed, Trial
-from pytest_arthoi.conformance.contract import original_of
+from pytest_arthoi.conformance.contract import starting_point
 from pytest_arthoi.conformance.diagnosis import diagnose, mismatch
 from pytest_arthoi.conformance.generate.examples import Example
+from pytest_arthoi.conformance.limits import aimed
 from pytest_arthoi.conformance.realistic import kinds
 from pytest_arthoi.conformance.realistic.kinds import Ramp
-from pytest_arthoi.conformance.realistic.limits import aimed
 from pytest_arthoi.conformance.realistic.names import LISTS, NAME_SETS, Names, renamed
 from pytest_arthoi.conformance.realistic.scene import Scene
 from pytest_arthoi.conformance.saving import saved
@@ -22,11 +22,6 @@ from pytest_arthoi.metric import evaluate
 CLAUSE = "P17"
 _NAMES_SHOWN = 6
 _MANY_STEPS = 500
-
-
-def starting_point(protocol: Protocol) -> Protocol:
-    """Return the settings that the scenes start from. A user's own numbers might refuse them."""
-    return original_of(protocol) or protocol
 
 
 @lru_cache(maxsize=32)

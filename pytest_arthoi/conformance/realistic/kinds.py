@@ -8,8 +8,8 @@ import numpy as np
 
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.generate.examples import Example
+from pytest_arthoi.conformance.limits import scaled
 from pytest_arthoi.conformance.profile import with_phases
-from pytest_arthoi.conformance.realistic.limits import scaled
 from pytest_arthoi.conformance.realistic.scene import FORCE_N, Scene
 from pytest_arthoi.conformance.sketch import Arrays, moved, poked, updated
 from pytest_arthoi.engine.limit_keys import leaves, with_values

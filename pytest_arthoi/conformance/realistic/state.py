@@ -13,16 +13,16 @@ import numpy as np
 
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.check import Check, CheckSkipped, Trial
-from pytest_arthoi.conformance.contract import suite_of
+from pytest_arthoi.conformance.contract import starting_point, suite_of
 from pytest_arthoi.conformance.diagnosis import mismatch
 from pytest_arthoi.conformance.differences import differences
 from pytest_arthoi.conformance.evaluators import Evaluator, Foreign, npz_bytes
 from pytest_arthoi.conformance.generate import transforms
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import Recipe
+from pytest_arthoi.conformance.limits import sources
 from pytest_arthoi.conformance.realistic import kinds
-from pytest_arthoi.conformance.realistic.agreement import plain_scene, settings_for, starting_point
-from pytest_arthoi.conformance.realistic.limits import sources
+from pytest_arthoi.conformance.realistic.agreement import plain_scene, settings_for
 from pytest_arthoi.conformance.realistic.names import LISTS, renamed
 from pytest_arthoi.conformance.saving import STATE, saved
 from pytest_arthoi.conformance.sketch import Arrays, cut, simulated, updated

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from pytest_arthoi.conformance.contract import original_of, suite_of
+from pytest_arthoi.conformance.contract import starting_point, suite_of
 from pytest_arthoi.conformance.scenarios.expectations import catching
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.engine.record import AnyRecord
@@ -41,7 +41,7 @@ def verdict_of(result: AnyRecord | Exception) -> str:
 
 def effect_of(protocol: Protocol, scenario: Scenario, rollout: RolloutSource) -> Effect | None:
     """Return how the verdict differs from that of the shipped protocol of the same name."""
-    shipped, own = evaluate_many(rollout, [original_of(protocol) or protocol, protocol])
+    shipped, own = evaluate_many(rollout, [starting_point(protocol), protocol])
     before, after = verdict_of(shipped), verdict_of(own)
     if before == after:
         return None

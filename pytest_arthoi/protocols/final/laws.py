@@ -1,7 +1,6 @@
 """The laws that `final_metrics_v1` has beside the general ones."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from operator import eq
 
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +12,7 @@ from pytest_arthoi.conformance.generate.recipe import pick
 from pytest_arthoi.conformance.laws import Law
 from pytest_arthoi.conformance.sketch import simulated, updated
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.protocols.final.settings import PHASES, is_share
+from pytest_arthoi.protocols.final.keys import PHASES, is_share, limits_of
 
 _PER_LINK = {
     **dict.fromkeys(("contact_force", "environment_force", "ref_contact"), 0),
@@ -40,20 +39,10 @@ def _replayed(example: Example, _: Generator) -> tuple[Example, Example]:
     return replay, replay
 
 
-def _thresholds(section: Mapping[str, Any], at: str) -> Iterator[tuple[str, float]]:
-    for key, value in section.items():
-        if isinstance(value, Mapping):
-            yield from _thresholds(value, f"{at}.{key}")
-        elif not isinstance(value, bool | str):
-            yield f"{at}.{key}", value
-
-
 def _loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
-    metrics = example.protocol["metrics"]
     looser = {
         path: limit / 2 if ".min_" in path else limit + pick(rng, (0.0625, 0.25))
-        for section in ("completion", "success")
-        for path, limit in _thresholds(metrics[section], section)
+        for path, limit in limits_of(example.protocol, "completion", "success").items()
         if rng.random() < 0.5
     }
     looser = {path: min(1.0, v) if is_share(path) else v for path, v in looser.items()}
@@ -97,23 +86,19 @@ def _with_a_handle(example: Example, rng: Generator) -> tuple[Example, Example]:
     return example._replace(rollout=arrays), example._replace(rollout=handled)
 
 
-def _same(before: Any, after: Any) -> bool:
-    return bool(before == after)
-
-
 def laws_of(protocol: Protocol) -> list[Law]:
     """Return the laws. Those of cutting and loosening are stricter than the general ones."""
     passed = laws.verdict_fields(protocol)
     shares = ("progress.value", "progress.hold")
     a_and_b = tuple(f"success.success_{v}.{k}" for v in "ab" for k in ("passed", "failure_reason"))
     added = [
-        Law("an actuator that only damps is no help", "F19", _braked, _same, a_and_b),
-        Law("a handle belongs to its link", "F22", _with_a_handle, _same, (*passed, *a_and_b)),
+        Law("an actuator that only damps is no help", "F19", _braked, eq, a_and_b),
+        Law("a handle belongs to its link", "F22", _with_a_handle, eq, (*passed, *a_and_b)),
     ]
     return [
         Law("a perfect replay passes", "", _replayed, lambda _, ok: ok is None or bool(ok), passed),
         Law(laws.CUTTING, "", laws.cut_short, laws.no_better, (*shares, *passed)),
         Law(laws.LOOSENING, "", _loosened, laws.no_worse, passed),
-        Law("Success A and B ignore the progress window", "C3", _rewindowed, _same, a_and_b),
+        Law("Success A and B ignore the progress window", "C3", _rewindowed, eq, a_and_b),
         *(added if protocol.config["metrics"]["schema_version"] > 1 else []),
     ]

@@ -1,25 +1,22 @@
 """The suite of `final_metrics_v1`."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
 from pytest_arthoi.conformance.cases import ABSENT, Case, Config, edited
 from pytest_arthoi.conformance.contract import Profile, Suite
-from pytest_arthoi.conformance.generate.recipe import Recipe
 from pytest_arthoi.conformance.generate.rollouts import rollout
-from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.protocols.final import NAME, cases
 from pytest_arthoi.protocols.final.cases import configuration
 from pytest_arthoi.protocols.final.cases.common import BASE
-from pytest_arthoi.protocols.final.cases.version2 import carried_over
+from pytest_arthoi.protocols.final.cases.version2 import carried_over, every_gate_on
 from pytest_arthoi.protocols.final.clauses import ADDED, OPEN_RULES, SENTENCES
+from pytest_arthoi.protocols.final.keys import ADDED_GATES, NO_CONTACT_GATES, OPEN_LIMITS, limits_of
 from pytest_arthoi.protocols.final.laws import laws_of
-from pytest_arthoi.protocols.final.rollouts import with_handles_and_motors
-from pytest_arthoi.protocols.final.settings import ADDED_GATES, A, B, varied
+from pytest_arthoi.protocols.final.settings import varied
 from pytest_arthoi.simulation.scenario import Scenario
 
 OLD_AND_NEW = ("legacy_contact_actuation_v1", NAME)
@@ -33,15 +30,13 @@ _VERSION_1 = Path(__file__).with_name("version1.yaml")
 _OUTCOMES = ("outcome", "full_horizon", "contact_qualified")
 _NO_FALL_M = 1000.0
 """`fall_drop_m` cannot be `false`, so it is put out of reach."""
-_OPEN_LIMITS = (
-    ("success_a", "object_joint", "max_idle_ratio"),
-    ("success_b", "object_joint", "max_idle_ratio"),
-    ("success_b", "contact", "max_missing_ratio"),
-)
 
 
-def _cases_in(*modules: str) -> list[Case]:
-    return [case for name in modules for case in import_module(f"{cases.__name__}.{name}").cases()]
+def _cases_in(*modules: str) -> Iterator[Case]:
+    for module in modules:
+        for name, function in vars(import_module(f"{cases.__name__}.{module}")).items():
+            if name.endswith("cases"):
+                yield from function()
 
 
 @cache
@@ -51,11 +46,7 @@ def worked_cases(version: int = 1) -> list[Case]:
         return [*_cases_in(*_MODULES), *configuration.cases(BASE)]
     added = _cases_in("handling", "endpoints", "assistance")
     shared = carried_over(_cases_in(*_MODULES))
-    return [*shared, *added, *configuration.cases(configuration.EVERY_GATE_ON)]
-
-
-def _rollout(recipe: Recipe, _: Protocol) -> Arrays:
-    return with_handles_and_motors(rollout(recipe, load_protocol(_VERSION_1)), recipe)
+    return [*shared, *added, *configuration.cases(every_gate_on())]
 
 
 def _without_open_limits(config: Config) -> Config:
@@ -63,17 +54,9 @@ def _without_open_limits(config: Config) -> Config:
     if config["metrics"]["schema_version"] > 1:
         removed = [*ADDED_GATES, "handling", *config["metrics"].keys() & {"evidence"}]
         config = edited(config, {"schema_version": 1, **dict.fromkeys(removed, ABSENT)})
-    config = copy.deepcopy(config)
-    metrics = config["metrics"]
-    metrics["completion"]["fall_drop_m"] = _NO_FALL_M
-    for verdict, gate, limit in _OPEN_LIMITS:
-        if section := metrics["success"][verdict][gate]:
-            section[limit] = False
-    return config
-
-
-def _without_contact(config: Config) -> Config:
-    return edited(config, {"contact.enabled": False, f"{A}.contact": False, f"{B}.contact": False})
+    stated = limits_of(config, "success")
+    off = {path: False for path in OPEN_LIMITS if path in stated}
+    return edited(config, {"completion.fall_drop_m": _NO_FALL_M, **off})
 
 
 def _caught_by(scenario: Scenario) -> dict[str, Sequence[str]]:
@@ -100,7 +83,8 @@ def suite(protocol: Protocol) -> Suite:
         },
         not_compared=[f"success.{name}.failure_reason" for name in _OUTCOMES],
         laws=laws_of(protocol),
-        rollout=rollout if version == 1 else _rollout,
+        # No metric of version 2 needs an array that the core metrics do not read.
+        rollout=lambda recipe, _: rollout(recipe, load_protocol(_VERSION_1)),
         settings=varied,
         profile=Profile(
             clauses=OPEN_RULES,
@@ -111,7 +95,7 @@ def suite(protocol: Protocol) -> Suite:
             },
             without_limits=_without_open_limits,
         ),
-        without_contact=_without_contact,
+        without_contact=partial(edited, changes={"contact.enabled": False, **NO_CONTACT_GATES}),
         original=_VERSION_1 if version == 1 else None,
         caught_by=_caught_by,
         old_and_new=OLD_AND_NEW,

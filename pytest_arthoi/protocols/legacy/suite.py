@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.conformance import core
-from pytest_arthoi.conformance.cases import Case, edited
+from pytest_arthoi.conformance.cases import PASSES, Case, Config, edited, fails, under, verdict
 from pytest_arthoi.conformance.contract import Profile, Suite
-from pytest_arthoi.conformance.evaluators import Config
 from pytest_arthoi.conformance.sketch import OPEN_CLOSE, Arrays, cut, moved, poked, sketch, updated
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.protocols.final.cases.common import BASE, HAIR, ROUNDING, under, verdict
+from pytest_arthoi.protocols.final.cases.common import BASE, HAIR, ROUNDING
 from pytest_arthoi.protocols.final.suite import OLD_AND_NEW, worked_cases
 from pytest_arthoi.protocols.legacy import NAMES
 
@@ -112,7 +111,7 @@ def _verdict() -> Iterator[Case]:
         return moved(rollout, "object_root_pos", np.s_[:, 0], 0.375 * base)
 
     def says(reason: str | None) -> dict[str, Any]:
-        return verdict("legacy", reason) | {"success": reason is None, "failure_reason": reason}
+        return verdict("legacy", reason) | (fails(reason) if reason else PASSES)
 
     order = list(_LIMITS)
     for first, reason in enumerate([*order, None]):

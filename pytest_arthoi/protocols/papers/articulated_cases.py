@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from pytest_arthoi.conformance.cases import PASSES, fails, passed
 from pytest_arthoi.protocols.papers.replay import FRAMES, REPLAY, Replay, Z
-from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails, passed
+from pytest_arthoi.protocols.papers.sheet import Sheet
 
 LAST, ONCE, LATE = np.s_[99:], np.s_[40:41], np.s_[50:]
 

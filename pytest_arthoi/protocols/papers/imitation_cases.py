@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pytest_arthoi.conformance.cases import PASSES, fails, passed
 from pytest_arthoi.protocols.papers.replay import FRAMES, HAND, PELVIS, REPLAY, Replay, X, Z, cube
-from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails, passed
+from pytest_arthoi.protocols.papers.sheet import Sheet
 
 ONCE = np.s_[40:41]
 TIME = np.arange(FRAMES)

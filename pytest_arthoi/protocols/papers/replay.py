@@ -1,13 +1,12 @@
 """A perfect replay small enough to score by hand, and the ways in which a case spoils it."""
 
-from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.conformance.sketch import Arrays, poked, quaternion, replay, updated
+from pytest_arthoi.conformance.sketch import poked, quaternion, replay, updated
 from pytest_arthoi.metrics.utils.rotations import matrices
 
 FRAMES = 100
@@ -31,24 +30,12 @@ def cube(side_m: float) -> NDArray[np.float64]:
     return np.asarray(_CORNERS * side_m / 2)
 
 
-class Replay(Mapping[str, Any]):
+class Replay(dict[str, Any]):
     """100 frames at 50 fps. The human stands still, and its right hand presses the lid with 5 N.
 
     The object has two links, with the points (±0.1, 0, 0) each, and rests on a table. Its hinge
     turns from 0 to 1 rad in frames 0 to 50. Every method returns a changed copy.
     """
-
-    def __init__(self, arrays: Mapping[str, Any] | None = None) -> None:
-        self._arrays = dict(_perfect() if arrays is None else arrays)
-
-    def __getitem__(self, name: str) -> Any:
-        return self._arrays[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._arrays)
-
-    def __len__(self) -> int:
-        return len(self._arrays)
 
     def having(self, **arrays: Any) -> Self:
         """With these arrays added or replaced."""
@@ -107,31 +94,28 @@ class Replay(Mapping[str, Any]):
         return self.without("joint")
 
 
-def _perfect() -> Arrays:
-    upright = quaternion(Z, 0)
-    return replay(
-        FRAMES,
-        fps=50.0,
-        body_names=list(BODIES),
-        part_names=["right_hand", "left_hand"],
-        link_names=["base", "lid"],
-        link_points=[[[0.1, 0, 0], [-0.1, 0, 0]]] * 2,
-        joint_names=["hinge"],
-        joint_types=["revolute"],
-        joint_links=["lid"],
-        ref_body_pos=list(BODIES.values()),
-        ref_body_quat=[upright] * len(BODIES),
-        ref_object_root_pos=[0.5, 0.0, 0.8],
-        ref_object_root_quat=upright,
-        ref_link_pos=[[0.5, 0.0, 0.8], [0.5, 0.0, 0.9]],
-        ref_link_quat=[upright] * 2,
-        ref_object_joint_pos=np.minimum(np.arange(FRAMES) / 50, 1)[:, np.newaxis],
-        ref_contact=[[False, True], [False, False]],
-        contact_force=[[0.0, 5.0], [0.0, 0.0]],
-        contact_distance=[[0.3, 0.0], [0.3, 0.3]],
-        environment_force=[10.0, 0.0],
-        substep_frames=[10, 50, 90, 99],
-    )
-
-
-REPLAY = Replay()
+_UPRIGHT = quaternion(Z, 0)
+_PERFECT = replay(
+    FRAMES,
+    fps=50.0,
+    body_names=list(BODIES),
+    part_names=["right_hand", "left_hand"],
+    link_names=["base", "lid"],
+    link_points=[[[0.1, 0, 0], [-0.1, 0, 0]]] * 2,
+    joint_names=["hinge"],
+    joint_types=["revolute"],
+    joint_links=["lid"],
+    ref_body_pos=list(BODIES.values()),
+    ref_body_quat=[_UPRIGHT] * len(BODIES),
+    ref_object_root_pos=[0.5, 0.0, 0.8],
+    ref_object_root_quat=_UPRIGHT,
+    ref_link_pos=[[0.5, 0.0, 0.8], [0.5, 0.0, 0.9]],
+    ref_link_quat=[_UPRIGHT] * 2,
+    ref_object_joint_pos=np.minimum(np.arange(FRAMES) / 50, 1)[:, np.newaxis],
+    ref_contact=[[False, True], [False, False]],
+    contact_force=[[0.0, 5.0], [0.0, 0.0]],
+    contact_distance=[[0.3, 0.0], [0.3, 0.3]],
+    environment_force=[10.0, 0.0],
+    substep_frames=[10, 50, 90, 99],
+)
+REPLAY = Replay(_PERFECT)

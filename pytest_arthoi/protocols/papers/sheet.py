@@ -1,27 +1,14 @@
 """Write down the cases of one protocol: single ones, and three for each limit."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable
+from typing import Literal
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import PASSES, Case, Expect, fails
 from pytest_arthoi.engine import load_protocol
 from pytest_arthoi.protocols.papers.replay import REPLAY, Replay
 
-Expect: TypeAlias = Mapping[str, Any]
-
-PASSES: Expect = {"success": True, "failure_reason": None}
 MARGIN = 0.04
 """How far from a limit its two neighbours lie. A limit that has moved by 10 % is past one."""
-
-
-def fails(reason: str) -> Expect:
-    """The primary verdict of a failure."""
-    return {"success": False, "failure_reason": reason}
-
-
-def passed(verdict: str, outcome: bool | None) -> Expect:
-    """The outcome of any verdict."""
-    return {f"success.{verdict}.passed": outcome}
 
 
 class Sheet:

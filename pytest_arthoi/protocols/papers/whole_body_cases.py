@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from pytest_arthoi.conformance.cases import PASSES, fails, passed
 from pytest_arthoi.protocols.papers.replay import FOOT, FRAMES, HAND, REPLAY, Replay, Z
-from pytest_arthoi.protocols.papers.sheet import PASSES, Sheet, fails, passed
+from pytest_arthoi.protocols.papers.sheet import Sheet
 
 LONG_ENOUGH, TOO_SHORT = np.s_[10:35], np.s_[10:34]
 BOX = REPLAY.rigid

@@ -1,1 +1,4 @@
-"""The worked cases of `final_metrics_v1`, one module for each group of clauses."""
+"""Worked cases. In a module that `suite.py` lists, each function `…cases()` yields some.
+
+Every expected value is worked out by hand from the protocol's page.
+"""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, under
 from pytest_arthoi.conformance.sketch import DOOR, sketch
-from pytest_arthoi.protocols.final.cases.common import BASE, case, settings, under
+from pytest_arthoi.protocols.final.cases.common import BASE, case, settings
 from pytest_arthoi.protocols.final.cases.frozen_phases import OWED_BY
 
 _TURNS = under("object_motion", motion_type="revolute", position_unit="rad", velocity_unit="rad/s")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, verdict
 from pytest_arthoi.conformance.sketch import (
     DOOR,
     OPEN_CLOSE,
@@ -15,7 +15,6 @@ from pytest_arthoi.conformance.sketch import (
     sketch,
     updated,
 )
-from pytest_arthoi.protocols.final.cases.common import verdict
 from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
 _VERDICTS = ("success_a", "success_b")
@@ -35,14 +34,7 @@ def _either(which: str, reason: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return verdict(which, None), verdict(which, reason)
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _motor()
-    yield from _base()
-    yield from _order()
-
-
-def _motor() -> Iterator[Case]:
+def motor_cases() -> Iterator[Case]:
     door, twice = sketch(), sketch(OPEN_CLOSE)
     two = sketch({"door": DOOR, "lid": "0*8 1 1"})  # The lid moves on frames 7 and 8.
     adjoining = sketch("0 .5 1 .5 0", q=0, ref_phases=[[0, 0, 2], [0, 2, 4]])
@@ -80,7 +72,7 @@ def _motor() -> Iterator[Case]:
         yield added("F19", "skipped without the array", unknown, both[0], strict)
 
 
-def _base() -> Iterator[Case]:
+def base_cases() -> Iterator[Case]:
     a, b = "success_a.object_root", "success_b.object_root"
     both, rollout = _either("success_a", "object_root"), _dragged(sketch(), "0*8 .625")
     yield from added_limit("F20", "the mean", rollout, (f"{a}.max_mean_m", 0.125), both, {a: {}})
@@ -104,7 +96,7 @@ def _base() -> Iterator[Case]:
         yield added("F20", "every direction counts", pushed, fails, strict)
 
 
-def _order() -> Iterator[Case]:
+def order_cases() -> Iterator[Case]:
     wrong = _dragged(_driven(sketch(error=".5 0*5 -.5", force=0), 1), 1)
     share, seconds = {"max_share": 0.25}, {"max_seconds": 0.1}
     common = {"contact": {"max_missing_ratio": 0.5}, "final_position": share}

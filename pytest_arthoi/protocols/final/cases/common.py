@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case, edited
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config, edited
 from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.protocols.final import NAME
 from pytest_arthoi.protocols.final.clauses import OPEN_RULES
+from pytest_arthoi.protocols.final.keys import by_path
 
 ROUNDING = 1e-12
 """Far inside the 1e-9 within which a value equals a setting."""
@@ -60,20 +60,11 @@ BASE: Config = {
         },
     }
 }
-NO_CONTACT_GATES = {"success_a.contact": False, "success_b.contact": False}
-
-
-def keys(section: Mapping[str, Any] = BASE["metrics"], at: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield the dotted path and the value of every key, sections included."""
-    for key, value in section.items():
-        yield at + key, value
-        if isinstance(value, Mapping):
-            yield from keys(value, f"{at}{key}.")
 
 
 @cache
 def _path(ending: str) -> str:
-    (path,) = (path for path, _ in keys() if f".{path}".endswith(f".{ending}"))
+    (path,) = (path for path, _ in by_path(BASE["metrics"]) if f".{path}".endswith(f".{ending}"))
     return path
 
 
@@ -119,17 +110,7 @@ def at_limit(
         yield case(clauses, name, rollout, expect, config, variant=variant, **options)
 
 
-def under(section: str, **values: Any) -> dict[str, Any]:
-    """Return expected values, all in one section."""
-    return {f"{section}.{name}": value for name, value in values.items()}
-
-
 def phases(*spans: tuple[int, int], **others: tuple[int, int]) -> dict[str, Any]:
     """Return the expected phases: those of `door`, then one for each other joint."""
     listed = [*(("door", span) for span in spans), *others.items()]
     return {"progress.phases": [{"joint": j, "start": a, "end": b} for j, (a, b) in listed]}
-
-
-def verdict(name: str, failure_reason: str | None) -> dict[str, Any]:
-    """Return the expected fields of a verdict, which passes if it has no reason to fail."""
-    return under(f"success.{name}", passed=failure_reason is None, failure_reason=failure_reason)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, under
 from pytest_arthoi.conformance.sketch import (
     DOOR,
     Arrays,
@@ -16,7 +16,7 @@ from pytest_arthoi.conformance.sketch import (
     sketch,
     updated,
 )
-from pytest_arthoi.protocols.final.cases.common import at_limit, case, settings, under
+from pytest_arthoi.protocols.final.cases.common import at_limit, case, settings
 
 NAN = np.nan
 
@@ -36,14 +36,7 @@ def ends(n: int, termination: str) -> dict[str, Any]:
 WHOLE = ends(10, "completed")
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _lengths()
-    yield from _non_finite()
-    yield from _falls()
-
-
-def _lengths() -> Iterator[Case]:
+def lengths_cases() -> Iterator[Case]:
     yield case("F1", "a whole run is completed", sketch(), WHOLE)
     bare = sketch(schema_version=None, termination=None, valid_frames=None, up_axis=None)
     yield case("F1", "absent facts have their defaults", bare, WHOLE)
@@ -72,7 +65,7 @@ def _with_every_array() -> Arrays:
     )
 
 
-def _non_finite() -> Iterator[Case]:
+def non_finite_cases() -> Iterator[Case]:
     full = _with_every_array()
 
     def broken(name: str, frame: int, value: float = NAN, rollout: Arrays = full) -> Arrays:
@@ -115,7 +108,7 @@ def _non_finite() -> Iterator[Case]:
     yield case("F1 R2", "an unknown array is not read", sketch(reward=np.full(10, NAN)), WHOLE)
 
 
-def _falls() -> Iterator[Case]:
+def falls_cases() -> Iterator[Case]:
     def sunk(frames: Any, body: int = 0, by: Any = (0, 0, -0.5), **facts: Any) -> Arrays:
         return moved(sketch(**facts), "body_pos", (frames, body), by)
 

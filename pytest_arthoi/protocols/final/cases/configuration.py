@@ -4,41 +4,21 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import ABSENT, Case, edited
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import ABSENT, Case, Config, edited
 from pytest_arthoi.conformance.sketch import sketch, updated
-from pytest_arthoi.protocols.final.cases.common import case, keys
-from pytest_arthoi.protocols.final.cases.version2 import changed
-from pytest_arthoi.protocols.final.settings import ADDED_GATES, is_share
+from pytest_arthoi.protocols.final.cases.common import case
+from pytest_arthoi.protocols.final.keys import ADDED_GATES, GATES, OPEN_LIMITS, by_path, is_share
 
 _ROLLOUT = sketch(distance={"right door": 0}, ref_distance={"right door": 0})
 _TIMED_OUT = updated(_ROLLOUT, termination="timeout")
 """No gate is reached, so a bad setting cannot pass for refused by causing a crash."""
-_GATES = [f"success.success_{v}.{g}" for v in "ab" for g in ("human", "object_joint", "contact")]
-_SWITCHES = (
-    "max_idle_ratio",
-    "success_b.contact.max_missing_ratio",
-    "enabled",
-    *_GATES,
-    *ADDED_GATES,
-)
+_SWITCHES = ("contact.enabled", *OPEN_LIMITS, *GATES, *ADDED_GATES)
 _SETS_NOTHING = ("schema_version", "protocol", "human", "object_root", "object_motion.tracking")
 """No core field depends on them, so only the built-in engine has to insist on them."""
 _OF_OPEN_RULES = (
     "fall_drop_m", "hold_seconds", "smooth_seconds", "max_gap_seconds", "min_speed", "min_travel",
-    "max_idle_ratio", "success_b.contact.max_missing_ratio", "handling", *ADDED_GATES,
+    "handling", *OPEN_LIMITS, *ADDED_GATES,
 )  # fmt: skip
-_SHARE = {"max_share": 0.5}
-EVERY_GATE_ON = changed(
-    dict.fromkeys(ADDED_GATES, _SHARE)
-    | {
-        "success_a.object_root": {"max_mean_m": 9.0},
-        "success_b.object_root": {"max_error_m": 9.0, "max_seconds": 9.0},
-        "success_b.rest_position": _SHARE | {"max_seconds": 9.0},
-        "outcome.final_position": True,
-    }
-)
-"""A file of version 2."""
 
 
 def _refused(clause: str, what: str, config: Config, variant: str = "", **options: Any) -> Case:
@@ -86,9 +66,9 @@ def cases(base: Config) -> Iterator[Case]:
 
 
 def _values(base: Config) -> Iterator[Case]:
-    for path, value in keys(base["metrics"]):
+    for path, value in by_path(base["metrics"]):
         is_leaf = not isinstance(value, dict)
-        if is_leaf or path in (*_GATES, *ADDED_GATES) or path in _SETS_NOTHING:
+        if is_leaf or path in (*GATES, *ADDED_GATES) or path in _SETS_NOTHING:
             yield _bad(base, "a missing key", path, ABSENT)
             yield _bad(base, "null", path, None)
         if isinstance(value, float):
@@ -121,16 +101,18 @@ def _values(base: Config) -> Iterator[Case]:
         ("simulation", "force"),
     ):
         yield _bad(base, "another contact source", f"contact.{side}_source", value)
-    for gate, value in zip(_GATES, (True, 0, {}, "off", {"enabled": False}, True), strict=True):
+    for gate, value in zip(GATES, (True, 0, {}, "off", {"enabled": False}, True), strict=True):
         yield _bad(base, "another way to switch a gate", gate, value)
 
 
 def _accepted(base: Config) -> Iterator[Case]:
-    whole_numbers = {path: 1 for path, value in keys(base["metrics"]) if isinstance(value, float)}
+    whole_numbers = {
+        path: 1 for path, value in by_path(base["metrics"]) if isinstance(value, float)
+    }
     whole_numbers["object_motion.phase_progress.smooth_seconds"] = 0
     zeros = {
         path: 0.0
-        for path, value in keys(base["metrics"])
+        for path, value in by_path(base["metrics"])
         if isinstance(value, float) and "min_speed." not in path and "min_travel" not in path
     }
     sweep = {"revolute": [0.1, 0.2], "prismatic": [0.1, 0.2]}

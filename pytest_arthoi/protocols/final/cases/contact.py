@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config, under
 from pytest_arthoi.conformance.sketch import DOOR, Arrays, cut, sketch, updated
-from pytest_arthoi.protocols.final.cases.common import (
-    BASE,
-    NO_CONTACT_GATES,
-    case,
-    settings,
-    under,
-)
+from pytest_arthoi.protocols.final.cases.common import BASE, case, settings
+from pytest_arthoi.protocols.final.keys import NO_CONTACT_GATES
 
 DISABLED = settings(NO_CONTACT_GATES, enabled=False)
 PROXY = settings(NO_CONTACT_GATES, simulation_source="part_force")
@@ -26,14 +20,7 @@ def _has(name: str, rollout: Arrays, config: Config = BASE, **figures: Any) -> C
     return case("F10", name, rollout, under("contact", **figures), config)
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _shares()
-    yield from _pairs()
-    yield from _sources()
-
-
-def _shares() -> Iterator[Case]:
+def shares_cases() -> Iterator[Case]:
     whole = {"required_frames": 10, "coverage": 1, "longest_missing_seconds": 0}
     yield _has("touching throughout", sketch(), BASE, pairwise=True, movement_coverage=1, **whole)
     yield _has("never touching", sketch(force=0), coverage=0, longest_missing_seconds=1)
@@ -68,7 +55,7 @@ def _shares() -> Iterator[Case]:
     yield _has("min_force_n may be 0", sketch(force=0), settings(min_force_n=0), coverage=1)
 
 
-def _pairs() -> Iterator[Case]:
+def pairs_cases() -> Iterator[Case]:
     yield _has("another part does not count", sketch(force={"left door": 9}), coverage=0)
     yield _has("another link does not count", sketch(force={"right base": 9}), coverage=0)
     spread = sketch(force=dict.fromkeys(("right door", "left door", "right base"), 1.5))
@@ -102,7 +89,7 @@ def _pairs() -> Iterator[Case]:
     yield _has("two joints may move one link", one_link, required_frames=10, coverage=0.9)
 
 
-def _sources() -> Iterator[Case]:
+def sources_cases() -> Iterator[Case]:
     # Four of these ten distances are contacts. The forces and the annotation say otherwise.
     distances = {"right door": ".03125 0 -.0078125 -.5 .0312501 .0625 1 inf"}
     near = sketch(distance=distances, ref_distance=distances, force="0*7 9")

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, under, verdict
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, cut, sketch, updated
-from pytest_arthoi.protocols.final.cases.common import under, verdict
 from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
 
 _SMALL = "0 0 .125 .25 .375 .5*5"
@@ -19,23 +18,7 @@ def _outcomes(passed: bool) -> dict[str, Any]:
     return {f"success.{name}.passed": passed for name in names}
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _final()
-    yield from _rest()
-    yield from _start()
-    yield from _arrival()
-    drifting = sketch(
-        {"door": DOOR, "lid": 0, "flap": 0, "tray": 0},
-        error={"door": "0 1", "lid": "0 .125", "flap": ".5 .25", "tray": "0 .0625 0"},
-        types="revolute revolute revolute prismatic",
-    )
-    for rollout, rad, m in ((drifting, 0.25, 0.0625), (sketch(), None, None)):
-        expect = under("inactive_joints", drift_rad=rad, drift_m=m)
-        yield added("F8", "the largest drift for each unit", rollout, expect)
-
-
-def _final() -> Iterator[Case]:
+def final_position_cases() -> Iterator[Case]:
     both_ways = "0 0 .25 .5 .75 1*4 0 -1*4"
     in_two_steps = "0 0 .25 .5*4 .75 1*3"
     for name, rollout, error, shortfall in (
@@ -81,7 +64,7 @@ def _final() -> Iterator[Case]:
     yield from added_limit("F16", name, rollout, ("outcome.min_hold", 0.75), both, on)
 
 
-def _rest() -> Iterator[Case]:
+def rest_position_cases() -> Iterator[Case]:
     gate = "success_b.rest_position"
     passes, fails = both = verdict("success_b", None), verdict("success_b", "rest_position")
     # The door rests open on frames 5 to 7, and is shut from frame 6 on.
@@ -107,7 +90,7 @@ def _rest() -> Iterator[Case]:
         yield added("F17", name, rollout, expect, strict)
 
 
-def _start() -> Iterator[Case]:
+def head_start_cases() -> Iterator[Case]:
     for name, rollout, share in (
         ("ahead at frame 0", sketch(error=".25 .5 0"), 0.25),
         ("ahead at frame 0", sketch(RAMP, error=0.25), 0.25),
@@ -129,7 +112,7 @@ def _start() -> Iterator[Case]:
         yield from added_limit("F18", "the limit", rollout, limit, both, {gate: {}})
 
 
-def _arrival() -> Iterator[Case]:
+def arrival_cases() -> Iterator[Case]:
     # The references arrive at frame 5, and `OPEN_CLOSE` again at frame 10.
     for name, rollout, reached, late, delay in (
         ("on time", sketch(), True, False, 0),
@@ -161,3 +144,14 @@ def _arrival() -> Iterator[Case]:
     ):
         expect = under("arrival", reached=reached, late=late, delay_seconds=delay)
         yield added("F24", name, rollout, expect)
+
+
+def drift_cases() -> Iterator[Case]:
+    drifting = sketch(
+        {"door": DOOR, "lid": 0, "flap": 0, "tray": 0},
+        error={"door": "0 1", "lid": "0 .125", "flap": ".5 .25", "tray": "0 .0625 0"},
+        types="revolute revolute revolute prismatic",
+    )
+    for rollout, rad, m in ((drifting, 0.25, 0.0625), (sketch(), None, None)):
+        expect = under("inactive_joints", drift_rad=rad, drift_m=m)
+        yield added("F8", "the largest drift for each unit", rollout, expect)

@@ -15,13 +15,7 @@ OWED_BY = "progress object_motion"
 _TWO = {"door": DOOR, "lid": DOOR}
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _accepted()
-    yield from _refused()
-
-
-def _accepted() -> Iterator[Case]:
+def accepted_cases() -> Iterator[Case]:
     def frozen(name: str, r: Any, rows: Any, expect: dict[str, Any], **facts: Any) -> Case:
         rollout = sketch(r, ref_phases=rows, **facts)
         return case("F4", f"ref_phases {name}", rollout, expect, settings(max_gap_seconds=1.0))
@@ -51,7 +45,7 @@ def _accepted() -> Iterator[Case]:
         yield from at_limit("F4", name, rollout, limit, outcomes, sections=OWED_BY)
 
 
-def _refused() -> Iterator[Case]:
+def refused_cases() -> Iterator[Case]:
     def refused(what: str, rows: Any, r: Any = _TWO, **facts: Any) -> Case:
         rollout, name = sketch(r, ref_phases=rows, **facts), f"ref_phases is refused with {what}"
         return case("F4", name, rollout, None, sections=OWED_BY, variant=str(rows))

@@ -3,25 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, under, verdict
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, Arrays, poked, sketch, updated
-from pytest_arthoi.protocols.final.cases.common import under, verdict
 from pytest_arthoi.protocols.final.cases.contact import TWO_JOINTS
 from pytest_arthoi.protocols.final.cases.version2 import RAMP, added, added_limit
+from pytest_arthoi.protocols.final.keys import NO_CONTACT_GATES
 
 _OWN_HANDS = {"right door": 1, "left lid": 1}
 _PASSES, _FAILS = _EITHER = verdict("success_b", None), verdict("success_b", "contact")
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _coverage()
-    yield from _stalls()
-    yield from _handles()
-    yield from _near()
-
-
-def _coverage() -> Iterator[Case]:
+def coverage_cases() -> Iterator[Case]:
     in_turn = {"right door": "9*6 0", "left lid": "0*7 9"}
     brief: tuple[Any, Any] = (
         {"right door": "1*3 0", "left lid": 1},
@@ -55,11 +47,11 @@ def _coverage() -> Iterator[Case]:
     yield from added_limit("F21", "the missing ratio", sketch(force="9*3 0"), limit, _EITHER)
     off = {"success_b.contact.max_missing_ratio": False}
     yield added("F21", "the missing ratio can be switched off", sketch(force=0), _PASSES, off)
-    disabled = {"contact.enabled": False, "success_a.contact": False, "success_b.contact": False}
+    disabled = {"contact.enabled": False, **NO_CONTACT_GATES}
     yield added("F21", "null with contact disabled", sketch(), {"handling": None}, disabled)
 
 
-def _stalls() -> Iterator[Case]:
+def stalls_cases() -> Iterator[Case]:
     def lasts(seconds: float) -> dict[str, Any]:
         return {"handling.longest_stall_seconds": seconds}
 
@@ -110,7 +102,7 @@ def _on(wanted: str, touched: str, **others: Any) -> Arrays:
     return sketch({"door": DOOR, "handle": 0, "grip": 0}, **(stated | others))
 
 
-def _handles() -> Iterator[Case]:
+def handles_cases() -> Iterator[Case]:
     for name, rollout, coverage in (
         ("a handle is a target", _on("handle", "handle"), 1),
         ("a handle is a target", _on("door handle", "door"), 0),
@@ -144,7 +136,7 @@ def _handles() -> Iterator[Case]:
         yield added("F22", "a door and its handle are one link for shortcuts", rollout, expect)
 
 
-def _near() -> Iterator[Case]:
+def near_cases() -> Iterator[Case]:
     by_distance, wanted = {"contact.reference_source": "distance"}, {"right door": 0}
     near = {"right door": ".03125*6 .0625"}
     grasp = sketch(force="0*3 9 0*5 9", distance=near, ref_distance=wanted)

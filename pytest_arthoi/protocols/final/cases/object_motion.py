@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config, under
 from pytest_arthoi.conformance.sketch import DOOR, OPEN_CLOSE, Arrays, cut, series, sketch
-from pytest_arthoi.protocols.final.cases.common import BASE, case, settings, under
+from pytest_arthoi.protocols.final.cases.common import BASE, case, settings
 from pytest_arthoi.protocols.final.cases.hold import rising
 from pytest_arthoi.protocols.final.cases.progress import PEAK_THEN_FALL_BACK
 
@@ -32,14 +31,7 @@ def _door(name: str, rollout: Arrays, config: Config = BASE, **figures: Any) -> 
     return case("F8", name, rollout, _top(**figures) | _of("door", **own), config)
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _errors()
-    yield from _displacement()
-    yield from _several_joints()
-
-
-def _errors() -> Iterator[Case]:
+def errors_cases() -> Iterator[Case]:
     off = sketch(error=_ERROR)
     rmse = math.sqrt(0.34375 / 5)
     yield _door("errors on movement frames", off, position_mae=0.2, trajectory_rmse=rmse)
@@ -84,7 +76,7 @@ def _errors() -> Iterator[Case]:
         yield _door(f"idle_ratio {name}", rollout, idle_ratio=ratio)
 
 
-def _displacement() -> Iterator[Case]:
+def displacement_cases() -> Iterator[Case]:
     def moves(name: str, rollout: Arrays, by: float, directed: float, seconds: float = 0.3) -> Case:
         config = settings(hold_seconds=seconds)
         figures = {"displacement": by, "directed_displacement": directed}
@@ -104,7 +96,7 @@ def _displacement() -> Iterator[Case]:
     yield moves("needs only every frame", sketch(termination="timeout"), 1, 1)
 
 
-def _several_joints() -> Iterator[Case]:
+def several_joints_cases() -> Iterator[Case]:
     # The lid's movement frames are 5 to 7, on which an idle lid is off by 0.25 on average.
     joints = {"door": DOOR, "lid": "0*6 .25 .5", "catch": "0"}
     both = sketch(joints, error={"door": 0.125, "lid": "0*5 -.25", "catch": "0 2"})

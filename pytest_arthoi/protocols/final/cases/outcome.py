@@ -5,15 +5,10 @@ from typing import Any
 
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.sketch import cut, poked, sketch
-from pytest_arthoi.protocols.final.cases.common import (
-    BASE,
-    NO_CONTACT_GATES,
-    at_limit,
-    case,
-    settings,
-)
+from pytest_arthoi.protocols.final.cases.common import BASE, at_limit, case, settings
 from pytest_arthoi.protocols.final.cases.contact import BY_DISTANCE, DISABLED, PROXY
 from pytest_arthoi.protocols.final.cases.success import TIGHT
+from pytest_arthoi.protocols.final.keys import NO_CONTACT_GATES
 
 
 def _passes(outcome: bool, full_horizon: bool | None, qualified: bool | None) -> dict[str, Any]:

@@ -11,15 +11,7 @@ from pytest_arthoi.protocols.final.cases.common import ROUNDING, at_limit, case,
 _KINDS = ((1, "revolute"), (-1, "revolute"), (1, "prismatic"), (-1, "prismatic"))
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _speed()
-    yield from _smoothing()
-    yield from _joining()
-    yield from _travel()
-
-
-def _speed() -> Iterator[Case]:
+def speed_cases() -> Iterator[Case]:
     yield case("F4", "one movement", sketch(), phases((1, 5)))
     yield case("F4", "one movement backwards", sketch(-series(DOOR)), phases((1, 5)))
     yield case("F4", "there and back", sketch(OPEN_CLOSE), phases((1, 5), (8, 10)))
@@ -44,7 +36,7 @@ def _speed() -> Iterator[Case]:
     yield case("F4", "a continuous joint has the revolute settings", continuous, inner, config)
 
 
-def _smoothing() -> Iterator[Case]:
+def smoothing_cases() -> Iterator[Case]:
     # Smoothing spreads a step between frames 7 and 8 over [7 − h, 8 + h].
     step = "0*8 1*8"
     for seconds, fps, h in (
@@ -72,7 +64,7 @@ def _smoothing() -> Iterator[Case]:
     yield smoothed("a window longer than the reference", DOOR, 2.0, 0.45, (0, 9))
 
 
-def _joining() -> Iterator[Case]:
+def joining_cases() -> Iterator[Case]:
     paused = series("0 0 .5 1*5 1.5 2*3")  # Three frames lie between the runs.
     joined, apart = phases((1, 9)), phases((1, 3), (7, 9))
     for sign, fps in ((1, 10.0), (-1, 25.0)):
@@ -93,7 +85,7 @@ def _joining() -> Iterator[Case]:
     yield case("F4", "runs are joined in a chain before travel", stairs, phases((1, 8)), config)
 
 
-def _travel() -> Iterator[Case]:
+def travel_cases() -> Iterator[Case]:
     both, first = phases((1, 3), (5, 6)), phases((1, 3))
     for sign, kind in _KINDS:
         rollout = sketch(sign * series("0 0 .5 1 1 1 .5 .5 .5"), types=kind)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, under
 from pytest_arthoi.conformance.sketch import Arrays, cut, moved, poked, sketch, updated
-from pytest_arthoi.protocols.final.cases.common import case, under
+from pytest_arthoi.protocols.final.cases.common import case
 
 _ENDS = [0, 9]
 """The frames that are off. Neither is a movement frame."""
@@ -26,17 +26,7 @@ def _human(whole: float | None, aligned: float | None, root: float | None) -> di
     return under("human", **figures, root_translation_mm=root)
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _positions()
-    for field, array, where in (
-        ("human.root_orientation_deg", "body_quat", np.s_[_ENDS, 0]),
-        ("object_root.rotation_deg", "object_root_quat", _ENDS),
-    ):
-        yield from _orientations(field, array, where)
-
-
-def _positions() -> Iterator[Case]:
+def position_cases() -> Iterator[Case]:
     off = moved(sketch(), "body_pos", _ENDS, _OFFSETS)
     # Per bad frame: 28/4 sixteenths; from the pelvis (0 + 5 + 12 + 5)/4; from the hand 38/4.
     from_pelvis = _human(87.5, 68.75, 62.5)
@@ -81,6 +71,11 @@ def _positions() -> Iterator[Case]:
         yield case("F9", "no base without both positions", rollout, {"object_root": None})
     bare = updated(off, **{name: None for name in off if "object_root" in name or "quat" in name})
     yield case("F9", "diagnostic arrays are optional", bare, from_pelvis | {"object_root": None})
+
+
+def orientation_cases() -> Iterator[Case]:
+    yield from _orientations("human.root_orientation_deg", "body_quat", np.s_[_ENDS, 0])
+    yield from _orientations("object_root.rotation_deg", "object_root_quat", _ENDS)
 
 
 def _orientations(field: str, array: str, where: Any) -> Iterator[Case]:

@@ -15,13 +15,6 @@ PEAK_THEN_FALL_BACK = sketch(
 """The goal is 60°. The door peaks at 50°, and has settled at 45° by the phase's end."""
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _one_phase()
-    yield from _several_phases()
-    yield from _idle_baseline()
-
-
 def _reaches(name: str, rollout: Arrays, value: float, *each: float, window: int = 3) -> Case:
     expect: dict[str, Any] = {"progress.value": value}
     expect |= {f"progress.phases.{i}.value": share for i, share in enumerate(each or [value])}
@@ -29,7 +22,7 @@ def _reaches(name: str, rollout: Arrays, value: float, *each: float, window: int
     return case("F5", name, rollout, expect, config, variant=variant)
 
 
-def _one_phase() -> Iterator[Case]:
+def one_phase_cases() -> Iterator[Case]:
     door = series(DOOR)
     yield _reaches("a perfect replay", sketch(), 1)
     yield _reaches("half the way", sketch(q=door / 2), 0.5)
@@ -60,7 +53,7 @@ def _one_phase() -> Iterator[Case]:
     yield _reaches("the window may start before the phase", early, 0.5, window=7)
 
 
-def _several_phases() -> Iterator[Case]:
+def several_phases_cases() -> Iterator[Case]:
     # The phases have 5 and 3 frames.
     stays_open = sketch(OPEN_CLOSE, q="0 0 .25 .5 .75")
     yield _reaches("phases weigh by their frames", stays_open, 4.5 / 8, 0.75, 0.25)
@@ -78,7 +71,7 @@ def _several_phases() -> Iterator[Case]:
     yield case("F5", "phases are listed by column", rollout, phases((5, 6), catch=(1, 5)))
 
 
-def _idle_baseline() -> Iterator[Case]:
+def idle_baseline_cases() -> Iterator[Case]:
     both = {"door": OPEN_CLOSE, "lid": "2*3 1"}
     for name, rollout, value in (
         ("opening earns an idle object nothing", sketch(), 0),

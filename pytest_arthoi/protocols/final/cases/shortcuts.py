@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
-from pytest_arthoi.conformance.evaluators import Config
+from pytest_arthoi.conformance.cases import Case, Config, under
 from pytest_arthoi.conformance.sketch import DOOR, Arrays, cut, poked, series, sketch, updated
-from pytest_arthoi.protocols.final.cases.common import BASE, case, settings, under
+from pytest_arthoi.protocols.final.cases.common import BASE, case, settings
 from pytest_arthoi.protocols.final.cases.contact import (
     BY_DISTANCE,
     DISABLED,
@@ -30,14 +29,7 @@ def _pushed(rollout: Arrays, link: int) -> Arrays:
     return poked(rollout, "environment_force", np.s_[:, link], series(_PRESS))
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _stray_pairs()
-    yield from _shares()
-    yield from _drive()
-
-
-def _stray_pairs() -> Iterator[Case]:
+def stray_pairs_cases() -> Iterator[Case]:
     def pressing(pair: str, also: dict[str, Any] | None = None, **facts: Any) -> Arrays:
         required = {"right door": 1, **(also or {})}
         return sketch(required=required, force={"right door": 9, pair: _PRESS}, **facts)
@@ -93,7 +85,7 @@ def _stray_pairs() -> Iterator[Case]:
     yield _has("strays are null without forces", forceless, BY_DISTANCE, **expect)
 
 
-def _shares() -> Iterator[Case]:
+def shares_cases() -> Iterator[Case]:
     yield _has("the environment on a target link", _pushed(sketch(), 1), environment_contact=0.4)
     yield _has("the environment on another link", _pushed(sketch(), 0), environment_contact=0)
     lid = _pushed(sketch(TWO_JOINTS), 2)
@@ -118,7 +110,7 @@ def _shares() -> Iterator[Case]:
     yield _has("shares ignore what is required", brief, BASE, **dict.fromkeys(_SHARES, 0.4))
 
 
-def _drive() -> Iterator[Case]:
+def drive_cases() -> Iterator[Case]:
     def driven(where: Any, value: Any, **facts: Any) -> Arrays:
         return poked(sketch({"door": DOOR, "lid": 0}, **facts), "object_actuation", where, value)
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case
+from pytest_arthoi.conformance.cases import Case, verdict
 from pytest_arthoi.conformance.sketch import DOOR, Arrays, cut, moved, poked, sketch
-from pytest_arthoi.protocols.final.cases.common import at_limit, case, settings, verdict
+from pytest_arthoi.protocols.final.cases.common import at_limit, case, settings
+from pytest_arthoi.protocols.final.keys import OPEN_LIMITS
 
 _CLAUSE = {"success_a": "F12", "success_b": "F13"}
 _GATES = ("human", "object_joint", "contact")
@@ -35,7 +36,7 @@ def _limit(name: str, rollout: Arrays, key: str, value: float, **others: Any) ->
     which, gate, _ = key.split(".", 2)
     changes = {f"{which}.{gate}.{other}": setting for other, setting in others.items()}
     outcomes = verdict(which, None), verdict(which, gate)
-    open_rule = key.endswith(("max_idle_ratio", "success_b.contact.max_missing_ratio"))
+    open_rule = f"success.{key}" in OPEN_LIMITS
     yield from at_limit(
         _CLAUSE[which], name, rollout, (key, value), outcomes, changes, open_rule=open_rule
     )
@@ -46,17 +47,7 @@ def _is(which: str, name: str, rollout: Arrays, reason: str | None, **options: A
     return case(_CLAUSE[which], name, rollout, verdict(which, reason), config, **options)
 
 
-def cases() -> Iterator[Case]:
-    """Yield the cases."""
-    yield from _means()
-    yield from _persistence()
-    for which in _CLAUSE:
-        yield from _order(which)
-        yield from _idle(which)
-    yield from _publication()
-
-
-def _means() -> Iterator[Case]:
+def mean_cases() -> Iterator[Case]:
     # One body of four is off by 2.5 m on two frames of ten, and not while the door moves.
     reaching = moved(sketch(), "body_pos", np.s_[8:, 2, 1], 2.5)
     for rollout in (sketch(human=0.125), reaching):
@@ -74,7 +65,7 @@ def _means() -> Iterator[Case]:
     yield _is("success_a", "a door that swings shut passes", sketch(error="0*6 -1"), None)
 
 
-def _persistence() -> Iterator[Case]:
+def persistence_cases() -> Iterator[Case]:
     # Runs of 2, 3 and 1 bad frames, then of 3 at either end.
     patterns = ([0, 1, 3, 4, 5, 8], [0, 1, 2, 6], [2, 7, 8, 9])
     for frames, fps in zip(patterns, (10.0, 12.5, 40.0), strict=True):
@@ -123,6 +114,12 @@ def _persistence() -> Iterator[Case]:
     strict = {"success_b.contact.max_missing_ratio": 0}
     name = "a missing ratio of 0 is a limit"
     yield _is("success_b", name, sketch(force="0 9"), "contact", changes=strict, open_rule=True)
+
+
+def shared_cases() -> Iterator[Case]:
+    for which in _CLAUSE:
+        yield from _order(which)
+        yield from _idle(which)
 
 
 def _order(which: str) -> Iterator[Case]:
@@ -181,7 +178,7 @@ def _idle(which: str) -> Iterator[Case]:
     yield _is(which, name, sketch(error=0.5), "object_joint", changes={key: False})
 
 
-def _publication() -> Iterator[Case]:
+def publication_cases() -> Iterator[Case]:
     # A brief large deviation fails B alone, and a steady small one fails A alone.
     limits = TIGHT | {"max_error_m": 0.375}
     for (rollout, a, b), primary in product(

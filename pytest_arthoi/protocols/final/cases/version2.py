@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pytest_arthoi.conformance.cases import Case, Config, edited
 from pytest_arthoi.conformance.sketch import Arrays
+from pytest_arthoi.engine import load_protocol
+from pytest_arthoi.protocols.final import NAME
 from pytest_arthoi.protocols.final.cases.common import BASE, at_limit, case
-from pytest_arthoi.protocols.final.settings import ADDED_GATES
+from pytest_arthoi.protocols.final.keys import ADDED_GATES, by_path, is_share, limits_of
 
 
 def _upgraded(config: Config) -> Config:
@@ -29,6 +32,14 @@ def changed(changes: Mapping[str, Any]) -> Config:
     return edited(BASE_2, {paths[key]: value for key, value in changes.items()})
 
 
+def every_gate_on() -> Config:
+    """Return `BASE_2` with the added gates of the shipped file, each with wide limits."""
+    shipped = load_protocol(NAME).config
+    gates = {path: gate for path, gate in by_path(shipped["metrics"]) if path in ADDED_GATES}
+    wide = {path: 0.5 if is_share(path) else 9.0 for path in limits_of(shipped, *ADDED_GATES)}
+    return edited(BASE_2, gates | wide)
+
+
 def added(
     clauses: str,
     name: str,
@@ -41,16 +52,8 @@ def added(
     return case(clauses, name, rollout, expect, changed(changes or {}), open_rule=True, **options)
 
 
-def added_limit(
-    clauses: str,
-    name: str,
-    rollout: Arrays,
-    setting: tuple[str, float],
-    outcomes: tuple[Mapping[str, Any], Mapping[str, Any]],
-    others: Mapping[str, Any] | None = None,
-) -> Iterator[Case]:
-    """Yield such cases with a setting at, and just past, the rollout's value."""
-    return at_limit(clauses, name, rollout, setting, outcomes, others, changed, open_rule=True)
+added_limit = partial(at_limit, build=changed, open_rule=True)
+"""Yields such cases with a setting at, and just past, the rollout's value."""
 
 
 def _turns_on_contact_in_b(old: Case) -> bool:

@@ -1,7 +1,7 @@
 """Aim a protocol's limits at a rollout, however its file spells them.
 
 A record shows a signal such as the error per frame only through a verdict. So the limits are put
-just beyond what the rollout measures, and then one after another just short of it.
+just beyond what the rollout measures, or just short of it.
 """
 
 from collections.abc import Iterator
@@ -10,9 +10,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from pytest_arthoi.conformance.cases import Config
-from pytest_arthoi.conformance.generate.examples import Example
+from pytest_arthoi.conformance.generate.examples import Example, is_distance
+from pytest_arthoi.conformance.generate.recipe import pick
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.limit_keys import (
@@ -24,6 +26,8 @@ from pytest_arthoi.engine.limit_keys import (
     with_value,
     with_values,
 )
+from pytest_arthoi.engine.measurements import Measurements
+from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric import evaluate
 from pytest_arthoi.metrics.utils.runs import run_lengths
 
@@ -106,3 +110,27 @@ def aimed(example: Example, protocol: Protocol) -> list[Config]:
             failing.setdefault(name, []).append((source.key.path, source.setting(value - room)))
     steps = (dict(filter(None, step)) for step in zip_longest(*failing.values()))
     return [with_values(config, passing | step) for step in ({}, *steps)]
+
+
+def near_limits(measured: Measurements, protocol: Protocol, rng: Generator) -> dict[KeyPath, float]:
+    """Return values that put each limit at random on, just inside or just outside a rollout."""
+    values = {}
+    places = list(sources(protocol).items()) if measured.frames else []
+    for index in rng.permutation(len(places)):  # Of the limits that share a key, any may set it.
+        place, source = places[index]
+        gate = (protocol.verdicts[place.verdict] or [])[place.gate]
+        if place.motion_type not in (None, measured.motion_type):
+            continue
+        if place.per_frame:
+            signal = measured.value(gate.signal)
+            value = None if signal is None else rng.choice(signal, 3).max()
+        elif gate.frames and gate.frames.equals is None:
+            continue  # What it counts depends on another limit.
+        else:
+            value = judge([gate], measured).gates[0]["value"]
+        if value is not None:
+            can_tie = not is_distance(gate) and abs(round(value, 5) - value) < 1e-12
+            room = pick(rng, (1, 1, 1, -1, *[0 if can_tie else 1] * 3)) * 1e-3
+            limit = round(float(value) + (-room if gate.is_lower else room), 5)
+            values[source.key.path] = source.setting(limit)
+    return values
