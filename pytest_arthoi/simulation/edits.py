@@ -1,13 +1,16 @@
-"""Changes made to a recorded rollout: those that a scenario asks for, and rounding for size."""
+"""Changes made to a recorded rollout: what a scenario adds or edits, and rounding for size."""
 
 import math
 from itertools import pairwise
 
+import mujoco
 import numpy as np
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.axes import rows_of
-from pytest_arthoi.rollout.recorder.names import Array
+from pytest_arthoi.rollout.recorder.names import Array, marked
 from pytest_arthoi.simulation.scenario import Scenario
+from pytest_arthoi.simulation.stage import Stage
 
 # Steps that are powers of two leave low bits empty, and a file then compresses to about a third.
 # The object's joints are stored as they are.
@@ -28,16 +31,34 @@ def round_for_size(arrays: dict[str, Array]) -> None:
             arrays[key] = np.round(array / step) * step + 0.0  # −0.0 becomes 0.0
 
 
-def frozen_phases(scenario: Scenario, joint_of: dict[str, int]) -> Array:
-    """Return `ref_phases`: each move between two of the reference's keyframes."""
-    return np.array(
-        [
-            (joint_of[channel], round(start * scenario.fps), round(end * scenario.fps))
-            for channel, keyframes in scenario.reference.motion.items()
+def task_arrays(
+    scenario: Scenario, stage: Stage, model: mujoco.MjModel, joints: list[str]
+) -> dict[str, Array]:
+    """Return the phases, the active joints and the goal, as far as the scenario states them."""
+
+    def column(key: str, channel: str) -> int:
+        if stage.channels[channel].joint not in joints:
+            raise ArthoiError(f"{key}: needs a hinge or a slide, but {channel} moves a free object")
+        return joints.index(stage.channels[channel].joint)
+
+    arrays, reference, fps = {}, scenario.reference, scenario.fps
+    if reference.active is not None:
+        active = [column("reference.active", name) for name in reference.active]
+        arrays["joint_active"] = marked(len(joints), active)
+    if reference.frozen_phases:
+        phases = [
+            (column("reference.frozen_phases", name), round(start * fps), round(end * fps))
+            for name, keyframes in reference.motion.items()
             for start, end in pairwise(sorted(keyframes))
             if keyframes[start] != keyframes[end]
         ]
-    )
+        arrays["ref_phases"] = np.array(phases)
+    if scenario.goal:
+        goal = arrays["object_joint_goal"] = np.zeros(len(joints))
+        for name, value in scenario.goal.items():
+            channel = stage.channels[name]
+            goal[column("goal", name)] = model.qpos0[channel.address(model)] + channel.scale * value
+    return arrays
 
 
 def apply_edits(scenario: Scenario, arrays: dict[str, Array]) -> None:
@@ -47,7 +68,7 @@ def apply_edits(scenario: Scenario, arrays: dict[str, Array]) -> None:
     def frame_at(seconds: float) -> int:
         return math.ceil(seconds * scenario.fps - 1e-9)
 
-    if edits.wrap_angles:
+    if edits.wrap_angles and "joint_types" in arrays:
         angular = arrays["joint_types"] != "prismatic"
         for key in "object_joint_pos", "ref_object_joint_pos":
             arrays[key][:, angular] = np.angle(np.exp(1j * arrays[key][:, angular]))

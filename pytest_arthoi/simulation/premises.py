@@ -13,6 +13,7 @@ from pytest_arthoi.simulation.claims import Claim
 from pytest_arthoi.simulation.stage import Stage
 
 TOUCH_N = 0.5
+_FOR_EVER_S = 1e6
 _WORDS = {
     "final": "the final value of {of}",
     "peak": "the largest value of {of}",
@@ -87,7 +88,7 @@ class Touches:
 
 def check(claim: Claim, stage: Stage, trace: Trace) -> Premise:
     """Measure what a claim is about."""
-    end_s = 1e6 if claim.until_s is None else claim.until_s
+    end_s = _FOR_EVER_S if claim.until_s is None else min(claim.until_s, _FOR_EVER_S)
     frames = min(round(end_s * trace.fps) + 1, len(trace.qpos))
     steps = round(end_s / trace.model.opt.timestep)
     if claim.measure in ("touch_s", "longest_gap_s"):

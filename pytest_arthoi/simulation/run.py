@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.rollout.recorder import Recorder
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.task_model import log_mujoco_warnings
 from pytest_arthoi.simulation import humanoid
-from pytest_arthoi.simulation.edits import apply_edits, frozen_phases, round_for_size
+from pytest_arthoi.simulation.edits import apply_edits, round_for_size, task_arrays
 from pytest_arthoi.simulation.planner import Plan, curve, gripping, plan
 from pytest_arthoi.simulation.premises import Premise, Touches, Trace, check, first_frame
 from pytest_arthoi.simulation.scenario import Scenario
@@ -64,24 +63,8 @@ def simulate(scenario: Scenario) -> Simulation:
         (f"{side}_hand", hand.holds): gripping(hand, times)
         for side, hand in (intended.hands or {}).items()
     }
-    reference_arrays = recorder.reference(reference.qpos, grips)
-    if scenario.reference.frozen_phases:
-        names = reference_arrays["joint_names"].tolist()
-        joint_of = {name: names.index(channel.joint) for name, channel in stage.channels.items()}
-        reference_arrays["ref_phases"] = frozen_phases(scenario, joint_of)
-    if scenario.reference.active is not None:
-        active = [stage.channels[name].joint for name in scenario.reference.active]
-        reference_arrays["joint_active"] = np.isin(reference_arrays["joint_names"], active)
-    arrays = recorder.arrays(reference_arrays, scenario.edits.termination)
-    if scenario.goal:
-        goals = {
-            stage.channels[c].joint: stage.channels[c].scale * v for c, v in scenario.goal.items()
-        }
-        if not goals.keys() <= set(joints := arrays.get("joint_names", ())):
-            raise ArthoiError(
-                "goal: only a hinge or a slide can have a goal, and this object is free"
-            )
-        arrays["object_joint_goal"] = np.array([goals.get(name, 0.0) for name in joints])
+    arrays = recorder.arrays(recorder.reference(reference.qpos, grips), scenario.edits.termination)
+    arrays |= task_arrays(scenario, stage, model, list(arrays.get("joint_names", ())))
     if scenario.substeps:
         frames = [first_frame(claim, stage, trace) for claim in scenario.substeps]
         # Floats, like all that physics decides: the drift check compares whole numbers exactly.

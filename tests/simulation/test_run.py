@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pytest_arthoi import ArthoiError
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.simulation.planner import curve
 from pytest_arthoi.simulation.run import simulate
@@ -73,3 +74,34 @@ def test_the_continuous_hinge_really_wraps():
     arrays = run("door_continuous_across_pi").arrays
     assert arrays["joint_types"].tolist() == ["continuous"]
     assert np.degrees(arrays["object_joint_pos"][[0, -1], 0]) == pytest.approx([150, -150], abs=1)
+
+
+def test_a_goal_is_counted_from_the_reading_of_the_shut_door():
+    arrays = run("door_continuous_across_pi", goal={"door_deg": 60}, edits={}).arrays
+    assert np.degrees(arrays["object_joint_goal"]) == pytest.approx([150 + 60])
+
+
+def bottle(**changes):
+    lifted = {"motion": {"bottle_up_m": {0.8: 0, 1: 0.1}}} | changes.pop("reference", {})
+    premise = {"measure": "moved_m", "of": "table", "until_s": 1e308, "equals": 0}
+    stated = {"schema_version": 2, "description": "", "seconds": 1, "premises": [premise]}
+    return simulate(Scenario(scene={"kind": "bottle"}, reference=lifted, **stated, **changes))
+
+
+@pytest.mark.parametrize(
+    ("key", "changes"),
+    [
+        ("goal", {"goal": {"bottle_up_m": 0.1}}),
+        ("reference.active", {"reference": {"active": ["bottle_up_m"]}}),
+        ("reference.frozen_phases", {"reference": {"frozen_phases": True}}),
+    ],
+)
+def test_a_free_object_is_refused_what_needs_a_joint(key, changes):
+    with pytest.raises(ArthoiError, match=f"{key}: needs a hinge or a slide, but bottle_up_m"):
+        bottle(**changes)
+
+
+def test_a_free_object_has_no_angle_to_wrap():
+    wrapped = bottle(edits={"wrap_angles": True})
+    np.testing.assert_equal(wrapped.arrays, bottle().arrays)
+    assert wrapped.premises[0].holds
