@@ -14,7 +14,7 @@ from pytest_arthoi.intervals.resampling import (
     Floats,
     Totals,
     bootstrap_reach,
-    degrees_of_freedom,
+    fewest,
     jackknife_variance,
 )
 
@@ -37,6 +37,14 @@ class Intervals(NamedTuple):
     low: Floats
     high: Floats
     reason: NDArray[np.str_]
+
+    def as_json(self) -> list[dict[str, Any]]:
+        """Return each figure's four fields, with None for NaN and for no reason."""
+        numbers = np.where(np.isnan(self[:3]), None, self[:3]).tolist()  # type: ignore[call-overload]
+        return [
+            {"value": value, "low": low, "high": high, "reason": reason or None}
+            for value, low, high, reason in zip(*numbers, self.reason.tolist(), strict=True)
+        ]
 
 
 def cluster_interval(
@@ -136,8 +144,7 @@ def intervals(
     value = totals.mean if minus is None else totals.mean - minus.mean
     kind = np.asarray(kinds)
     rate, difference = kind == "rate", kind == "rate_difference"
-    objects = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
-    degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
+    objects, degrees = fewest(sides)
     t, t_equal = student(np.array([degrees, objects - 1]), confidence)
     error = np.sqrt(jackknife_variance(sides))
     flat = error <= _ROUNDING * np.max([np.abs(side.mean) for side in sides], axis=0)

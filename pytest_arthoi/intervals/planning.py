@@ -5,12 +5,7 @@ from functools import cache
 import numpy as np
 
 from pytest_arthoi.intervals import share_tied, student
-from pytest_arthoi.intervals.resampling import (
-    Floats,
-    Totals,
-    degrees_of_freedom,
-    jackknife_variance,
-)
+from pytest_arthoi.intervals.resampling import Floats, Totals, fewest, jackknife_variance
 
 POWER = 0.8
 MOST_UNITS = 1_000_000
@@ -41,8 +36,7 @@ def units_needed(totals: Totals, minus: Totals, margin: float, confidence: float
     from scipy.special import ndtr
 
     sides = [totals, minus]
-    units = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
-    degrees = np.min([degrees_of_freedom(side.cases) for side in sides], axis=0)
+    units, degrees = fewest(sides)
     sizes, t_equal = _sizes(confidence)
     variance = jackknife_variance(sides)
     tied = np.where(variance < 1e-24, 1, 2 * share_tied(sides) - 1)

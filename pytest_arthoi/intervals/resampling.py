@@ -38,9 +38,24 @@ class Totals(NamedTuple):
         return np.asarray(self.sums.sum(axis=0) / self.cases.sum(axis=0))
 
     @property
+    def objects(self) -> NDArray[np.intp]:
+        """How many objects have each figure."""
+        return np.asarray(np.count_nonzero(self.cases, axis=0))
+
+    @property
     def residuals(self) -> Floats:
         """What each object's sum has above its share of the mean."""
         return self.sums - self.mean * self.cases
+
+    def take(self, figures: NDArray[np.intp]) -> Self:
+        """Return these columns."""
+        return type(self)(self.sums[:, figures], self.cases[:, figures])
+
+
+def fewest(sides: Sequence[Totals]) -> tuple[NDArray[np.intp], Floats]:
+    """Return each figure's objects and degrees of freedom, on the side that has fewer."""
+    degrees = [degrees_of_freedom(side.cases) for side in sides]
+    return np.min([side.objects for side in sides], axis=0), np.min(degrees, axis=0)
 
 
 def jackknife_variance(sides: Sequence[Totals]) -> Floats:

@@ -85,7 +85,7 @@ class Cache:
     def _connect(self) -> None:
         self._database = sqlite3.connect(self._file or "")  # "" is a file that SQLite deletes
         self._database.executescript(
-            "PRAGMA page_size = 16384; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;"
+            "PRAGMA page_size = 65536; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;"
             "CREATE TABLE IF NOT EXISTS results_v1 (key BLOB PRIMARY KEY, crc INTEGER, body BLOB)"
         )
 

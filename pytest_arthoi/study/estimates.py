@@ -78,7 +78,7 @@ class _Split(NamedTuple):
         coverage = [column.metric for column in tasks.columns].index("completion.coverage")
         counts = [
             *(cell.objects, cell.cases, cell.rollouts, cell.scheduled),
-            np.count_nonzero(cell.totals.cases, axis=0),
+            cell.totals.objects,
             np.repeat(estimates.value[coverage::width], width),
         ]
         if not self.baseline or "category" in where:
@@ -128,8 +128,8 @@ class _Split(NamedTuple):
             else None
             for column in tasks.columns
         ]
-        estimates = _figures(found.estimates)
-        comparisons = found.comparisons and _figures(found.comparisons)
+        estimates = found.estimates.as_json()
+        comparisons = found.comparisons and found.comparisons.as_json()
         objects, cases, rollouts, scheduled, units = found.counts[:5].astype(int).tolist()
         coverage = found.counts[5].tolist()
         for at, (method, shown) in enumerate(product(tasks.methods, columns)):
@@ -149,14 +149,6 @@ class _Split(NamedTuple):
                     row["verdict"] = verdict(row["low"], row["high"], settings.margin)
                     row |= _needs(row, found.more_units[:, at], settings.margin)
                 yield "comparisons", row
-
-
-def _figures(found: Intervals) -> list[Flat]:
-    numbers = np.where(np.isnan(found[:3]), None, found[:3]).tolist()  # type: ignore[call-overload]
-    return [
-        {"value": value, "low": low, "high": high, "reason": reason or None}
-        for value, low, high, reason in zip(*numbers, found.reason.tolist(), strict=True)
-    ]
 
 
 def _needs(row: Flat, more_units: Floats, margin: float) -> Flat:

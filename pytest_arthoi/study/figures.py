@@ -15,9 +15,7 @@ _NUMBERS = (float, int)
 
 def figure_units(protocol: Protocol) -> dict[str, str]:
     """Return the unit of `success` and of each path under a record's `metrics`."""
-    units = {"success": ""}
-    for metric, names in protocol.report.items():
-        units |= {f"{metric.section}.{name}": metric.quantities[name].unit for name in names}
+    units = {"success": ""} | {path: each.unit for path, each in protocol.figures.items()}
     return units | {f"success.{verdict}.passed": "" for verdict in protocol.verdicts}
 
 

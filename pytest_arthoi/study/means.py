@@ -90,7 +90,7 @@ class Tasks:
             totals = self._by_seed(chosen, by_case.cases[case])
         return Cell(
             totals,
-            np.count_nonzero(by_object.cases, axis=0),
+            by_object.objects,
             by_object.cases.sum(axis=0),
             self._rollouts[chosen].sum(axis=0),
             np.repeat(self._scheduled[chosen].sum(axis=0), len(self.columns)),
@@ -135,7 +135,7 @@ class Tasks:
         other = self.of_method(baseline)
         rates = (self.kinds == "rate") & (self.kinds[other] == "rate")
         kinds = np.where(rates, "rate_difference", "mean").tolist()
-        minus = Totals(cell.totals.sums[:, other], cell.totals.cases[:, other])
+        minus = cell.totals.take(other)
         found = intervals(cell.totals, kinds, minus=minus, method=method, confidence=confidence)
         return self._on_scale(found)
 
@@ -144,12 +144,9 @@ class Tasks:
         more = np.full((2, len(self.kinds)), np.nan)
         own = np.flatnonzero([c.metric == "success" for c in self.columns] * len(self.methods))
         if len(own) and len(cell.totals.sums) > 1:
-            sides = [
-                Totals(cell.totals.sums[:, at], cell.totals.cases[:, at])
-                for at in (own, self.of_method(baseline)[own])
-            ]
-            units = np.min([np.count_nonzero(side.cases, axis=0) for side in sides], axis=0)
-            more[:, own] = units_needed(sides[0], sides[1], margin, confidence) - units
+            ours, theirs = cell.totals.take(own), cell.totals.take(self.of_method(baseline)[own])
+            units = np.minimum(ours.objects, theirs.objects)
+            more[:, own] = units_needed(ours, theirs, margin, confidence) - units
         return more
 
     def _on_scale(self, found: Intervals) -> Intervals:

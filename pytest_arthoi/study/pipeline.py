@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args, overload
 
 from pytest_arthoi.engine import ProtocolSource, load_protocols
 from pytest_arthoi.errors import ArthoiError, unknown_name
+from pytest_arthoi.registry import ModelFiles
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.cache import open_cache
 from pytest_arthoi.study.columns import gather
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import LayoutSource
 
 
-class StudyOptions(TypedDict, total=False):
+class StudyOptions(ModelFiles, total=False):
     """The keywords of `run_study` and `write_study`. They are the options of `arthoi study`."""
 
     baseline: str | None
@@ -37,8 +38,6 @@ class StudyOptions(TypedDict, total=False):
     """Reads files with other key names: a layout's path or its content."""
     diagnostics: bool
     """Add the diagnostics to records and tables."""
-    humanscore: StrPath | None
-    """Add the column of this name, from this checkpoint."""
     jobs: int | None
     """The number of workers. By default they start if the study is large."""
     scheduler: str | None
@@ -99,58 +98,56 @@ def open_study(
     manifest: StrPath,
     protocol: ProtocolSource,
     *,
-    baseline: str | None = None,
-    seeds: Iterable[object] = (),
-    sampling_unit: SamplingUnit | None = None,
-    layout: "LayoutSource | None" = None,
-    diagnostics: bool = False,
-    humanscore: StrPath | None = None,
     cache: StrPath | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    unseal: bool = False,
-    gate: StrPath | None = None,
-    progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> Iterator[StudyResult | ProtocolComparison]:
     """Yield what `run_study` returns, while the records can be read and `cache` is locked."""
-    every = protocol == "all"
-    protocols = load_protocols([protocol], diagnostics=diagnostics)
+    if unknown := options.keys() - StudyOptions.__annotations__:
+        raise TypeError(unknown_name("keyword", min(unknown), StudyOptions.__annotations__))
+    every, unseal = protocol == "all", options.get("unseal", False)
+    baseline, unit = options.get("baseline"), options.get("sampling_unit")
+    protocols = load_protocols([protocol], diagnostics=options.get("diagnostics", False))
     stated = {each.name: settings_of(each) for each in protocols}
-    if sampling_unit not in (None, *get_args(SamplingUnit)):
-        raise ArthoiError(unknown_name("sampling unit", sampling_unit, get_args(SamplingUnit)))
-    mapping = layout_of(layout)
-    schedule = plan(read_manifest(manifest), seeds, unsealed=unseal)
+    if unit not in (None, *get_args(SamplingUnit)):
+        raise ArthoiError(unknown_name("sampling unit", unit, get_args(SamplingUnit)))
+    layout, progress = layout_of(options.get("layout")), options.get("progress")
+    schedule = plan(read_manifest(manifest), options.get("seeds", ()), unsealed=unseal)
     _check(schedule, manifest, baseline)
-    require_seed_plan(schedule, manifest)
-    require_files(schedule.rows, manifest)
-    files = {"humanscore": humanscore}
+    files: dict[str, Any] = {name: options.get(name) for name in ModelFiles.__annotations__}
     models = {name: ModelColumn(name, file) for name, file in files.items() if file is not None}
     if unseal and every:
         raise ArthoiError("--unseal needs the one protocol that `arthoi lock` has locked")
 
     with open_cache(cache) as store:
+        rows, gate = schedule.rows, options.get("gate")
         statuses = {  # An unsealing is recorded for good, so all that can be refused comes first.
-            each.name: status_of(Request(manifest, schedule.rows, each, mapping, unseal), gate)
+            each.name: status_of(Request(manifest, rows, each, layout, unseal), gate)
             for each in protocols
         }
         scored = score_rows(
-            schedule.rows, protocols, store, layout=mapping, jobs=jobs, scheduler=scheduler,
-            progress=progress, unsealed=unseal,
-        )  # fmt: skip
+            rows,
+            protocols,
+            store,
+            layout=layout,
+            jobs=options.get("jobs"),
+            scheduler=options.get("scheduler"),
+            progress=progress,
+            unsealed=unseal,
+        )
         unfit = {s.protocol.name: why for s in scored if every and (why := why_not_applicable(s))}
         scored = [scores for scores in scored if scores.protocol.name not in unfit]
         if not scored:
             raise ArthoiError("\n".join(f"{name} {why}" for name, why in unfit.items()))
         extra = {model.column: model.values(scored, store, progress) for model in models.values()}
-        signatures = {"layout": mapping.signature if mapping else None} | dict.fromkeys(files)
+        signatures = {"layout": layout.signature if layout else None} | dict.fromkeys(files)
         signatures |= {name: model.signature for name, model in models.items()}
         studies = []
         for scores in scored:
             cross_check(scores)
             figures = gather(scores, extra)
             status, settings = statuses[scores.protocol.name], stated[scores.protocol.name]
-            if sampling_unit and sampling_unit != settings.sampling_unit:
-                settings = settings._replace(sampling_unit=sampling_unit)
+            if unit and unit != settings.sampling_unit:
+                settings = settings._replace(sampling_unit=unit)
                 status = "provisional" if status == "final" else status  # It was not approved.
             summary = summarise(scores, schedule, figures, settings, status, baseline, signatures)
             studies.append(StudyResult(summary, scores, figures))
@@ -166,6 +163,8 @@ def _check(schedule: Schedule, manifest: StrPath, baseline: str | None) -> None:
     methods = sorted({row.method for row in schedule.rows})
     if baseline is not None and baseline not in methods:
         raise ArthoiError(f"{manifest}: {unknown_name('baseline', baseline, methods)}")
+    require_seed_plan(schedule, manifest)
+    require_files(schedule.rows, manifest)
 
 
 def _compared(studies: Sequence[StudyResult], unfit: dict[str, str]) -> ProtocolComparison:

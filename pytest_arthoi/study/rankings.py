@@ -48,8 +48,8 @@ def rankings(summaries: Mapping[str, Summary]) -> list[Flat]:
                 continue
             skipped = sorted({r["gate"] for r in summary["skipped_gates"] if r["split"] == split})
             sign = -1 if rows[0].get("better") == "lower" else 1
-            ranks = _ranks(_comparable(rows), sign)
-            paper_ranks = _ranks([row.get("paper") for row in rows], sign)
+            ranks = ranks_of(_comparable(rows), sign)
+            paper_ranks = ranks_of([row.get("paper") for row in rows], sign)
             found += [
                 {"split": row["split"], "protocol": name, "method": row["method"]}
                 | {"evidence": summary["protocol"].get("evidence"), "skipped_gates": skipped}
@@ -85,7 +85,8 @@ def _comparable(rows: Sequence[Flat]) -> list[float | None]:
     return [row["value"] if row["coverage"] >= least else None for row in rows]
 
 
-def _ranks(values: Sequence[float | None], sign: int) -> list[int | None]:
+def ranks_of(values: Sequence[float | None], sign: int = 1) -> list[int | None]:
+    """Rank from 1. `sign` is 1 if higher is better, and equal values share the better rank."""
     known = [sign * value for value in values if value is not None]
     return [
         None if value is None else 1 + sum(bool(above(other, sign * value)) for other in known)

@@ -410,3 +410,8 @@ def test_a_level_or_a_share_in_another_form_is_refused(section, key, value):
     (config["metrics"] | config["metrics"]["settings"])[section][key] = value
     with pytest.raises(ArthoiError, match=f"{section}.*{key}: found {value}"):
         load_protocol(config)
+
+
+def test_a_misspelt_keyword_is_refused(by_hand):
+    with pytest.raises(TypeError, match=r"unknown keyword 'baselin'; valid: .*baseline"):
+        run_study(by_hand / "manifest.csv", FINAL, baselin="a")

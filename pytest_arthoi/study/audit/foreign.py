@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
 
 _LISTED, _DEEPEST = 5, 3
-_ABSENT = object()
 
 
 class Foreign(Results):
@@ -55,10 +54,6 @@ class Foreign(Results):
             self.figures[path][index] = value
 
 
-class _Refused(Exception):
-    """A function raised on one rollout."""
-
-
 def foreign_results(
     side: Function | str,
     rows: Sequence[Row],
@@ -67,21 +62,18 @@ def foreign_results(
     progress: Progress | None,
 ) -> Foreign:
     """Ask a side about each of `rows`. `manifest` has the private and excluded rows too."""
-    ask: Callable[[Row], tuple[object, str]]
+    results = Foreign(rows)
+    ask: Callable[[Foreign, int, Row], None]
     if isinstance(side, Function):
-        ask = partial(_called, side, layout)
+        ask = partial(_call, side, layout)
     elif side == STORED:
         _check_stored(rows, manifest)
-        ask = _stored
+        ask = _read_stored
     else:
-        ask = partial(_flagged, _column_named(side.removeprefix(COLUMN), rows))
-    results = Foreign(rows)
+        ask = partial(_read_cell, _column_named(side.removeprefix(COLUMN), rows))
     for index, row in enumerate(rows):
-        try:
-            if row.rollout and (answer := ask(row))[0] is not _ABSENT:
-                results.take(index, *answer)
-        except _Refused as error:
-            results.reject(index, str(error))
+        if row.rollout:
+            ask(results, index, row)
         if progress and isinstance(side, Function):
             progress(index + 1, len(rows))
     return results
@@ -95,21 +87,23 @@ def _exists(file: str | Path) -> bool:
         return not isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
-def _called(side: Function, layout: "Layout | None", row: Row) -> tuple[object, str]:
-    source, config = f"{side.label}, on {row.rollout}", load_protocol(side.protocol).config
+def _call(side: Function, layout: "Layout | None", results: Foreign, index: int, row: Row) -> None:
     if not _exists(row.file):
-        return _ABSENT, source
+        return
+    config = load_protocol(side.protocol).config
     try:
         if layout is None:
-            return side.call(row.file, config), source
-        rollout = read_rollout(row.file, layout=layout)  # A function gets a version 1 file.
-        with temporary_file(rollout.held()) as file:
-            return side.call(str(file), config), source
+            record = side.call(row.file, config)
+        else:  # A function gets a version 1 file.
+            with temporary_file(read_rollout(row.file, layout=layout).held()) as file:
+                record = side.call(str(file), config)
     except MemoryLackError:
         raise
     except (Exception, SystemExit) as error:  # One bad rollout never stops the others.
         named = f"{row.file}: " * isinstance(error, RolloutError)
-        raise _Refused(str(error).removeprefix(named) or type(error).__name__) from None
+        results.reject(index, str(error).removeprefix(named) or type(error).__name__)
+    else:
+        results.take(index, record, f"{side.label}, on {row.rollout}")
 
 
 def _check_stored(rows: Sequence[Row], manifest: Sequence[Row]) -> None:
@@ -134,14 +128,16 @@ def _check_stored(rows: Sequence[Row], manifest: Sequence[Row]) -> None:
         )
 
 
-def _stored(row: Row) -> tuple[object, str]:
-    file = row.path.with_name(RECORD_FILE)
+def _read_stored(results: Foreign, index: int, row: Row) -> None:
+    if not _exists(file := row.path.with_name(RECORD_FILE)):
+        return
     try:
-        return json.loads(file.read_bytes()) if _exists(file) else _ABSENT, str(file)
+        record = json.loads(file.read_bytes())
     except OSError as error:
         raise ArthoiError(f"{file}: cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise ArthoiError(f"{file}: is not JSON: {error}; publish the verdict again") from None
+    results.take(index, record, str(file))
 
 
 def _column_named(name: str, rows: Sequence[Row]) -> str:
@@ -154,13 +150,12 @@ def _column_named(name: str, rows: Sequence[Row]) -> str:
     return name if name in columns else alike[0]
 
 
-def _flagged(column: str, row: Row) -> tuple[object, str]:
+def _read_cell(column: str, results: Foreign, index: int, row: Row) -> None:
     text, source = row.extra.get(column, ""), f"the manifest's line {row.line}"
     if (flag := flag_of(text)) is not None:
-        return {"success": flag, "failure_reason": f"{column} is false"}, source
-    if _exists(row.file):
+        results.take(index, {"success": flag, "failure_reason": f"{column} is false"}, source)
+    elif _exists(row.file):
         raise ArthoiError(f"{source}: {column}: found {text!r}, expected true, false, 1 or 0")
-    return _ABSENT, source
 
 
 def _numbers(value: Any, path: str = "") -> Iterator[tuple[str, float]]:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.intervals import intervals
-from pytest_arthoi.metrics.utils.compare import above
 from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.estimates import Settings
 from pytest_arthoi.study.manifest import Row
 from pytest_arthoi.study.means import Tasks
+from pytest_arthoi.study.rankings import ranks_of
 
 _RATES = ("old", "new", "change")
 
@@ -25,20 +25,23 @@ def rankings(
     totals = tasks.cell(np.ones(len(tasks.conditions), dtype=bool)).totals
     kinds = ["rate_difference"] * len(totals.mean)
     found = intervals(totals, kinds, confidence=settings.confidence, method=settings.interval)
-    rates, ends = found.value.reshape(-1, 3), np.array([found.low, found.high])[:, 2::3].T
-    ranks = 1 + above(rates[None, :, :2] - rates[:, None, :2], 0).sum(axis=1)  # Ties share a rank.
+    olds, news = found.value[0::3].tolist(), found.value[1::3].tolist()
+    old_ranks, new_ranks = ranks_of(olds), ranks_of(news)
     methods = [
-        {"method": method}
-        | dict(zip(_RATES, rates[at].tolist(), strict=True))
-        | {
-            n: None if np.isnan(e) else float(e)
-            for n, e in zip(("low", "high"), ends[at], strict=True)
+        {
+            "method": tasks.methods[at],
+            "old": olds[at],
+            "new": news[at],
+            "change": change["value"],
+            "low": change["low"],
+            "high": change["high"],
+            "old_rank": old_ranks[at],
+            "new_rank": new_ranks[at],
         }
-        | dict(zip(("old_rank", "new_rank"), ranks[at].tolist(), strict=True))
-        for at, method in enumerate(tasks.methods)
+        for at, change in enumerate(found.as_json()[2::3])
     ]
     return {
-        "changed": bool((ranks[:, 0] != ranks[:, 1]).any()),
+        "changed": old_ranks != new_ranks,
         "confidence": settings.confidence,
         "methods": sorted(methods, key=lambda each: (each["new_rank"], each["method"])),
     }

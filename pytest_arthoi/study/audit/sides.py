@@ -31,9 +31,14 @@ def load_side(source: ProtocolSource | Function) -> Side:
         return source
     if isinstance(source, Function):
         return source._replace(protocol=load_protocol(source.protocol))
+    return load_with_verdict(source, "audit")
+
+
+def load_with_verdict(source: ProtocolSource, purpose: str) -> Protocol:
+    """Load a protocol, and refuse one that gives no verdict."""
     protocol = load_protocol(source)
     if protocol.primary is None:
-        raise ProtocolError(f"{protocol.name} gives no verdict, so there is nothing to audit")
+        raise ProtocolError(f"{protocol.name} gives no verdict, so there is nothing to {purpose}")
     return protocol
 
 

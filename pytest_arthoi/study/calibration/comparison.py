@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
+from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.engine.verdicts import decide
-from pytest_arthoi.errors import ProtocolError, RolloutError
-from pytest_arthoi.metric import Record, build_record, evaluate, measure
+from pytest_arthoi.errors import RolloutError
+from pytest_arthoi.metric import build_record, evaluate, measure
 from pytest_arthoi.rollout.layout import LayoutSource
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.study.audit.sides import load_with_verdict
 from pytest_arthoi.study.calibration.agreement import cohen, krippendorff, majority
 from pytest_arthoi.study.calibration.candidates import Threshold, as_yaml, at_half_rate, thresholds
 from pytest_arthoi.study.calibration.clips import Clip, read_key
@@ -47,9 +48,7 @@ def calibrate(
     layout: LayoutSource | None = None,
 ) -> dict[str, Any]:
     """Return the content of `calibration.json`. A rater's first answer on a rollout counts."""
-    loaded = load_protocol(protocol)
-    if loaded.primary is None:
-        raise ProtocolError(f"{loaded.name} gives no verdict, so there is nothing to calibrate")
+    loaded = load_with_verdict(protocol, "calibrate")
     clips = read_key(Path(key), manifest)
     marks = read_ratings(ratings, {clip.name for clip in clips})
     showings: dict[tuple[str, ...], list[Clip]] = defaultdict(list)
@@ -117,9 +116,9 @@ def _judge(
     shared: Shared = {}
     with naming(clip.row.path):
         measurements = measure(rollout, protocol, shared)
-        verdicts = _verdicts(build_record(measurements, protocol))
+        verdicts = build_record(measurements, protocol)["metrics"]["success"]
     try:
-        halved = _verdicts(evaluate(at_half_rate(rollout), protocol))
+        halved = evaluate(at_half_rate(rollout), protocol)["metrics"]["success"]
     except RolloutError:  # Too few frames are left for a phase or a contact.
         halved = {name: {"passed": None, "failure_reason": "invalid"} for name in verdicts}
     candidates = [
@@ -134,10 +133,6 @@ def _judge(
         for limit in limits
     ]
     return _Judged(clip, done, verdicts, halved, candidates)
-
-
-def _verdicts(record: Record) -> dict[str, Mapping[str, Any]]:
-    return dict(record["metrics"]["success"])
 
 
 def _named(clip: Clip) -> dict[str, Any]:
@@ -169,23 +164,16 @@ def _best_change(
 ) -> dict[str, Any] | None:
     """The one edit that makes the primary verdict agree most often; of equals, the smallest."""
     now = [each.verdicts[str(protocol.primary)]["passed"] for each in judged]
-
-    def outcome(place: int, value: float) -> dict[str, Any]:
-        pairs = zip(judged, now, strict=True)
-        return _against((j.candidates[place].get(value, kept), j.done) for j, kept in pairs)
-
-    def errors(row: Mapping[str, Any]) -> int:
-        return int(row["passed_not_done"] + row["failed_but_done"])
-
-    ranked = [
-        (errors(outcome(place, value)), abs(math.log(value / limit.key.limit)), place, value)
-        for place, limit in enumerate(limits)
-        if limit.place.verdict == protocol.primary
-        for value in limit.candidates
-    ]
+    ranked = []
+    for place, limit in enumerate(limits):
+        for value in limit.candidates if limit.place.verdict == protocol.primary else ():
+            pairs = zip(judged, now, strict=True)
+            outcome = _against((j.candidates[place].get(value, kept), j.done) for j, kept in pairs)
+            errors = outcome["passed_not_done"] + outcome["failed_but_done"]
+            ranked.append((errors, abs(math.log(value / limit.key.limit)), place, value, outcome))
     if not ranked:
         return None
-    _, size, place, value = min(ranked)
+    _, size, place, value, outcome = min(ranked)
     if not size:  # No candidate does better than the protocol's own value.
         return None
     limit = limits[place]
@@ -195,4 +183,4 @@ def _best_change(
         "setting": setting,
         "yaml": as_yaml(protocol, limit.key.path, setting),
     }
-    return limit.about | change | outcome(place, value)
+    return limit.about | change | outcome
