@@ -1,9 +1,10 @@
 """What a file holds, which protocols it can serve, and what looks wrong with it."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import yaml
 
@@ -11,21 +12,26 @@ from pytest_arthoi.engine import Protocol, load_protocol, load_protocols
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.registry import DEFAULT_PROTOCOL
+from pytest_arthoi.rollout.archive import Header
 from pytest_arthoi.rollout.axes import ENDINGS, rows_of
 from pytest_arthoi.rollout.checks import Checks
 from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
 from pytest_arthoi.rollout.format import ARRAYS, MAX_DECODED_BYTES
-from pytest_arthoi.rollout.layout import LayoutSource, load_layout
-from pytest_arthoi.rollout.layout.data_sets import Part, open_data_set, parts
+from pytest_arthoi.rollout.layout import Layout, LayoutSource, load_layout
+from pytest_arthoi.rollout.layout.data_sets import open_data_set, parts
 from pytest_arthoi.rollout.layout.draft import TODO, draft_layout, draft_text
 from pytest_arthoi.rollout.layout.form import Episodes
+from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.layout.unread_keys import keys_read
 from pytest_arthoi.rollout.lookalikes import meaning_of
-from pytest_arthoi.rollout.sources import cause_of, naming
+from pytest_arthoi.rollout.sources import Part, cause_of, naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
+
+_Open: TypeAlias = Callable[..., AbstractContextManager[Mapped]]
+"""Opens the inspected episode through a layout."""
 
 
 @dataclass
@@ -53,7 +59,8 @@ def inspect_rollout(
     path: StrPath, *, layout: LayoutSource | None = None, urdf: StrPath | None = None
 ) -> Inspection:
     """Describe a file. Only one that does not open at all raises `RolloutError`."""
-    episodes = None if layout is None else load_layout(layout).episodes
+    layout = None if layout is None else load_layout(layout)
+    episodes = layout.episodes if layout else None
     if urdf is not None:
         load_task(urdf)
     with ExitStack() as exits, naming(path):
@@ -68,25 +75,25 @@ def inspect_rollout(
             read_as = [key] * (key in ARRAYS and layout is None)
             shape, dtype = list(header.shape), str(header.dtype)
             result.arrays[key] = {"shape": shape, "dtype": dtype, "read_as": read_as}
-        part = Part("", lambda: source)
-        rollout = _read(result, layout, urdf, part)
+        through = partial(open_mapped, path, urdf=urdf, part=Part("", lambda: source))
+        rollout = _read(result, through, layout)
         mapped = {name for array in result.arrays.values() for name in array["read_as"]}
         present = set(rollout or (mapped if layout is None else ARRAYS))
         for protocol in load_protocols(["all"]):
             scored = None if result.problem else rollout
             result.protocols[protocol.name] = _service(protocol, scored, present)
-        if layout is None and (guess or result.warnings or not _serves(result)):
+        serves = any(each["usable"] for each in result.protocols.values())
+        if layout is None and (guess or result.warnings or not serves):
             drafted = draft_layout(source, headers, guess)
-            result.draft = _finished(drafted, result, urdf, part)
+            _add_units(drafted, headers, result.problem, through)
+            result.draft = _draft_text(drafted, result, urdf)
     return result
 
 
-def _read(
-    result: Inspection, layout: LayoutSource | None, urdf: StrPath | None, part: Part
-) -> Rollout | None:
+def _read(result: Inspection, through: _Open, layout: Layout | None) -> Rollout | None:
     """Read the file as scoring does, but go on past the first doubt."""
     try:
-        with open_mapped(result.file, layout, urdf, part=part) as mapped:
+        with through(layout) as mapped:
             for key, names in keys_read(mapped.places).items():
                 result.arrays.get(key, {})["read_as"] = names
             rollout, lag_frames = mapped.rollout(), mapped.layout.lag_frames
@@ -98,22 +105,16 @@ def _read(
     result.problem = next((str(DoubtError(doubt)) for doubt in refusals), None)
     facts = ("fps", "scheduled_frames", "valid_frames", "termination")
     result.summary = {name: getattr(rollout, name) for name in facts}
-    result.warnings = [
-        doubt._asdict() for doubt in (*_unread_flags(result.arrays, layout), *doubts)
-    ]
-    return rollout
-
-
-def _serves(result: Inspection) -> bool:
-    return any(each["usable"] for each in result.protocols.values())
-
-
-def _unread_flags(arrays: Mapping[str, Any], layout: LayoutSource | None) -> Iterator[Doubt]:
-    ignored = [] if layout is None else load_layout(layout).ignore
-    for key, array in arrays.items():
-        if not array["read_as"] and key not in ignored and (meaning := meaning_of(key)):
+    for key, array in result.arrays.items():
+        if (
+            not array["read_as"]
+            and key not in mapped.layout.ignore
+            and (meaning := meaning_of(key))
+        ):
             message = f"the key {key!r} looks like `{meaning}`. It is not read, and changes nothing"
-            yield Doubt("unread_key", message, f"ignore: [{key}]", mended=True)
+            result.warnings.append(Doubt("unread_key", message, f"ignore: [{key}]", True)._asdict())
+    result.warnings += [doubt._asdict() for doubt in doubts]
+    return rollout
 
 
 def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> dict[str, Any]:
@@ -127,44 +128,35 @@ def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> 
     return {"usable": usable, "lacks": lacks, "refusal": refusal}
 
 
-def _reference_units(
-    layout: dict[str, Any], result: Inspection, urdf: StrPath | None, part: Part
-) -> dict[str, Any]:
-    """Return the entries for the units that the reference seems to have, as the draft reads it."""
-    trial = {key: value for key, value in layout.items() if key != "done"}
-    trial["arrays"] = layout["arrays"] | dict.fromkeys(ENDINGS, "absent")
-    if trial["arrays"].get("fps") == TODO:
+def _add_units(
+    draft: dict[str, Any], headers: Mapping[str, Header], problem: str | None, through: _Open
+) -> None:
+    """Add to a draft the units that the reference seems to have, as that draft reads it."""
+    arrays = draft["arrays"]
+    size = sum(h.nbytes for key, h in headers.items() if key in ARRAYS or repr(key) in repr(draft))
+    if size > MAX_DECODED_BYTES or "past the limit" in (problem or ""):
+        return
+    trial = draft | {"done": None, "arrays": arrays | dict.fromkeys(ENDINGS, "absent")}
+    if arrays.get("fps") == TODO:
         trial["arrays"]["fps"] = 1
-    with (
-        suppress(RolloutError),
-        open_mapped(result.file, trial, urdf, reference_only=True, part=part) as mapped,
-    ):
+    with suppress(RolloutError), through(trial, reference_only=True) as mapped:
         reference = mapped.reference()
-        for doubt in Checks(reference, mapped.stated_units).report(reference)[1]:
-            if doubt.kind == "unit":
-                entries: dict[str, Any] = yaml.safe_load(doubt.layout)["arrays"]
-                return entries
-    return {}
+        doubts = Checks(reference, mapped.stated_units).report(reference)[1]
+        line = next((doubt.layout for doubt in doubts if doubt.kind == "unit"), "arrays: {}")
+        for name, found in yaml.safe_load(line)["arrays"].items():
+            if name in arrays or name in headers:
+                entry = arrays.get(name, {})
+                entry = {"key": entry} if isinstance(entry, str) else entry
+                arrays[name] = entry | {"unit": entry.get("unit") or found["unit"]}
 
 
-def _finished(layout: dict[str, Any], result: Inspection, urdf: StrPath | None, part: Part) -> str:
-    """Add the units that the reference shows, and say what is left to do."""
-    arrays, source = layout["arrays"], part.open()
-    mapped = (key for key in source.names if key in ARRAYS or repr(key) in repr(layout))
-    within_limits = sum(source.header(key).nbytes for key in mapped) <= MAX_DECODED_BYTES
-    within_limits &= "past the limit" not in (result.problem or "")
-    units = _reference_units(layout, result, urdf, part) if within_limits else {}
-    for name in [name for name in units if name in arrays or name in result.arrays]:
-        entry = arrays.get(name, {})
-        entry = {"key": entry} if isinstance(entry, str) else entry
-        arrays[name] = entry | {"unit": entry.get("unit") or units[name]["unit"]}
-    text = repr(layout)
-    unused = [
-        k for k, array in result.arrays.items() if not array["read_as"] and repr(k) not in text
-    ]
-    supplied = {*arrays, *result.arrays, *(["joint_types", "joint_links"] if urdf else ())}
+def _draft_text(draft: dict[str, Any], result: Inspection, urdf: StrPath | None) -> str:
+    """Return a draft with what is left to do."""
+    text = repr(draft)
+    unused = [k for k, a in result.arrays.items() if not a["read_as"] and repr(k) not in text]
+    supplied = {*draft["arrays"], *result.arrays, *(["joint_types", "joint_links"] if urdf else ())}
     required = load_protocol(DEFAULT_PROTOCOL).required
-    return draft_text(layout, unused, [name for name in required if name not in supplied])
+    return draft_text(draft, unused, [name for name in required if name not in supplied])
 
 
 def describe_inspection(result: Inspection) -> str:

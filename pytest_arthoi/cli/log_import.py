@@ -30,12 +30,11 @@ def run_import(logs: Sequence[Path], to: "Destination", reading: "Reading") -> N
     from pytest_arthoi.rollout.importing.logs import import_logs
 
     with progress_bar("importing") as progress:
-        done = import_logs(logs, to, reading, progress)
-    count = len(done.files)
-    print(f"Imported {done.files[0]}" if count == 1 else f"Imported {count} rollouts")
-    if done.late_episodes:
+        files, late = import_logs(logs, to, reading, progress)
+    print(f"Imported {files[0]}" if len(files) == 1 else f"Imported {len(files)} rollouts")
+    if late:
         print(
-            f"Episodes left out, whatever their result: {done.late_episodes}. They begin too late "
+            f"Episodes left out, whatever their result: {late}. They begin too late "
             "for the log to hold the reference's last frame"
         )
-    print(f"Manifest: {done.manifest}")
+    print(f"Manifest: {to.manifest}")

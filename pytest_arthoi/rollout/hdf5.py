@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 import h5py
@@ -13,21 +13,11 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Header
-from pytest_arthoi.rollout.sources import as_array
+from pytest_arthoi.rollout.sources import Part, as_array, reading_as
 from pytest_arthoi.storage.files import StrPath
 
 _NUMBERED = re.compile(r"(.*?)(\d+)")
-
-
-@contextmanager
-def _reading(what: str) -> Iterator[None]:
-    try:
-        yield
-    except RolloutError:
-        raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        cause = " ".join(str(error).split())
-        raise RolloutError(f"{what}cannot be read as HDF5: {cause}") from None
+_reading = partial(reading_as, "HDF5", (OSError, KeyError, ValueError, TypeError, RuntimeError))
 
 
 def _data_sets(group: h5py.Group, *above: h5py.Group) -> Iterator[str]:
@@ -53,7 +43,7 @@ class Group:
         self.xyzw = xyzw
         """Whether the file says that its quaternions are x, y, z, w."""
         self._group = group
-        with _reading(""):
+        with _reading():
             sets = list(_data_sets(group))
             self.names = [*sets, *sorted(set(map(_text, group.attrs)).difference(sets))]
 
@@ -62,7 +52,7 @@ class Group:
         if name not in self._group:
             array = self.load(name)
             return Header(array.shape, False, array.dtype)
-        with _reading(f"{name} "):
+        with _reading(name):
             stored = self._group[name]
             is_text = h5py.check_string_dtype(stored.dtype) and stored.dtype.hasobject
             shape = (0,) if stored.shape is None else stored.shape
@@ -70,7 +60,7 @@ class Group:
 
     def load(self, name: str) -> NDArray[Any]:
         """Decode one array."""
-        with _reading(f"{name} "):
+        with _reading(name):
             value = self._group[name][()] if name in self._group else self._group.attrs[name]
         return as_array(name, [] if isinstance(value, h5py.Empty) else value)
 
@@ -79,7 +69,7 @@ class DataSet:
     """An open HDF5 file. Its errors do not name the file: the caller adds that."""
 
     def __init__(self, path: StrPath) -> None:
-        with _reading(""):
+        with _reading():
             self._file = h5py.File(path, "r")
             # Isaac Lab 3 marks its recordings so. Earlier ones are w, x, y, z.
             self._xyzw = "format_version" in self._file.attrs and (
@@ -91,12 +81,16 @@ class DataSet:
     def close(self) -> None:
         self._file.close()
 
+    def _in(self, folder: str) -> tuple[Any, list[str]]:
+        """Return a group, and the names in it. There are none if it is absent."""
+        parent = self._file.get(folder or "/")
+        return parent, list(parent) if isinstance(parent, h5py.Group) else []
+
     def guess(self) -> dict[str, str] | None:
         """Return the `episodes` of a layout, if the file or its `data` holds numbered groups."""
-        with _reading(""):
+        with _reading():
             for folder in ("data/", ""):
-                parent = self._file.get(folder or "/")
-                names = list(parent) if isinstance(parent, h5py.Group) else []
+                parent, names = self._in(folder)
                 found = [m for name in names if (m := _NUMBERED.fullmatch(name))]
                 for stem, _ in Counter(each[1] for each in found).most_common(1):
                     first = next(each[0] for each in found if each[1] == stem)
@@ -104,16 +98,16 @@ class DataSet:
                         return {"groups": f"{folder}{stem}*"}
         return None
 
-    def whole(self) -> Group:
-        """Return the file as one episode."""
-        return Group(self._file, xyzw=self._xyzw)
+    def whole(self, path: str = "/") -> Group:
+        """Return the file, or one group of it, as one episode."""
+        with _reading(path):
+            return Group(self._file[path], xyzw=self._xyzw)
 
-    def episodes(self, pattern: str) -> dict[int, str]:
+    def episodes(self, pattern: str) -> dict[int, Part]:
         """Return the groups that match, by the number that ends their names, or else in order."""
         folder, _, own = pattern.strip("/").rpartition("/")
-        with _reading(""):
-            parent = self._file.get(folder or "/")
-            names = list(parent) if isinstance(parent, h5py.Group) else []
+        with _reading():
+            parent, names = self._in(folder)
             matching = [
                 name
                 for name in names
@@ -126,9 +120,5 @@ class DataSet:
         if len(set(numbers)) < len(matching):
             numbers = list(range(len(matching)))
         paths = (f"{folder}/{name}".lstrip("/") for name in matching)
-        return dict(sorted(zip(numbers, paths, strict=True)))
-
-    def episode(self, name: str) -> Group:
-        """Return one of `episodes`."""
-        with _reading(f"{name} "):
-            return Group(self._file[name], xyzw=self._xyzw)
+        in_order = sorted(zip(numbers, paths, strict=True))
+        return {number: Part(path, partial(self.whole, path)) for number, path in in_order}

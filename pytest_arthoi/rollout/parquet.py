@@ -1,7 +1,7 @@
 """Read a Parquet file with a row for each frame, or each of the episodes in it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,23 +13,14 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.archive import Header
+from pytest_arthoi.rollout.axes import rows_of
 from pytest_arthoi.rollout.format import ARRAYS
-from pytest_arthoi.rollout.sources import as_array
+from pytest_arthoi.rollout.sources import Part, as_array, reading_as
 from pytest_arthoi.rollout.values import normalise
 from pytest_arthoi.storage.files import StrPath
 
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
-
-
-@contextmanager
-def _reading(what: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        cause = " ".join(str(error).split())
-        raise RolloutError(f"{what}cannot be read as Parquet: {cause}") from None
+_reading = partial(reading_as, "Parquet", (OSError, UnicodeError, pa.ArrowException))
 
 
 def _as_numpy(name: str, column: Any) -> NDArray[Any]:
@@ -51,14 +42,13 @@ class DataSet:
     """An open Parquet file. Each column is decoded once, for all episodes."""
 
     def __init__(self, path: StrPath, limit_bytes: float) -> None:
-        with _reading(""):
+        with _reading():
             self._file = pq.ParquetFile(path)
             self.names: list[str] = self._file.schema_arrow.names
             normalise("its list of columns", np.array(self.names, str), "names")
         self._left, self._limit = limit_bytes, limit_bytes
         self._columns: dict[str, NDArray[Any]] = {}
         self._first_rows: dict[str, Header] = {}
-        self._rows: dict[str, NDArray[np.intp]] = {}
 
     def close(self) -> None:
         self._file.close()
@@ -77,7 +67,7 @@ class DataSet:
             header = Header((), False, np.dtype(object))
             if not (pa.types.is_nested(kind) or "binary" in str(kind)):
                 header = Header((), False, np.dtype(float))  # if the first cell is empty
-                with _reading(f"{name} "), suppress(RolloutError):
+                with _reading(name), suppress(RolloutError):
                     for batch in islice(self._file.iter_batches(1, columns=[name]), 1):
                         row = _as_numpy(name, batch.column(name))
                         header = Header(row.shape[1:], False, row.dtype)
@@ -96,7 +86,7 @@ class DataSet:
                     f"with {name}, the columns decode to more than the limit of "
                     f"{self._limit / 2**30:g} GiB"
                 )
-            with _reading(f"{name} "):
+            with _reading(name):
                 stored = self._file.read([name], use_threads=False).column(name)
                 self._columns[name] = _as_numpy(name, stored.combine_chunks())
         return self._columns[name]
@@ -108,60 +98,50 @@ class DataSet:
                 f"holds {count} episodes; write `episodes: {{column: {guess['column']}}}` in a "
                 "layout"
             )
-        return Rows(self, self._in_order(np.arange(self._file.metadata.num_rows)))
+        return Rows(self, np.arange(self._file.metadata.num_rows))
 
-    def episodes(self, column: str) -> dict[int, str]:
-        """Return a name for each episode, by its number."""
+    def episodes(self, column: str) -> dict[int, Part]:
+        """Return each episode by its number."""
         if column not in self.names:
             raise RolloutError(f"episodes.column: {unknown_name('column', column, self.names)}")
         numbers = normalise(column, self.column(column).ravel(), "integer")
         order = numbers.argsort(kind="stable")
         distinct, starts = np.unique(numbers[order], return_index=True)
-        names = {number: f"{column} {number}" for number in distinct.tolist()}
-        self._rows = dict(zip(names.values(), np.split(order, starts[1:]), strict=False))
-        return names
+        return {
+            number: Part(f"{column} {number}", partial(Rows, self, rows))
+            for number, rows in zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
+        }
 
-    def episode(self, name: str) -> "Rows":
-        """Return one of `episodes`."""
-        return Rows(self, self._in_order(self._rows[name]))
 
-    def _in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """A table need not keep its rows in order, and one file may hold a part of an episode."""
-        if "frame_index" not in self.names or not rows.size:
-            return rows
-        frames = normalise("frame_index", self.column("frame_index").ravel()[rows], "integer")
-        order = frames.argsort(kind="stable")
-        if frames.min() > 1 or (np.diff(frames[order]) != 1).any():
-            raise RolloutError(
-                f"frame_index runs from {frames.min()} to {frames.max()} in {len(rows)} rows, "
-                "expected each frame of one episode once"
-            )
-        return rows[order]
+def _is_repeated(name: str) -> bool:
+    """A table repeats in every row what the format holds once, such as `fps`."""
+    return name in ARRAYS and not rows_of(name) and name != "termination"
 
 
 class Rows:
-    """The columns of one episode."""
+    """The columns of one episode. A table need not keep its rows in order, or have them all."""
 
     def __init__(self, data: DataSet, rows: NDArray[np.intp]) -> None:
         self.names, self._data, self._rows = data.names, data, rows
-
-    def _is_repeated(self, name: str) -> bool:
-        """A table repeats in every row what the format holds once, such as `fps`."""
-        return (
-            name in ARRAYS
-            and ARRAYS[name].sizes[:1] not in (("S",), ("T",))
-            and name != "termination"
-        )
+        if "frame_index" in self.names and rows.size:
+            frames = normalise("frame_index", data.column("frame_index").ravel()[rows], "integer")
+            order = frames.argsort(kind="stable")
+            if frames.min() > 1 or (np.diff(frames[order]) != 1).any():
+                raise RolloutError(
+                    f"frame_index runs from {frames.min()} to {frames.max()} in {len(rows)} rows, "
+                    "expected each frame of one episode once"
+                )
+            self._rows = rows[order]
 
     def header(self, name: str) -> Header:
         """Return an array's shape and type."""
         row = self._data.first_row(name)
-        return row if self._is_repeated(name) else row._replace(shape=(len(self._rows), *row.shape))
+        return row if _is_repeated(name) else row._replace(shape=(len(self._rows), *row.shape))
 
     def load(self, name: str) -> NDArray[Any]:
         """Decode one array."""
         values: NDArray[Any] = self._data.column(name)[self._rows]
-        if not self._is_repeated(name):
+        if not _is_repeated(name):
             return values
         if (values != values[:1]).any():
             raise RolloutError(f"{name} changes within an episode, expected the same in each row")

@@ -1,9 +1,9 @@
 """Where arrays come from: an `.npz` file, or a mapping in memory. Both answer the same calls."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,13 @@ class Source(Protocol):
     def header(self, name: str) -> Header: ...
 
     def load(self, name: str) -> NDArray[Any]: ...
+
+
+class Part(NamedTuple):
+    """One episode of an open data set, or a whole file, which has no name."""
+
+    name: str
+    open: Callable[[], Source]
 
 
 class Memory:
@@ -93,6 +100,18 @@ def naming(source: RolloutSource) -> Iterator[None]:
         raise
     except MemoryError:
         raise MemoryLackError(label_of(source)) from None
+
+
+@contextmanager
+def reading_as(kind: str, errors: tuple[type[Exception], ...], name: str = "") -> Iterator[None]:
+    """Turn a library's `errors` into the refusal of a file of this kind, or of one array in it."""
+    try:
+        yield
+    except (RolloutError, MemoryError):
+        raise
+    except errors as error:
+        cause = " ".join(str(error).split())
+        raise RolloutError(f"{name} cannot be read as {kind}: {cause}".lstrip()) from None
 
 
 def cause_of(error: Exception, file: StrPath) -> str:

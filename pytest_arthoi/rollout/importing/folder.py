@@ -2,20 +2,18 @@
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.rollout.axes import Arrays
-from pytest_arthoi.rollout.importing.listed_rows import COLUMNS, MANIFEST, Row, file_name
+from pytest_arthoi.rollout.importing.listed_rows import MANIFEST, Row, file_name
 from pytest_arthoi.rollout.importing.staging import Change, importing_into, rows_in
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.manifest_cells import seed_key
-
-_COLUMNS = (*COLUMNS, "condition", "scheduled_frames", "source")
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,10 @@ class Destination:
         if self.condition.lower() in ("all", "worst"):
             raise ArthoiError(f"--condition: {self.condition!r} names a summary; choose another")
 
+    @property
+    def manifest(self) -> Path:
+        return Path(self.out, MANIFEST)
+
     def owns(self, row: Row) -> bool:
         """Return whether a row has this method, case and condition."""
         found = row["method"], row["case"], row.get("condition") or "default"
@@ -55,23 +57,20 @@ class Destination:
     def row(self, number: int, rollout: Rollout, source: str) -> Row:
         names = filter(None, (self.method, self.case, self.condition))
         folder = "/".join(map(file_name, names))
-        seed = str(self.seed + number)
-        values = (self.method, self.case, seed, self.object, "")
-        rest = (self.condition, str(rollout.scheduled_frames), source)
-        return dict(zip(_COLUMNS, (*values, f"rollouts/{folder}/{seed}.npz", *rest), strict=True))
+        return {
+            "method": self.method,
+            "case": self.case,
+            "seed": str(self.seed + number),
+            "object": self.object,
+            "category": "",
+            "rollout": f"rollouts/{folder}/{self.seed + number}.npz",
+            "condition": self.condition,
+            "scheduled_frames": str(rollout.scheduled_frames),
+            "source": source,
+        }
 
 
-@dataclass
-class Imported:
-    """What an import did."""
-
-    manifest: Path
-    files: list[Path] = field(default_factory=list)
-    late_episodes: int = 0
-    """Episodes left out because they begin too late for the log to hold their last frame."""
-
-
-def stored_arrays(rollout: Rollout) -> Arrays:
+def stored_arrays(rollout: Rollout) -> dict[str, Any]:
     """Return a validated rollout's arrays, to be saved. An object array is refused."""
     return {name: rollout[name] for name in ("schema_version", *rollout)}
 
@@ -81,10 +80,10 @@ def write_rollouts(
     to: Destination,
     inputs: Collection[StrPath],
     cells: Row | None = None,
-) -> Imported:
+) -> list[Path]:
     """Write each rollout with a word on its source, and `cells` in its row of the manifest.
 
-    On any error the folder stays as it was.
+    Return the files. On any error the folder stays as it was.
     """
     out = Path(to.out)
     rows: list[Row] = []
@@ -98,17 +97,17 @@ def write_rollouts(
             if number == 0:  # Most refusals need not wait for the whole log.
                 change(rows_in(out))
                 (draft / row["rollout"]).parent.mkdir(parents=True)
-            np.savez(draft / row["rollout"], **stored_arrays(rollout))  # type: ignore[arg-type]
+            np.savez(draft / row["rollout"], **stored_arrays(rollout))
         if not rows:
             raise ArthoiError(f"{out}: there is no rollout to add")
-    return Imported(out / MANIFEST, [out / row["rollout"] for row in rows])
+    return [out / row["rollout"] for row in rows]
 
 
 def _change(earlier: list[Row], rows: list[Row], to: Destination, read: set[Path]) -> Change:
     """Columns that the user added keep their values, and those of a whole case carry over."""
     out = Path(to.out)
-    _check_names(earlier, to, out / MANIFEST)
     kept = [row for row in earlier if not to.drops(row)]
+    _check_names(kept, to)
     others = {_file(out, row): row for row in kept}
     dropped = {row["rollout"] for row in earlier if _file(out, row) not in others}
     seeds = {seed_key(row["seed"]) for row in kept if to.owns(row)}
@@ -148,17 +147,15 @@ def _file(out: Path, row: Row) -> str:
     return os.path.normpath(out.absolute() / row["rollout"].replace("\\", "/"))
 
 
-def _check_names(earlier: list[Row], to: Destination, manifest: Path) -> None:
+def _check_names(kept: list[Row], to: Destination) -> None:
     """Refuse now what would make the whole manifest unreadable later."""
-    for row in earlier:
-        if to.drops(row):
-            continue
+    for row in kept:
         if row["case"] == to.case and row["object"] != to.object:
             raise ArthoiError(
-                f"{manifest}: the case {to.case!r} has the object {row['object']!r}, "
+                f"{to.manifest}: the case {to.case!r} has the object {row['object']!r}, "
                 f"and a case has one; found --object {to.object!r}"
             )
         for column in ("method", "case", "object", "condition"):
             old, new = row.get(column, ""), getattr(to, column)
             if old != new and old.casefold() == new.casefold():
-                raise ArthoiError(f"{manifest}: spells --{column} {new!r} as {old!r}; use that")
+                raise ArthoiError(f"{to.manifest}: spells --{column} {new!r} as {old!r}; use that")

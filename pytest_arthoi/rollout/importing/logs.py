@@ -14,12 +14,7 @@ from pytest_arthoi.rollout.axes import Arrays
 from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.checks.doubt import DoubtError
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
-from pytest_arthoi.rollout.importing.folder import (
-    Destination,
-    Imported,
-    stored_arrays,
-    write_rollouts,
-)
+from pytest_arthoi.rollout.importing.folder import Destination, stored_arrays, write_rollouts
 from pytest_arthoi.rollout.layout import Layout, LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.data_sets import parts
 from pytest_arthoi.rollout.layout.files import Files
@@ -62,8 +57,8 @@ def import_logs(
     to: Destination,
     reading: Reading,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Imported:
-    """Write one rollout for each episode of each log.
+) -> tuple[list[Path], int]:
+    """Write one rollout for each episode of each log. Return them, and how many were left out.
 
     A later episode counts only if it begins early enough for the log to hold its last frame.
     That rule does not look at how it went: among later ones only the failures could be seen to end.
@@ -92,9 +87,7 @@ def import_logs(
                     if part.name:
                         progress(done, len(opened))
 
-    result = write_rollouts(rollouts(), to, inputs)
-    result.late_episodes = late
-    return result
+    return write_rollouts(rollouts(), to, inputs), late
 
 
 def _episodes(
@@ -177,7 +170,7 @@ def save_rollouts(
             inputs.extend([] if isinstance(source, Mapping) else [source])
             yield read_rollout(source), "" if isinstance(source, Mapping) else Path(source).name
 
-    return write_rollouts(each(), to, inputs, dict(columns or {})).files
+    return write_rollouts(each(), to, inputs, dict(columns or {}))
 
 
 def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replace: bool) -> None:
@@ -186,6 +179,6 @@ def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replac
     if path.exists() and not replace:
         raise RolloutError(f"{path}: is already there; give another --case, or --replace")
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:
-        arrays: dict[str, Any] = stored_arrays(_to_store(mapped, mapped.reference_arrays()))
+        arrays = stored_arrays(_to_store(mapped, mapped.reference_arrays()))
     with whole_file(path, inputs=[source, *layout.files_read(source)]) as stream:
         np.savez(stream, **arrays)

@@ -1,15 +1,15 @@
 """Open a file by its suffix, and find the episodes of one that holds many."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.rollout.archive import Archive
 from pytest_arthoi.rollout.layout.form import Episodes
-from pytest_arthoi.rollout.sources import DATA_SETS, HDF5, Memory, RolloutSource, Source, label_of
+from pytest_arthoi.rollout.sources import DATA_SETS, HDF5, Memory, Part, RolloutSource, label_of
 from pytest_arthoi.storage.files import StrPath
 
 
@@ -30,13 +30,6 @@ def open_data_set(path: StrPath, exits: ExitStack, limit_bytes: float) -> Any:
         raise ArthoiError(
             f"{path}: needs {error.name}; run `pip install 'pytest-arthoi[{extra}]'`"
         ) from None
-
-
-class Part(NamedTuple):
-    """One episode of an open data set, or a whole file."""
-
-    name: str
-    open: Callable[[], Source]
 
 
 def parts(
@@ -61,14 +54,14 @@ def parts(
             "the layout's `episodes` does not fit this file: `groups` is for .h5 and .hdf5, and "
             "`column` for .parquet"
         )
-    names = data.episodes(episodes.groups or episodes.column)
-    if not names:
+    found = data.episodes(episodes.groups or episodes.column)
+    if not found:
         raise RolloutError("holds no episode")
-    if episodes.index in names:
-        names = {episodes.index: names[episodes.index]}
-    elif episodes.index is not None or (one and len(names) > 1):
+    if episodes.index in found:
+        return [found[episodes.index]]
+    if episodes.index is not None or (one and len(found) > 1):
         raise RolloutError(
-            f"holds {len(names)} episodes, numbered {min(names)} to {max(names)}; set "
+            f"holds {len(found)} episodes, numbered {min(found)} to {max(found)}; set "
             "`episodes.index` to one of them, or take them all with `arthoi import batched`"
         )
-    return [Part(name, partial(data.episode, name)) for name in names.values()]
+    return list(found.values())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
-from pytest_arthoi.rollout.layout.data_sets import Part, parts
+from pytest_arthoi.rollout.layout.data_sets import parts
 from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.first_frame import lacks_first_frame
 from pytest_arthoi.rollout.layout.form import Layout
@@ -12,7 +12,7 @@ from pytest_arthoi.rollout.layout.loading import LayoutSource, load_layout
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.places import Places
 from pytest_arthoi.rollout.layout.unread_keys import refuse_unread_endings
-from pytest_arthoi.rollout.sources import RolloutSource, label_of, naming
+from pytest_arthoi.rollout.sources import Part, RolloutSource, label_of, naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.files import StrPath
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.importing.folder import Destination, write_rollouts
-from pytest_arthoi.rollout.importing.listed_rows import MANIFEST, Row
+from pytest_arthoi.rollout.importing.listed_rows import Row
 from pytest_arthoi.rollout.importing.staging import rows_in
 from pytest_arthoi.rollout.recorder.names import Array
 from pytest_arthoi.rollout.validated import Rollout
@@ -23,10 +23,6 @@ class Filing(Destination):
     """
 
     earlier: frozenset[object] = frozenset()
-
-    @property
-    def manifest(self) -> Path:
-        return Path(self.out, MANIFEST)
 
     def replacing(self) -> "Filing":
         """Return a filing whose first episode drops those that are there now."""
@@ -57,7 +53,7 @@ class Filing(Destination):
         if flags:
             cells["env_success"] = str(any(flags)).lower()
             cells["env_success_at_end"] = str(flags[-1]).lower()
-        return write_rollouts([(rollout, "recorded")], self, (), cells).files[0]
+        return write_rollouts([(rollout, "recorded")], self, (), cells)[0]
 
     def _identity(self, row: Row) -> object:
         """A new episode may take an earlier one's number and name, but not its file's time."""
