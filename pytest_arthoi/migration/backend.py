@@ -44,19 +44,19 @@ def check(project: Project) -> str:
     sample, scores = _sample(project), project.scores
     if not sample:
         raise NotMet("No visible rollout can be scored.", "check the manifest's `rollout` paths")
-    statuses = set()
+    final = True
     with running(project, backend, "backend", "{rollout}") as call:
         for index in sample:
             row = scores.rows[index]
             records = list(_published(project, row.path, call))
             _require_equal(project, records, scores.record(index) or {}, row.rollout)
-            statuses |= {each.get("protocol.status") for each in records}
+            final &= all(each.get("protocol.status") == "final" for each in records)
         if not project.layout:
             _require_no_fallback(project, call)
-    hint = f" (its records say `final` only with {project.lock_file.name} as their protocol)"
-    return f"{backend.label} publishes it on {counted(len(sample), 'rollout')}" + hint * (
-        statuses != {"final"}
-    )
+    line = f"{backend.label} publishes it on {counted(len(sample), 'rollout')}"
+    if not final:
+        line += f" (its records say `final` only with {project.lock_file.name} as their protocol)"
+    return line
 
 
 def _require_equal(

@@ -46,7 +46,7 @@ def module_of(function: str, folder: Path) -> Module:
 
 def _roots(package: str, folder: Path) -> Iterator[Path]:
     yield folder
-    if spec := find_spec(package):
+    if package != "__main__" and (spec := find_spec(package)):
         places = spec.submodule_search_locations or filter(None, [spec.origin])
         yield from (Path(place).parent for place in places)
 

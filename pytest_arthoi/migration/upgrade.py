@@ -16,6 +16,9 @@ from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.words import counted
 
+_DAMAGED = (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError)
+"""What reading a file raises if it is not as a study wrote it."""
+
 
 class Before(NamedTuple):
     """What the locked release said."""
@@ -106,37 +109,38 @@ def _found_study(project: Project) -> Path | None:
     found = []
     for folder in {project.folder, project.manifest.parent}:
         for file in (x for at in ("", "*/", "*/*/") for x in folder.glob(f"{at}records.jsonl")):
-            with suppress(ArthoiError, OSError, StopIteration), file.open("rb") as lines:
+            with suppress(*_DAMAGED, StopIteration), file.open("rb") as lines:
                 next(_final_records(file, project.protocol.signature))
                 found.append((sum(1 for _ in lines), file.stat().st_mtime, file))
     return max(found)[2] if found else None
 
 
 def _read_study(file: Path, today: list[Scores]) -> Before:
-    """Leave out what an option of that study added to the records, such as the diagnostics."""
+    """Return what a study said, without what an option added, such as the diagnostics."""
     signature, figures, baseline = today[0].protocol.signature, {}, None
     made = set(stamps.fields_of(stamps.unlike(today, {})))
-    fields = [path for path in stamps.fields_of(_final_records(file, signature)) if path in made]
-    records = {row: (stamps.stamp(x, fields), fields) for row, x in _final_records(file, signature)}
-    with suppress(OSError, ValueError, LookupError):  # A note says that it was not compared.
-        summary = json.loads(file.with_name("summary.json").read_bytes())
-        figures, baseline = stamps.figures_in(summary), summary["baseline"]
-    return Before(records, figures, baseline)
-
-
-def _final_records(file: Path, signature: str) -> Iterator[tuple[str, Any]]:
-    """Only the locked release could write the status `final`, so no other's records pass."""
     try:
-        with file.open("rb") as lines:
-            for record in map(json.loads, lines):
-                header = record["protocol"]
-                if (header["status"], header["signature"]) != ("final", signature):
-                    raise ValueError(f"it says {header['status']} {header['signature']}")
-                names = (record[key] for key in ("method", "case", "seed", "object", "rollout"))
-                row = Row(*names)._replace(condition=record.get("condition", DEFAULT_CONDITION))
-                yield row.label, record if "gates" in record else record["failure_reason"]
-    except (OSError, ValueError, LookupError, TypeError) as error:
+        fields = sorted(made.intersection(stamps.fields_of(_final_records(file, signature))))
+        records = {r: (stamps.stamp(x, fields), fields) for r, x in _final_records(file, signature)}
+    except _DAMAGED as error:
         raise ArthoiError(
             f"{file}: is not the records.jsonl of a `final` study under protocol {signature}: "
             f"{error}; run the study again with the locked version of pytest-arthoi"
         ) from None
+    with suppress(*_DAMAGED):  # A note says that it was not compared.
+        summary = json.loads(file.with_name("summary.json").read_bytes())
+        if summary["baseline"] in (None, *(row.method for row in today[0].rows)):
+            figures, baseline = stamps.figures_in(summary), summary["baseline"]
+    return Before(records, figures, baseline)
+
+
+def _final_records(file: Path, signature: str) -> Iterator[tuple[str, Any]]:
+    """Yield each row's result. It must say `final`, which only the locked release could write."""
+    with file.open("rb") as lines:
+        for record in map(json.loads, filter(bytes.strip, lines)):
+            header = record["protocol"]
+            if (header["status"], header["signature"]) != ("final", signature):
+                raise ValueError(f"it says {header['status']} {header['signature']}")
+            names = (record[key] for key in ("method", "case", "seed", "object", "rollout"))
+            row = Row(*names)._replace(condition=record.get("condition", DEFAULT_CONDITION))
+            yield row.label, record if "gates" in record else record["failure_reason"]

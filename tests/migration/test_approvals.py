@@ -33,6 +33,7 @@ def test_init_approves_nothing_and_replaces_nothing(fresh, arthoi):
         ("init", "manifest.csv"),
         ("set",),
         ("set", "--layout", "absent.yaml"),
+        ("set", "--evaluator", "__main__:score"),
         ("approve", "G1"),
         ("approve", "G1", "--by", " "),
         ("approve", "G2", "--by", "Your Name"),  # It has no checkpoint rule.
@@ -51,6 +52,11 @@ def test_the_gate_shows_eight_conditions_and_one_next_step(fresh, arthoi):
     assert states == [[x, "pass" if x in ("G5", "G6") else "FAIL"] for x in team.CONDITIONS]
     assert (shown.status, (shown.out + shown.err).count("Next:")) == (1, 1)
     assert "arthoi gate approve G1" in shown.err
+
+
+def test_empty_values_remove_the_replays(locked, arthoi):
+    assert arthoi("gate", "set", "--replays", "", "").status == 0
+    assert "no positive and no negative contact replay" in failure("G3")
 
 
 def test_a_gate_in_another_folder_finds_its_files_and_names_itself(fresh, arthoi):

@@ -83,6 +83,11 @@ def test_the_backend_works_on_copies(locked):
     assert VERDICT.read_bytes() == before
 
 
+def test_a_status_that_is_no_word_is_not_final(locked):
+    backend("r = evaluate(path, 'gate.lock')", "r['protocol']['status'] = ['final']", "return r")
+    assert "its records say `final` only with gate.lock" in line("G7")
+
+
 def test_the_backend_may_be_a_program(locked, arthoi):
     Path("main.py").write_text("print('{\"success\": true}')")
     assert (

@@ -169,6 +169,8 @@ def test_a_released_project_takes_the_upgrade(released, arthoi):
             '"status":"provisional"',
             "is not the records.jsonl of a `final` study",
         ),
+        ('"metrics":', '"figures":', "is not the records.jsonl of a `final` study"),
+        ('"hold":0.98', '"hold":Infinity', "is not the records.jsonl of a `final` study"),
         ('"case":"linen"', '"case":"other"', "pytest-arthoi 0.1.0 was found of 2 rows"),
     ],
 )
@@ -183,6 +185,23 @@ def test_an_unsealed_released_lock_needs_its_records_wherever_they_are(released,
     shutil.move("results", "../elsewhere")
     assert "was found of 12 rows" in arthoi("lock").err
     assert "12 records the same" in arthoi("lock", "--records", "../elsewhere/records.jsonl").out
+
+
+def test_empty_lines_among_the_released_records_mean_nothing(released, arthoi):
+    team.replace("results/records.jsonl", "\n", "\r\n\r\n")
+    assert "12 records the same" in arthoi("lock").out
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"estimates": [1]}'])
+def test_a_damaged_released_summary_is_noted_as_not_compared(released, arthoi, content):
+    Path("results/summary.json").write_text(content)
+    assert "not compared, as none were kept: the means" in arthoi("lock").out
+
+
+def test_so_is_one_whose_baseline_the_manifest_no_longer_has(released, arthoi):
+    summary = json.loads((file := Path("results/summary.json")).read_text())
+    file.write_text(json.dumps(summary | {"baseline": "removed"}))
+    assert "not compared, as none were kept: the means" in arthoi("lock").out
 
 
 def test_a_sealed_released_lock_needs_no_study(released, arthoi):

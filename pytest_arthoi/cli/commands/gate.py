@@ -131,6 +131,9 @@ def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
     def path(given: str) -> str:
         return given and Path(os.path.relpath(given, gate.resolve().parent)).as_posix()
 
+    def paths(given: list[str]) -> list[str]:
+        return [path(each) for each in given if each]
+
     def function(given: str) -> str:
         module, _, name = given.rpartition(":")
         return f"{path(module)}:{name}" if module.endswith(".py") else given
@@ -142,8 +145,8 @@ def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
         "seeds": ("seeds", str),
         "old": ("audit.old", function),
         "checkpoint_rule": ("checkpoint_rule", str),
-        "source": ("evaluator.sources", lambda x: [path(each) for each in x if each]),
-        "aggregator_source": ("aggregator.sources", lambda x: [path(each) for each in x if each]),
+        "source": ("evaluator.sources", paths),
+        "aggregator_source": ("aggregator.sources", paths),
     }
     given = {name: value for name, value in options.items() if value not in (None, (), [])}
     values = {key: convert(given[name]) for name, (key, convert) in keys.items() if name in given}
@@ -152,7 +155,7 @@ def _values(options: dict[str, Any], gate: Path) -> dict[str, Any]:
             values[f"{code}.function"] = function(given.get(code, "")) or None
             values[f"{code}.command"] = given.get(f"{code}_cmd") or None
     for kind, file in zip(("positive", "negative"), given.get("replays", ()), strict=False):
-        values[f"contact_replays.{kind}"] = [path(file)]
+        values[f"contact_replays.{kind}"] = paths([file])
     return values
 
 
