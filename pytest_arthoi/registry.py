@@ -156,5 +156,5 @@ SCENES = Registry(
 )
 """A subclass of `simulation.stage.Scene`, named by a scenario's `scene.kind`."""
 
-GATE = "pytest_arthoi.migration.seal:is_final"
+GATE = "pytest_arthoi.migration.unsealing:is_final"
 """What a study asks whether it is `final`, and may score private rows. It loads only for a lock."""

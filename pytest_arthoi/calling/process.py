@@ -72,7 +72,7 @@ def run_once(argv: Sequence[str], folder: Path, limit_s: float) -> str:
 
 
 def _waited(process: subprocess.Popen[bytes], limit_s: float) -> int:
-    """`wait(timeout)` polls, which would add a fifth to the time of a quick program."""
+    """Return the exit status. `wait(timeout)` polls, and would slow a quick program by a fifth."""
     with ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(process.wait).result(min(limit_s, threading.TIMEOUT_MAX))
@@ -84,7 +84,7 @@ def _waited(process: subprocess.Popen[bytes], limit_s: float) -> int:
 
 
 class LineProcess:
-    """What the process writes to its standard error appears on ours after each answer."""
+    """A process that answers lines of JSON. Its standard error is shown after each answer."""
 
     def __init__(self, argv: Sequence[str], folder: Path) -> None:
         # A file, as a full pipe would block the process.

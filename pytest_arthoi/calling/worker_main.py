@@ -36,7 +36,7 @@ def _one_line(error: BaseException) -> str:
 
 
 def _listen(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
-    """The end of the input means that the caller is gone, so a busy function must end too."""
+    """Pass on each line. At the end the caller is gone, so exit even if the function is busy."""
     for line in stream:
         requests.put(line)
     requests.put(b"")

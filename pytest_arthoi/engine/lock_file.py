@@ -92,7 +92,7 @@ class Entry(Model):
     hash: str = ""
 
     def hash_after(self, previous: str) -> str:
-        """Only what the file holds counts, so a later release can add a field with a default."""
+        """Return its hash. Only what the file holds counts, so a release can add a field."""
         return hash_of([previous, self.model_dump(exclude={"hash"}, exclude_unset=True)])
 
 
@@ -126,13 +126,13 @@ def read_history(file: StrPath) -> list[Entry]:
 
 
 def hash_of(value: Any) -> str:
-    """Stand for plain data, or for bytes. The `h` keeps YAML from reading `1e5…` as a number."""
+    """Return a hash of plain data or bytes. Its `h` keeps YAML from reading `1e5…` as a number."""
     whole = hashlib.sha256(value).hexdigest() if isinstance(value, bytes) else hash_of_data(value)
     return f"h{whole[:16]}"
 
 
 def hash_of_engine(protocol: Protocol) -> str:
-    """Stand for the installed code that scores and aggregates under this protocol."""
+    """Return a hash of the installed code that scores and aggregates under this protocol."""
     return hash_of(_own_code() + hash_of_source(protocol.outside_sources))
 
 

@@ -8,8 +8,8 @@
 | `contact` | G3 |
 | `old_side`, `acceptances`, `evaluator` | G4: the flips, and the team's own evaluator |
 | `design`, `aggregator` | G5 and G6: the team's manifest, and its own aggregator |
-| `state`, `locked_tasks`, `match`, `backend` | G7 and G8: what is locked, and if it holds |
-| `history`, `locking`, `seal` | writing the lock: locking and unsealing |
+| `state`, `tasks`, `match`, `backend` | G7 and G8: what is locked, and if it holds |
+| `history`, `locking`, `unsealing` | writing the lock: locking and unsealing |
 | `stamps`, `upgrade` | what a release said of the rollouts, and whether the next says the same |
 | `team_code`, `probe`, `sources`, `team_files` | running a team's code, and hashing its files |
 | `version1` | what approvals and acceptances of the first release still stand for |

@@ -85,7 +85,7 @@ def _sample(project: Project) -> list[int]:
 
 
 def _require_no_fallback(project: Project, call: Callable[[Path], Any]) -> None:
-    """A backend must not turn to its old evaluator on a run that crashed, or that is refused."""
+    """Raise if the backend turns to its old evaluator on a run that crashed, or is refused."""
     scores, protocol = project.scores, project.protocol
     passed = (row for row, x in zip(scores.rows, scores.column("success"), strict=True) if x == 1)
     simulated = [name for name in protocol.required if rows_of(name) == "S"]
@@ -131,7 +131,7 @@ def _published(project: Project, rollout: Path, call: Callable[[Path], Any]) -> 
 
 
 def _faults(found: Flat, wanted: Flat) -> Iterator[str]:
-    """The signature shows the protocol, also where the visible rollouts pass under another."""
+    """Name each difference: in the signature, the verdict, the figures and the limits."""
     signature = wanted[_SIGNATURE]
     if _SIGNATURE not in found:
         yield f"its record has no protocol.signature; expected {signature}"

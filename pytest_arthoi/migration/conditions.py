@@ -75,7 +75,7 @@ def report(project: Project, names: Iterable[str], say: Callable[[str], None]) -
 
 
 def _first_to_solve(project: Project, failed: list[str]) -> str:
-    """Do not ask for an approval of a change that the unsealing forbids anyway."""
+    """Return the first that failed, or G8 if the unsealing forbids the change anyway."""
     if "G8" in failed:
         with suppress(ArthoiError):
             try:

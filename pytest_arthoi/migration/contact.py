@@ -11,8 +11,8 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.locked_tasks import task_of
 from pytest_arthoi.migration.project import Project, from_here, listing
+from pytest_arthoi.migration.tasks import task_of
 from pytest_arthoi.rollout.reader import read_reference, read_rollout
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout

@@ -54,7 +54,7 @@ def check(project: Project) -> str:
 
 
 def _conformance(project: Project, trial: Trial) -> str:
-    """The whole suite runs once for each version of the protocol, the evaluator and the engine."""
+    """Run the suite: all of it once for each protocol, evaluator and engine, and later a sample."""
     lock, note = Lock(project), project.folder / _PASSED
     key = _key(lock.state)
     first = lock.unsealed[0].state if lock.unsealed else lock.state
@@ -86,7 +86,7 @@ Checks = Iterator[tuple[str, Callable[[Trial], None]]]
 
 
 def _suite(trial: Trial) -> Checks:
-    """The plugin's suite, without live physics."""
+    """Yield the plugin's checks, without live physics."""
     yield from ((each.name, each.run) for each in checks_for(trial.protocol))
     for entry in Library().entries.values():
         if entry.speaks_of(trial.protocol.name):
@@ -94,7 +94,7 @@ def _suite(trial: Trial) -> Checks:
 
 
 def _visible_rows(project: Project) -> Checks:
-    """Under a layout, the evaluator gets each rollout in the common format."""
+    """Yield a comparison for each row. Under a layout, the evaluator gets the common format."""
     for row in project.visible:
         with suppress(RolloutError):  # No evaluator is asked about a file that cannot be read.
             arrays = read_rollout(row.path, layout=project.layout).held()

@@ -11,10 +11,10 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.conditions import BEFORE_THE_LOCK, report
 from pytest_arthoi.migration.editing import change
 from pytest_arthoi.migration.history import new_entry, record
-from pytest_arthoi.migration.locked_tasks import OF_SEED, new_references, task_of
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, from_here, listing
 from pytest_arthoi.migration.state import additions, changes
+from pytest_arthoi.migration.tasks import OF_SEED, new_references, task_of
 from pytest_arthoi.migration.upgrade import compare
 from pytest_arthoi.storage.files import write_text
 from pytest_arthoi.study.runner import Scores
@@ -69,6 +69,7 @@ def write_lock(
 
 
 def _due(lock: Lock, afresh: bool) -> tuple[Event, list[str]]:
+    """Return the kind of entry that the changes call for, and a note on each."""
     if not lock.history:
         return "lock", [f"locked: protocol {lock.state.protocol}"]
     locked = lock.history[-1].state
@@ -80,7 +81,7 @@ def _due(lock: Lock, afresh: bool) -> tuple[Event, list[str]]:
 
 
 def _keep_locked_protocol(project: Project) -> str:
-    """The shipped protocol has new defaults, so the locked numbers get a file of their own."""
+    """Save the locked numbers as a file, as the shipped protocol has new defaults. Say so."""
     file = project.file.with_name(f"{project.file.stem}_protocol.yaml")
     if not file.exists():
         write_text(file, yaml.safe_dump(project.protocol.config, sort_keys=False))

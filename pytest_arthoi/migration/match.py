@@ -9,7 +9,6 @@ from functools import cached_property
 from pytest_arthoi.engine.lock_file import Entry, State, read_history
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.stamps import Locked
 from pytest_arthoi.migration.state import (
@@ -19,6 +18,7 @@ from pytest_arthoi.migration.state import (
     evidence_of,
     state_of,
 )
+from pytest_arthoi.migration.tasks import new_references
 from pytest_arthoi.study.sealed import GATE_FILE
 from pytest_arthoi.words import counted
 
@@ -164,7 +164,7 @@ def check_lock(project: Project) -> str:
 
 
 def check_seal(project: Project) -> str:
-    """G8. It is met while the rows are still sealed, as the switch need not wait for them."""
+    """Check G8. It is met while the rows are still sealed, as the switch need not wait for them."""
     lock = Lock(project)
     lock.require_no_change_since_unsealing()
     private = counted(len(project.private), "private row")

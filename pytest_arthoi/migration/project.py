@@ -45,7 +45,7 @@ def from_here(path: Path) -> str:
 
 
 class Project:
-    """Paths in the gate file start from its own folder, so the whole can be moved."""
+    """A team's gate. Its paths start from the gate file's folder, so the whole can be moved."""
 
     def __init__(self, gate_file: StrPath, gate: GateFile | None = None) -> None:
         self.gate = gate or read_gate_file(Path(gate_file))

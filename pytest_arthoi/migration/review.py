@@ -9,9 +9,9 @@ from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.migration.approvals import values_of
 from pytest_arthoi.migration.gate_file import NotMet
-from pytest_arthoi.migration.locked_tasks import measured_reference, task_of
 from pytest_arthoi.migration.project import Project, listing
 from pytest_arthoi.migration.state import shown
+from pytest_arthoi.migration.tasks import measured_reference, task_of
 from pytest_arthoi.report.controls_page import describe_controls
 from pytest_arthoi.study.controls import run_controls
 

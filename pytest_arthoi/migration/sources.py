@@ -121,7 +121,7 @@ def scripts_of(command: str, folder: Path) -> dict[str, Path]:
 
 
 def _is_script(file: Path) -> bool:
-    """A compiled program, or a virtual environment's launcher, differs from machine to machine."""
+    """Return whether it is text, and no virtual environment's: the others differ by machine."""
     try:
         if not file.is_file() or (file.parent.parent / "pyvenv.cfg").exists():
             return False

@@ -98,7 +98,7 @@ def _differing(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]
 
 
 def _cells(row: Row) -> dict[str, Any]:
-    """An empty column, and a row's place in the file, mean nothing."""
+    """Return what a row says, without its empty columns and its place in the file."""
     cells = row._asdict() | {"extra": {key: text for key, text in row.extra.items() if text}}
     return {k: v for k, v in cells.items() if v is not None and k not in ("line", "folder")}
 

@@ -18,7 +18,7 @@ _TAIL_BYTES = 1 << 14
 
 
 def hash_of_file(path: Path) -> str:
-    """Stand for a source file: Python without its comments, YAML and JSON as data."""
+    """Hash a source file: Python without its comments, YAML and JSON as data."""
     try:
         content = path.read_bytes().replace(b"\r\n", b"\n")
     except OSError as error:
@@ -37,7 +37,7 @@ def hash_of_file(path: Path) -> str:
 
 
 def _code_lines(content: bytes) -> list[str]:
-    """Lines, not tokens or a syntax tree, as those differ between releases of Python."""
+    """Return the lines without comments. Tokens and syntax trees differ between Pythons."""
     first, *tokens = tokenize.tokenize(io.BytesIO(content).readline)
     lines = content.decode(first.string).removeprefix("\ufeff").split("\n")
     empty = set()
@@ -51,7 +51,7 @@ def _code_lines(content: bytes) -> list[str]:
 
 
 def hash_of_arrays(files: Iterable[Path]) -> str:
-    """Stand for a row's files, whatever the compression and the order of their arrays."""
+    """Hash a row's files, whatever the compression and the order of their arrays."""
     return hash_of([_members(file) for file in files])
 
 
@@ -65,7 +65,7 @@ def _members(file: Path) -> Any:
 
 
 def hash_of_rollouts(files: Iterable[Path]) -> str:
-    """Stand for many files quickly, absent ones too. An `.npz` ends with its arrays' checksums."""
+    """Hash many files quickly, absent ones too. An `.npz` ends with its arrays' checksums."""
     return hash_of([_stamp(file) for file in dict.fromkeys(files)])
 
 

@@ -95,7 +95,7 @@ def _faults(splits: list[Scores], locked: stamps.Locked) -> Iterator[str]:
 
 
 def _changed_figures(project: Project, splits: list[Scores], before: Before) -> Iterator[str]:
-    """A figure that only one release has is left out."""
+    """Name each figure that both releases have, and that differs."""
     for split, now in stamps.study_figures(project, splits, before.baseline).items():
         locked = before.figures.get(split, {})
         for name in now:

@@ -59,7 +59,7 @@ _Loader.add_constructor(_INT, lambda loader, node: int(loader.construct_scalar(n
 
 
 def _check_limits(content: bytes) -> None:
-    """Apply R8 to the parser's events, counting each alias at full size without expanding it."""
+    """Refuse YAML that is too large or too deep (R8). An alias counts at its full size."""
     size = 0
     anchors: dict[str | None, tuple[int, int]] = {}  # name: (size, levels)
     open_nodes: list[list[Any]] = [[None, 0, 0]]  # [anchor, size at its start, levels below it]
@@ -87,7 +87,7 @@ def _check_limits(content: bytes) -> None:
 
 
 def read_bytes(path: StrPath, error: type[ArthoiError] = ArthoiError) -> bytes:
-    """Return the content of a configuration file, within R8's size limit."""
+    """Return the content of a configuration file, or refuse one of more than 1 MiB (R8)."""
     try:
         with Path(path).open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)

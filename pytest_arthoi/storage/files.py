@@ -52,9 +52,9 @@ def write_text(path: StrPath, text: str, *, inputs: Iterable[StrPath] = ()) -> N
         stream.write(encoded(text))
 
 
-def write_json(path: StrPath, value: Any, *, inputs: Iterable[StrPath] = ()) -> None:
+def write_json(path: StrPath, value: Any) -> None:
     """Write JSON, whole or not at all."""
-    write_text(path, json_text(value), inputs=inputs)
+    write_text(path, json_text(value))
 
 
 def json_text(value: Any) -> str:

@@ -39,6 +39,6 @@ def source_files(*, only: Iterable[str] = ("",), but: Iterable[str] = ()) -> lis
 
 
 def hash_of_source(files: Iterable[Path]) -> bytes:
-    """Stand for source files, wherever they are installed and whatever their line endings."""
+    """Hash source files, wherever they are installed and whatever their line endings."""
     named = ((file.name, file.read_bytes().replace(b"\r\n", b"\n")) for file in files)
     return digest(*(part for pair in named for part in pair))

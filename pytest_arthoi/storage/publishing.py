@@ -147,7 +147,7 @@ def _paths(inputs: Iterable[object]) -> list[Path]:
 
 
 def _checksum(file: Path) -> int:
-    """Carriage returns do not count, as git may add them."""
+    """Return a file's CRC-32. Carriage returns do not count, as git may add them."""
     checksum = 0
     with file.open("rb") as stream:
         while block := stream.read(1 << 20):

@@ -109,7 +109,7 @@ def write(
     ] = None,
     gate: GateOption = DEFAULT_GATE,
 ) -> None:
-    """`init` and `set`, which take the same options."""
+    """Run `init` or `set`, which take the same options."""
     from pytest_arthoi.migration.editing import change, create
 
     values = _values(context.params, gate)

@@ -61,7 +61,8 @@ class _Task(NamedTuple):
         return {*self.reference.means, *self.roles}
 
     def difference(self, other: "_Task", arrays: Container[str]) -> str | None:
-        """A link or a body that only one side knows is another simulator's name for it."""
+        """Say how two tasks differ, or return None."""
+        # A link or a body that only one side knows is another simulator's name for it.
         ours, theirs = (set(chain(*each.reference.names.values())) for each in (self, other))
         for role, was in self.roles.items():
             now = other.roles.get(role, was)

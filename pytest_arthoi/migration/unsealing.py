@@ -7,9 +7,9 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.migration import approvals
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.history import new_entry, record
-from pytest_arthoi.migration.locked_tasks import new_references
 from pytest_arthoi.migration.match import Lock
 from pytest_arthoi.migration.project import Project, listing
+from pytest_arthoi.migration.tasks import new_references
 from pytest_arthoi.migration.team_files import hash_of_arrays, hash_of_file
 from pytest_arthoi.study.sealed import Request
 from pytest_arthoi.words import counted
@@ -60,7 +60,7 @@ def _require_final(lock: Lock, study: Request) -> None:
 
 
 def _unseal(lock: Lock) -> None:
-    """A private file is scored as it was first seen, or not at all. Only new files add an entry."""
+    """Record the private files that are new. Raise if one has changed since it was first seen."""
     project = lock.project
     if not project.private:
         raise ArthoiError(f"{project.gate.manifest}: has no private row; leave out --unseal")
@@ -95,7 +95,7 @@ def _unseal(lock: Lock) -> None:
 
 
 def _refuse_sealed_cases(lock: Lock, study: Request) -> None:
-    """A manifest that has lost its `split` column must not score what the lock still seals."""
+    """Raise if a sealed case is listed as visible, as when a manifest has lost its `split`."""
     project = lock.project
     sealed = set(lock.history[-1].state.private_cases if lock.history and not lock.unsealed else ())
     if cases := sealed & {row.case for row in study.rows if row.split == "visible"}:
