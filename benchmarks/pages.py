@@ -10,7 +10,7 @@ from benchmarks.study import write_manifest, write_rollout
 from benchmarks.timing import best_seconds, show
 from pytest_arthoi import run_study
 from pytest_arthoi.report.study_page import write_sample, write_study_page
-from pytest_arthoi.report.tables import study_tables
+from pytest_arthoi.report.summary.one_protocol import study_tables
 from pytest_arthoi.report.view import write_view
 from pytest_arthoi.study.pipeline import open_study
 from tests.report.pages.chromium import launch

@@ -1,10 +1,10 @@
 """An audit's folder: `audit.json`, `audit.html`, and a page for each flip."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -12,14 +12,14 @@ from pytest_arthoi.engine import Protocol, ProtocolSource
 from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import Record
-from pytest_arthoi.report.judgement import Judgement
+from pytest_arthoi.report.judgement import Judgement, judgement_of, measured_under
 from pytest_arthoi.report.model_column import Models
 from pytest_arthoi.report.page import render
+from pytest_arthoi.report.printed_command import Word, path_from, view_options
 from pytest_arthoi.report.record_text import amount, describe_protocol
-from pytest_arthoi.report.replays import Replay, list_name, write_replay, write_replays
+from pytest_arthoi.report.replays import Replay, ReplayFolder
 from pytest_arthoi.report.scene import SCENE_ARRAYS
 from pytest_arthoi.report.sentences import gate_cells
-from pytest_arthoi.report.view_command import Word, path_from, view_options
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.publishing import Outputs, beside_page, publishing, save, save_json
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 PAGES = "flips"
 DIRECTIONS = {"pass_fail": "pass → fail", "fail_pass": "fail → pass"}
-_INDEX = "../audit.html", "All flips"
 _NO_FIGURES = "Its record gives no figures"
 _OUTPUTS = Outputs(
     "audit",
@@ -65,34 +64,22 @@ def write_audit(
     Returns:
         What `run_audit` returns.
     """
-    models = Models(read_manifest(manifest), urdf)
-    inputs = manifest, old, new, urdf, options.get("layout")
-    with ExitStack() as exits:
-        draft = exits.enter_context(publishing(out, _OUTPUTS, inputs))
-        pages = _FlipPages(draft / PAGES, Path(out, PAGES), models)
-        audit = exits.enter_context(
-            open_audit(manifest, old, new, cache=out, follower_of=pages.follower, **options)
-        )
-        scores = [results for results in audit.results if isinstance(results, Scores)]
-        layout, groups = layout_of(options.get("layout")), _groups(audit)
-        words, files = view_options([each.protocol for each in scores], layout, "")
-        replays = [
-            pages.replay(flip.place, flip.row, _sides_of(audit, flip), words)
-            for flips in groups
-            for flip in flips
-        ]
-        early = {replay.name for replay in replays if replay.command}
-        for file in pages.draft.glob("*.html"):
-            if file.stem not in early:  # Its row was found invalid after it was drawn.
-                file.unlink()
-        write_replays(pages.draft, pages.out, replays, _INDEX, scores, layout, options.get("jobs"))
-        for name, text in files.items():
-            save(draft / PAGES / name, text)
+    rows = read_manifest(manifest)
+    models = Models(rows, urdf)
+    with publishing(out, _OUTPUTS, (manifest, old, new, urdf, options.get("layout"))) as draft:
+        folder = ReplayFolder(draft / PAGES, Path(out, PAGES), ("../audit.html", "All flips"))
+        pages = _FlipPages(folder, models, path_from(folder.out, rows[0].folder))
+        with open_audit(
+            manifest, old, new, cache=out, follower_of=pages.follower, **options
+        ) as audit:
+            groups = _groups(audit)
+            layout = layout_of(options.get("layout"))
+            listed = pages.write_rest(audit, chain(*groups), layout, options.get("jobs"))
         content = audit.as_json()
         for entry, flip in zip(content["flips"], audit.flips, strict=True):
             entry["page"] = f"{PAGES}/{_name(flip.place)}.html"
         save_json(draft / "audit.json", content)
-        save(draft / "audit.html", _index_page(audit, groups, list_name(replays, scores)))
+        save(draft / "audit.html", _index_page(audit, groups, listed))
     return audit
 
 
@@ -169,28 +156,41 @@ def _sides_of(audit: Audit, flip: Flip) -> Iterator[Protocol | Judgement]:
 
 
 class _FlipPages(NamedTuple):
-    """The pages are written into `draft`, which becomes `out`."""
+    """A flip's page is drawn while its rollout is in memory if it can be, and else at the end."""
 
-    draft: Path
-    out: Path
+    folder: ReplayFolder
     models: Models
+    to_manifest: str
+    """The way from the pages to the manifest's folder."""
 
-    def replay(
+    def follower(self, protocols: Sequence[Protocol], layout: "Layout | None") -> Follower:
+        options = view_options(protocols, layout, self.folder.draft)
+        return Follower(SCENE_ARRAYS, partial(self._write_early, protocols, options))
+
+    def write_rest(
+        self, audit: Audit, flips: Iterable[Flip], layout: "Layout | None", jobs: int | None
+    ) -> str:
+        scores = [results for results in audit.results if isinstance(results, Scores)]
+        options = view_options([each.protocol for each in scores], layout, self.folder.draft)
+        replays = [self._replay(f.place, f.row, _sides_of(audit, f), options) for f in flips]
+        early = {replay.name for replay in replays if replay.command}
+        for file in self.folder.draft.glob("*.html"):
+            if file.stem not in early:  # Its row was found invalid after it was drawn.
+                file.unlink()
+        return self.folder.write_all(replays, scores, layout, jobs)
+
+    def _replay(
         self, place: int, row: Row, sides: Iterable[Protocol | Judgement], options: list[Word]
     ) -> Replay:
         labelled, model = dict(zip(SIDES, sides, strict=True)), self.models.of(row)
         name, command = _name(place), list[Word]()
         if all(isinstance(side, Protocol) for side in labelled.values()):
-            file = Path(path_from(self.out, os.path.realpath(row.folder)), row.rollout)
+            file = Path(self.to_manifest, row.rollout)
             command = ["arthoi", "view", {"path": file.as_posix()}, *options]
             if model and model.is_file():
-                command += ["--model", {"path": path_from(self.out, model.resolve())}]
+                command += ["--model", {"path": path_from(self.folder.out, model)}]
             command += ["--out", f"{name}.html"]
         return Replay(name, place, row, labelled, model, command)
-
-    def follower(self, protocols: Sequence[Protocol], layout: "Layout | None") -> Follower:
-        options = view_options(protocols, layout, "")[0]
-        return Follower(SCENE_ARRAYS, partial(self._write_early, protocols, options))
 
     def _write_early(
         self,
@@ -199,16 +199,21 @@ class _FlipPages(NamedTuple):
         place: int,
         row: Row,
         rollout: Rollout,
-        records: Sequence[Record | RolloutError],
+        results: Sequence[Record | RolloutError],
         shared: Shared,
     ) -> None:
-        if len({each["success"] is True for each in records if isinstance(each, dict)}) > 1:
-            try:
-                replay = self.replay(place, row, protocols, options)
-                write_replay(self.draft, _INDEX, replay, rollout, shared)
-            except Exception:  # It must not fail the rollout. `write_replays` tries again.
-                with suppress(OSError):
-                    (self.draft / f"{_name(place)}.html").unlink()
+        records = [each for each in results if not isinstance(each, RolloutError)]
+        if len({record["success"] is True for record in records}) < 2:
+            return
+        try:
+            judgements = [
+                judgement_of(measured_under(protocol, rollout, shared, record), label)
+                for label, protocol, record in zip(SIDES, protocols, records, strict=True)
+            ]
+            self.folder.write(self._replay(place, row, protocols, options), rollout, judgements)
+        except Exception:  # It must not fail the rollout. `write_rest` tries again.
+            with suppress(OSError):
+                (self.folder.draft / f"{_name(place)}.html").unlink()
 
 
 def _tied_ranks(audit: Audit) -> dict[str, set[int]]:

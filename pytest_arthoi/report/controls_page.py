@@ -9,13 +9,13 @@ from tabulate import tabulate
 
 from pytest_arthoi.engine import ProtocolSource
 from pytest_arthoi.metric import header_of
-from pytest_arthoi.report.judgement import Judgement
+from pytest_arthoi.report.judgement import Judgement, judgement_of, measured_under
 from pytest_arthoi.report.model_column import Models
-from pytest_arthoi.report.page import render, script_json, write_assets
+from pytest_arthoi.report.page import render
 from pytest_arthoi.report.record_text import describe_protocol
-from pytest_arthoi.report.view import judge_for_page, rollout_page
+from pytest_arthoi.report.replays import write_order
+from pytest_arthoi.report.rollout_page import rollout_page
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.storage.publishing import Outputs, publishing, save, save_json
 from pytest_arthoi.study.audit import Function
 from pytest_arthoi.study.controls import CaseResult, Controls, run_controls
@@ -161,10 +161,7 @@ def _write_replays(
                 name = names[case.name, control.name] = f"{number}-{control.name.replace(' ', '-')}"
                 _write_replay(folder / name, result, case, control, task, models.of(case.row))
     if names:
-        write_assets("view", folder)
-        listed = digest(result.protocol.signature, *names.values()).hex()[:8]
-        order = script_json({"list": listed, "names": list(names.values())})
-        save(folder / "order.js", f"showOrder({order});\n")
+        write_order(folder, list(names.values()), result.protocol.signature, *names.values())
     return {key: f"{_REPLAYS}/{name}" for key, name in names.items()}
 
 
@@ -174,7 +171,8 @@ def _write_replay(
     """Write a control's page, and beside it the rollout, on which a user can try a change."""
     arrays: dict[str, Any] = control.arrays(task, result.protocol)
     rollout, cell = as_rollout(arrays), case.cells[control.name]
-    engine = judge_for_page(rollout, result.protocol, "engine" * bool(result.evaluator), {})[1]
+    measured = measured_under(result.protocol, rollout, {})
+    engine = judgement_of(measured, "engine" if result.evaluator else "")
     due = f"This control must {'pass' if control.must_pass else 'fail'}: {control.meaning.lower()}"
     remarks = (due, f"{_WORDS[cell.state]}: {cell.cause}") if cell.cause else (due,)
     judgements = [engine._replace(remarks=(*remarks, *engine.remarks))]

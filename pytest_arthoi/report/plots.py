@@ -3,17 +3,16 @@
 Every curve and every marked frame is the engine's own, so a plot shows what decided the verdict.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.measurements import Measurements
 from pytest_arthoi.engine.quantities import quantity_named
-from pytest_arthoi.engine.verdicts import judge
+from pytest_arthoi.engine.record import GateResult
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.metrics.contact import Contact
 from pytest_arthoi.metrics.goal import Goal
@@ -21,6 +20,7 @@ from pytest_arthoi.metrics.handling import Handling
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.progress import Progress
 from pytest_arthoi.report.contact_lanes import contact_plot
+from pytest_arthoi.report.judgement import Measured
 from pytest_arthoi.report.moments import frames_against, timed_run
 from pytest_arthoi.report.record_text import amount
 from pytest_arthoi.report.scene import shown_frames
@@ -31,39 +31,40 @@ from pytest_arthoi.rollout.validated import Rollout
 _LIMITS = {"mean": "limit of the mean", "last": "limit at the end"}
 
 
-def rollout_plots(
-    rollout: Rollout, measured: Sequence[tuple[str, Protocol, Measurements]]
-) -> list[Plot]:
+def rollout_plots(rollout: Rollout, sides: Mapping[str, Measured]) -> list[Plot]:
     """Return the plots for one or two labelled protocols: joints first, then failed gates."""
     joints: list[Plot] = []
     plots: dict[str, Plot] = {}
-    for label, protocol, measurements in reversed(measured):
+    for label, measured in reversed(list(sides.items())):
+        measurements, gates = measured.measurements, measured.gates
         joints = joints or list(_joint_plots(measurements))
-        gates = protocol.verdicts.get(protocol.primary or "") or []
         contact = measurements.get(Contact)
         contact_key = f"contact {id(contact)}"  # Protocols with equal settings share the result.
         if contact is not None and contact_key not in plots:
             plots[contact_key] = contact_plot(contact, rollout, label)
-        for path in _signal_paths(gates, protocol):
+        for path in _signal_paths(measured):
             values = measurements.value(path)
             if values is None or values.ndim != 1:
                 continue
-            on_contact = quantity_named(path)[0] in (Contact, Handling)
+            metric = quantity_named(path)[0]
+            on_contact = metric in (Contact, Handling)
             plot = plots[contact_key] if on_contact else _plot_of(plots, path, measurements, label)
-            for gate in gates:
+            for gate, entry in gates:
                 if gate.signal == path:
-                    _mark(plot, gate, values, measurements, label)
-                elif not gate.reduce and quantity_named(gate.signal)[0] is quantity_named(path)[0]:
-                    plot.failed |= judge([gate], measurements).gates[0]["passed"] is False
+                    _mark(plot, gate, entry, values, measurements, label)
+                elif gate.reduce or quantity_named(gate.signal)[0] is not metric:
+                    continue
+                plot.failed |= entry["passed"] is False
     joints = joints or list(_stored_joint_plots(rollout))
     return joints + sorted(plots.values(), key=lambda plot: (not plot.failed, bool(plot.lanes)))
 
 
-def _signal_paths(gates: Sequence[Gate], protocol: Protocol) -> list[str]:
+def _signal_paths(measured: Measured) -> list[str]:
     """The signals that gates read; for a metric of which they read figures only, all it has."""
+    gates = [gate for gate, _ in measured.gates]
     paths = [gate.signal for gate in gates if gate.reduce]
     plotted = {quantity_named(path)[0] for path in paths}
-    for metric in [quantity_named(gate.signal)[0] for gate in gates] or protocol.report:
+    for metric in [quantity_named(gate.signal)[0] for gate in gates] or measured.protocol.report:
         if metric not in plotted:
             signals = (q.name for q in metric.quantities.values() if q.kind == "signal")
             paths += [f"{metric.name}.{name}" for name in signals]
@@ -122,7 +123,12 @@ def _alike(one: NDArray[Any], other: NDArray[Any]) -> bool:
 
 
 def _mark(
-    plot: Plot, gate: Gate, values: NDArray[Any], measurements: Measurements, label: str
+    plot: Plot,
+    gate: Gate,
+    entry: GateResult,
+    values: NDArray[Any],
+    measurements: Measurements,
+    label: str,
 ) -> None:
     """Add a gate's limit, the frames that count against it, and the run that it timed."""
     motion_type = measurements.motion_type
@@ -132,8 +138,6 @@ def _mark(
         plot.limits.setdefault((limit, f"{name} {amount(limit, plot.unit)}"), []).append(label)
     if (gate.frames or gate.fails_at_a_frame) and gate.signal != "contact.missing":
         plot.bad.append(frames_against(gate, values, measurements))
-    (entry,) = judge([gate], measurements).gates
-    plot.failed |= entry["passed"] is False
     if run := timed_run(gate, values, measurements):
         seconds, allowed = amount(entry["value"], "s"), amount(entry["limit"], "s")
         plot.runs.setdefault((*run, bool(entry["passed"]), seconds, allowed), []).append(label)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.quantities import quantity_named
+from pytest_arthoi.engine.record import GateResult
 
 SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
 _REDUCED = {
@@ -64,20 +65,24 @@ def describe_verdict(record: Mapping[str, Any]) -> str:
     """Return the primary verdict in one sentence, with the value that decided it."""
     if record["success"] is None:
         return "No verdict: this protocol reports figures only"
-    primary, reason = record["protocol"]["primary"], record["failure_reason"]
     if record["success"]:
-        return f"Success: {primary} passed"
-    completion = record["metrics"]["completion"]
-    if not completion["completed"]:
-        frames = f"{completion['valid_frames']} of {completion['scheduled_frames']} frames"
-        return f"Failure ({reason}): the rollout ends after {frames}"
-    failed = next(gate for gate in record["gates"][primary] if gate["passed"] is False)
-    return f"Failure ({reason}): {describe_gate(failed)}"
+        return f"Success: {record['protocol']['primary']} passed"
+    gate = deciding_gate(record)
+    cause = describe_gate(gate) if gate else f"the rollout ends after {frames_run(record)}"
+    return f"Failure ({record['failure_reason']}): {cause}"
 
 
-def skipped_gates(record: Mapping[str, Any]) -> list[str]:
-    """Return the names of the primary verdict's gates that lack their arrays."""
-    return list(record.get("skipped_gates", ()))
+def frames_run(record: Mapping[str, Any]) -> str:
+    """Return `60 of 101 frames`."""
+    return "{valid_frames} of {scheduled_frames} frames".format_map(record["metrics"]["completion"])
+
+
+def deciding_gate(record: Mapping[str, Any]) -> GateResult | None:
+    """Return the gate that makes a record fail, or None if an early end does."""
+    if not record["metrics"]["completion"]["completed"]:
+        return None
+    gates: list[GateResult] = record["gates"][record["protocol"]["primary"]]
+    return next(gate for gate in gates if gate["passed"] is False)
 
 
 def remarks(record: Mapping[str, Any]) -> Iterator[str]:
@@ -85,7 +90,7 @@ def remarks(record: Mapping[str, Any]) -> Iterator[str]:
     if (arrival := record["metrics"].get("arrival")) and arrival.get("late"):
         delay = amount(arrival.get("delay_seconds"), "s")
         yield f"The object reaches its goal {delay} late, and progress does not count that"
-    if skipped := skipped_gates(record):
+    if skipped := record["skipped_gates"]:
         yield f"Skipped, because the rollout lacks their arrays: {', '.join(skipped)}"
 
 

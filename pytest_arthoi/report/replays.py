@@ -12,11 +12,11 @@ from pytest_arthoi.engine.measurements import Shared
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.metric import read_by
 from pytest_arthoi.parallel import in_batches
-from pytest_arthoi.report.judgement import Judgement
+from pytest_arthoi.report.judgement import Judgement, judgement_of, measured_under
 from pytest_arthoi.report.page import script_json, write_assets
+from pytest_arthoi.report.printed_command import Word
+from pytest_arthoi.report.rollout_page import rollout_page
 from pytest_arthoi.report.scene import SCENE_ARRAYS
-from pytest_arthoi.report.view import judge_for_page, rollout_page
-from pytest_arthoi.report.view_command import Word
 from pytest_arthoi.rollout.reader import read_rollout
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.hashes import digest, hash_of_source
@@ -42,55 +42,90 @@ class Replay(NamedTuple):
     model: Path | None
     command: Sequence[Word] = ()
     ran_whole: bool = False
-    """Whether its records show that no array breaks down. `write_replays` sets it."""
+    """Whether its records show that no array breaks down. `write_all` sets it."""
 
 
-def write_replays(
-    folder: Path,
-    published: Path,
-    replays: Sequence[Replay],
-    index: tuple[str, str],
-    scores: Sequence[Scores],
-    layout: "Layout | None",
-    jobs: int | None = None,
-) -> None:
-    """Write the pages, their shared scripts, and their order. `index` is as in `rollout_page`.
+class ReplayFolder(NamedTuple):
+    """The pages are written into `draft`, which becomes `out`."""
 
-    `scores` are the results of the pages' protocols. Their cache, which must be open, tells
-    which of the last run's pages in `published` still hold. A page holds until its rollout, a
-    protocol, the model file or this package changes. A page that is in `folder` stays.
-    """
-    write_assets("view", folder)
-    order = {"list": list_name(replays, scores), "names": [replay.name for replay in replays]}
-    save(folder / "order.js", f"showOrder({script_json(order)});\n")
-    whole = [each.column("completion.coverage") == 1 for each in scores]
-    left, entries = [], []
-    for replay in replays:
-        name = f"{replay.name}.html"
-        if scores:
-            key, stamp = digest(index[0], scores[0].protocol.name, name), _stamp(replay, scores)
-            with suppress(OSError):
-                known = scores[0].cache.get(key, stamp)
-                if known and known == _checksum(page := (published / name).read_bytes()):
-                    (folder / name).write_bytes(page)
+    draft: Path
+    out: Path
+    up: tuple[str, str]
+    """The address and the name of the list that the pages belong to."""
+
+    def write_all(
+        self,
+        replays: Sequence[Replay],
+        scores: Sequence[Scores],
+        layout: "Layout | None",
+        jobs: int | None,
+    ) -> str:
+        """Write the pages that are not in the draft yet, and return what `write_order` does.
+
+        `scores` are the results of the pages' protocols. Their cache, which must be open, tells
+        which of the last run's pages still hold. A page holds until its rollout, a protocol, the
+        model file or this package changes.
+        """
+        signatures = [each.protocol.signature for each in scores]
+        rows = [text for replay in replays for text in (replay.name, *replay.row.key)]
+        listed = write_order(self.draft, [replay.name for replay in replays], *signatures, *rows)
+        whole = [each.column("completion.coverage") == 1 for each in scores]
+        left, entries = [], []
+        for replay in replays:
+            name = f"{replay.name}.html"
+            if scores:
+                key = digest(self.up[0], scores[0].protocol.name, name)
+                stamp = _stamp(replay, scores)
+                with suppress(OSError):
+                    known = scores[0].cache.get(key, stamp)
+                    if known and known == _checksum(page := (self.out / name).read_bytes()):
+                        (self.draft / name).write_bytes(page)
+                        continue
+                entries.append((key, stamp, self.draft / name))
+                if (self.draft / name).exists():
                     continue
-            entries.append((key, stamp, folder / name))
-            if (folder / name).exists():
-                continue
-        left.append(replay._replace(ran_whole=any(each[replay.place] for each in whole)))
-    list(in_batches(partial(_write, folder, index, layout), left, jobs))
-    if entries:
-        scores[0].cache.put((k, s, _checksum(file.read_bytes())) for k, s, file in entries)
+            left.append(replay._replace(ran_whole=any(each[replay.place] for each in whole)))
+        list(in_batches(partial(self._read_and_write, layout), left, jobs))
+        if entries:
+            scores[0].cache.put((k, s, _checksum(file.read_bytes())) for k, s, file in entries)
+        return listed
+
+    def write(
+        self, replay: Replay, rollout: Rollout | None, judgements: Sequence[Judgement]
+    ) -> None:
+        """Write one page."""
+        page_of = partial(rollout_page, replay.row.label, index=self.up, command=replay.command)
+        try:
+            page = page_of(rollout, judgements, model=replay.model)
+        except RolloutError:  # An evaluator may judge a file that cannot be drawn.
+            page = page_of(None, judgements)
+        save(self.draft / f"{replay.name}.html", page)
+
+    def _read_and_write(self, layout: "Layout | None", replays: Sequence[Replay]) -> None:
+        for replay in replays:
+            rollout, judgements = _read(replay, layout), []
+            shared: Shared = {}
+            for label, side in replay.sides.items():
+                if isinstance(side, Judgement):
+                    judgements.append(side)
+                elif rollout is not None:
+                    judgements.append(judgement_of(measured_under(side, rollout, shared), label))
+            self.write(replay, rollout, judgements)
+
+
+def write_order(folder: Path, names: Sequence[str], *identity: str) -> str:
+    """Write the scripts that the pages of a folder share, with the order of their `names`.
+
+    Return the name under which a browser keeps what was watched. `identity` decides it.
+    """
+    listed = digest(*identity).hex()[:8]
+    write_assets("view", folder)
+    save(folder / "order.js", f"showOrder({script_json({'list': listed, 'names': names})});\n")
+    return listed
 
 
 def _checksum(page: bytes) -> bytes:
     return b"%d" % zlib.crc32(page)
-
-
-def list_name(replays: Sequence[Replay], scores: Sequence[Scores]) -> str:
-    """Return the name under which a browser keeps what was watched. Another list has another."""
-    names = (text for replay in replays for text in (replay.name, *replay.row.key))
-    return digest(*(each.protocol.signature for each in scores), *names).hex()[:8]
 
 
 def _stamp(replay: Replay, scores: Sequence[Scores]) -> bytes:
@@ -106,31 +141,6 @@ def _stamp(replay: Replay, scores: Sequence[Scores]) -> bytes:
 def _page_source() -> bytes:
     here = Path(__file__).parent
     return hash_of_source(sorted([*here.glob("*.py"), *here.glob("templates/*.html")]))
-
-
-def _write(
-    folder: Path, index: tuple[str, str], layout: "Layout | None", replays: Sequence[Replay]
-) -> None:
-    for replay in replays:
-        write_replay(folder, index, replay, _read(replay, layout), {})
-
-
-def write_replay(
-    folder: Path, index: tuple[str, str], replay: Replay, rollout: Rollout | None, shared: Shared
-) -> None:
-    """Write one page. `shared` holds what is already measured of the rollout."""
-    judgements = []
-    for label, side in replay.sides.items():
-        if isinstance(side, Judgement):
-            judgements.append(side)
-        elif rollout is not None:
-            judgements.append(judge_for_page(rollout, side, label, shared)[1])
-    page_of = partial(rollout_page, replay.row.label, index=index, command=replay.command)
-    try:
-        page = page_of(rollout, judgements, model=replay.model)
-    except RolloutError:  # An evaluator may judge a file that cannot be drawn.
-        page = page_of(None, judgements)
-    save(folder / f"{replay.name}.html", page)
 
 
 def _read(replay: Replay, layout: "Layout | None") -> Rollout | None:

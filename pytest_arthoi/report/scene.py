@@ -57,7 +57,7 @@ def scene_data(
         "parents": _parents(rollout),
         "root": rollout.root_body,
         "undrawn": _undrawn(rollout, "" if model else lack, model.absent if model else 0),
-        **{name: _names(rollout, name) for name in ("body_names", "joint_names", "joint_types")},
+        **{name: names_in(rollout, name) for name in ("body_names", "joint_names", "joint_types")},
     }
     if rollout.holds("object_joint_goal"):
         data["goal"] = rollout["object_joint_goal"].tolist()
@@ -70,8 +70,8 @@ def scene_data(
         data[side] = {name: packed(array) for name, array in arrays.items()}
     if model:
         return data | {"link_points": packed(model.points), "moving": model.moving}
-    moved = _names(rollout, "joint_links")
-    data["moving"] = [name in moved or not moved for name in _names(rollout, "link_names")]
+    moved = names_in(rollout, "joint_links")
+    data["moving"] = [name in moved or not moved for name in names_in(rollout, "link_names")]
     if rollout.holds("link_points"):
         points = rollout["link_points"]
         data["link_points"] = packed(points[:, :: 1 + points.shape[1] // _MOST_POINTS])
@@ -95,7 +95,8 @@ def _about_the_root(positions: Floats, root: int) -> dict[str, NDArray[Any]]:
     return {"root_pos": positions[:, root], "body_mm": offsets_mm.clip(-3e4, 3e4).astype(np.int16)}
 
 
-def _names(rollout: Rollout, name: str) -> list[str]:
+def names_in(rollout: Rollout, name: str) -> list[str]:
+    """Return a list of names, which is empty if the rollout does not hold it."""
     return rollout.names(name) if rollout.holds(name) else []
 
 
@@ -111,4 +112,4 @@ def _parents(rollout: Rollout) -> list[int]:
         return []
     if not 0 < positions.shape[1] <= _MOST_INFERRED_BODIES:
         return []
-    return infer_parents(positions, _names(rollout, "body_names"), rollout.root_body)
+    return infer_parents(positions, names_in(rollout, "body_names"), rollout.root_body)

@@ -7,9 +7,10 @@ from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.report.record_text import (
     SIGNS,
     amount,
+    deciding_gate,
     describe_gate,
+    frames_run,
     gate_subject,
-    skipped_gates,
 )
 
 _ENDS = {  # termination: (what happens, its name)
@@ -174,18 +175,13 @@ def signal_words(path: str) -> tuple[str, str]:
 
 def verdict_sentence(record: Mapping[str, Any]) -> str:
     """Return why one of the engine's records passes or fails."""
-    completion = record["metrics"]["completion"]
     if record["success"] is None:
         return "This protocol gives figures, and no verdict on this rollout"
     if record["success"]:
-        return "The rollout passes every gate" + " that could be checked" * bool(
-            skipped_gates(record)
-        )
-    if not completion["completed"]:
-        frames = f"{completion['valid_frames']} of {completion['scheduled_frames']} frames"
-        return f"{_ENDS.get(completion['termination'], _EARLY)[0]} after {frames}"
-    gates = record["gates"][record["protocol"]["primary"]]
-    gate = next(gate for gate in gates if gate["passed"] is False)
+        checked = " that could be checked" if record["skipped_gates"] else ""
+        return f"The rollout passes every gate{checked}"
+    if not (gate := deciding_gate(record)):
+        return f"{_ENDS.get(record['failure_reason'], _EARLY)[0]} after {frames_run(record)}"
     key = gate["signal"], gate["reduce"]
     if gate["value"] is None:
         return f"The {gate['name']} gate fails, because {gate_cells(gate)[0]} has no value"

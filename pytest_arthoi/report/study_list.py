@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pytest_arthoi.report.model_column import stated_model
 from pytest_arthoi.report.page import packed
 from pytest_arthoi.report.sentences import ending_cells, gate_cells
-from pytest_arthoi.report.tables.wording import heading, is_share
+from pytest_arthoi.report.summary.wording import heading, is_share
 from pytest_arthoi.study.extensions import extensions_of, extra_columns
 from pytest_arthoi.study.result import StudyResult
 from pytest_arthoi.study.runner import Scores
@@ -42,7 +44,7 @@ def sample(scores: Scores, budget: int) -> list[int]:
     return chosen
 
 
-def coded(title: str, values: Sequence[str | None]) -> dict[str, Any]:
+def _coded(title: str, values: Sequence[str | None]) -> dict[str, Any]:
     """Return a text column as its distinct names and a number per row, which is small and quick."""
     names = sorted({value or "" for value in values})
     if all(name.isdecimal() for name in names if name):
@@ -51,17 +53,27 @@ def coded(title: str, values: Sequence[str | None]) -> dict[str, Any]:
     return {"title": title, "names": names, "values": packed([code[v or ""] for v in values])}
 
 
+def command_columns(scores: Scores) -> dict[str, Any]:
+    """Return which rows get a command that writes their replay, and the model that it names."""
+    stated, folder = list(map(stated_model, scores.rows)), scores.rows[0].folder
+    present = {name for name in set(stated) if name and Path(folder, name).is_file()}
+    return {
+        "models": _coded("model", [name * (name in present) for name in stated]),
+        "viewable": packed(np.array(viewable(scores), dtype=np.int16)),
+    }
+
+
 def rollout_list(result: StudyResult) -> dict[str, Any]:
     """Return the list's columns, as the page's script reads them."""
     columns, scores = result.rollout_columns, result.scores
-    texts = [coded(name.replace("_", " "), columns[name]) for name in _NAMES]
+    texts = [_coded(name.replace("_", " "), columns[name]) for name in _NAMES]
     passed = "success" if result.protocol.primary else "scored"
     undecided = (np.isnan(scores.column("success")) & bool(result.protocol.primary)).tolist()
     pairs = zip(scores.failure_reasons, undecided, strict=True)
     verdicts = [reason or ("undecided" if unknown else passed) for reason, unknown in pairs]
     varying = [c for c in texts if len(c["names"]) > 1 or c["title"] in ("method", "case")]
     return {
-        "columns": [*varying, coded("verdict", verdicts), *_figures(result)],
+        "columns": [*varying, _coded("verdict", verdicts), *_figures(result)],
         "passed": passed,
         "files": columns["rollout"],
         "gates": _deciding(scores),

@@ -1,27 +1,23 @@
 """A study's `report.html`: charts, tables with intervals, and a list that opens replays."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import numpy as np
-
+from pytest_arthoi.report.formats.table import Figure, Table, text_of
+from pytest_arthoi.report.formats.text import shortened
 from pytest_arthoi.report.model_column import Models, stated_model
-from pytest_arthoi.report.page import packed, render
+from pytest_arthoi.report.page import render
+from pytest_arthoi.report.printed_command import path_from, view_options
 from pytest_arthoi.report.record_text import describe_protocol
-from pytest_arthoi.report.replays import Replay, list_name, write_replays
-from pytest_arthoi.report.study_baseline import against_baseline
-from pytest_arthoi.report.study_charts import ranking_charts, study_charts
-from pytest_arthoi.report.study_list import coded, rollout_list, sample, viewable
-from pytest_arthoi.report.tables.formats import shortened
-from pytest_arthoi.report.tables.protocols import ranking_tables
-from pytest_arthoi.report.tables.study import study_tables
-from pytest_arthoi.report.tables.table import Figure, Table, text_of
-from pytest_arthoi.report.view_command import path_from, view_options
+from pytest_arthoi.report.replays import Replay, ReplayFolder
+from pytest_arthoi.report.study_list import command_columns, rollout_list, sample
+from pytest_arthoi.report.summary.baseline import across_protocols, against_baseline
+from pytest_arthoi.report.summary.charts import ranking_charts, study_charts
+from pytest_arthoi.report.summary.one_protocol import study_tables
+from pytest_arthoi.report.summary.papers import ranking_tables
 from pytest_arthoi.storage.files import StrPath, write_text
-from pytest_arthoi.storage.publishing import save
 from pytest_arthoi.study.manifest import read_manifest
 from pytest_arthoi.study.result import ProtocolComparison, StudyResult
 from pytest_arthoi.words import counted
@@ -40,29 +36,27 @@ def write_sample(
     `protocols` is the number of reports that share the budget.
     """
     scores, rows = result.scores, result.scores.rows
-    stated = [stated_model(row) for row in rows]
-    with_private = result.summary["counts"]["private_left_out"] and any(stated)
+    with_private = result.summary["counts"]["private_left_out"] and any(map(stated_model, rows))
     models = Models(read_manifest(manifest) if with_private else rows)
     replays = [
         Replay(f"rollout-{at + 1}", at, rows[at], {"": scores.protocol}, models.of(rows[at]))
         for at in sample(scores, REPLAY_BUDGET // protocols)
     ]
-    index = "../report.html", "All rollouts"
-    write_replays(draft / REPLAYS, out / REPLAYS, replays, index, [scores], scores.layout, jobs=1)
-    options, files = view_options([scores.protocol], scores.layout, f"{REPLAYS}/")
-    for name, text in files.items():
-        save(draft / REPLAYS / name, text)
-    present = {name for name in set(stated) if name and Path(rows[0].folder, name).is_file()}
+    folder = ReplayFolder(draft / REPLAYS, out / REPLAYS, ("../report.html", "All rollouts"))
     return {
-        "list": list_name(replays, [scores]),
+        "list": folder.write_all(replays, [scores], scores.layout, jobs=1),
         "replays": [(replay.place, replay.name) for replay in replays],
         "commands": {
-            "folder": path_from(out, os.path.realpath(rows[0].folder)),
-            "options": options,
-            "models": coded("model", [name * (name in present) for name in stated]),
-            "viewable": packed(np.array(viewable(scores), dtype=np.int16)),
+            "folder": path_from(out, rows[0].folder),
+            "options": view_options([scores.protocol], scores.layout, folder.draft, f"{REPLAYS}/"),
+            **command_columns(scores),
         },
     }
+
+
+def tables_of(result: StudyResult | ProtocolComparison) -> list[Table]:
+    """Return the tables of a study under one protocol, or under all."""
+    return (study_tables if isinstance(result, StudyResult) else ranking_tables)(result.summary)
 
 
 def write_study_page(
@@ -82,14 +76,15 @@ def write_study_page(
         title = f"{counted(len(rows), 'rollout')}: {', '.join(sizes)}"
         listed = rollout_list(result) | (replays or {"list": "", "replays": []})
         data = {"charts": list(study_charts(summary)), "rollouts": listed}
-        tables, links = tables or study_tables(summary), []
-        source = describe_protocol(summary["protocol"])
+        links, source = [], describe_protocol(summary["protocol"])
+        baseline, against = summary["baseline"], against_baseline(summary)
     else:
         methods = sorted({row["method"] for row in summary["rankings"]})
         links, source = list(result.studies), "every protocol that can score these rollouts"
         title = f"{counted(len(methods), 'method')} under {counted(len(links), 'protocol')}"
-        data, tables = {"charts": list(ranking_charts(summary))}, tables or ranking_tables(summary)
-    baseline, against = against_baseline(result)
+        data = {"charts": list(ranking_charts(summary))}
+        summaries = [study.summary for study in result.studies.values()]
+        baseline, against = summaries[0]["baseline"], across_protocols(summaries)
     page = render(
         "study",
         data | {"methods": methods},
@@ -97,11 +92,12 @@ def write_study_page(
         source=source,
         notes=summary["notes"],
         links=links,
-        has_rollouts="rollouts" in data,
         several=len(methods) > 1,
         baseline=baseline,
         against=against,
-        tables=[(table, list(_lines(table))) for table in map(shortened, tables)],
+        tables=[
+            (table, list(_lines(table))) for table in map(shortened, tables or tables_of(result))
+        ],
     )
     write_text(path, page)
 

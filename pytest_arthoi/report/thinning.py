@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.metrics.utils import Flags
-from pytest_arthoi.metrics.utils.runs import runs
 
 WHOLE_UP_TO = 3000
 """A rollout of at most this many frames is shown whole."""
@@ -39,12 +38,9 @@ def kept_frames(
 
 def spans(flags: Flags, total: int) -> list[tuple[int, int]]:
     """Return the runs of true flags. Runs are joined across gaps that no plot could show."""
-    width = bucket_frames(total)
-    if width == 1:
-        return runs(flags)
     marked = flags.nonzero()[0]
     if not len(marked):
         return []
-    breaks = (np.diff(marked) > width // 2).nonzero()[0]
-    firsts, lasts = marked[np.r_[0, breaks + 1]], marked[np.r_[breaks, -1]]
-    return list(zip(firsts.tolist(), lasts.tolist(), strict=True))
+    gaps = (marked[1:] - marked[:-1] > max(1, bucket_frames(total) // 2)).nonzero()[0]
+    firsts, lasts = [marked[0], *marked[gaps + 1]], [*marked[gaps], marked[-1]]
+    return [(int(first), int(last)) for first, last in zip(firsts, lasts, strict=True)]

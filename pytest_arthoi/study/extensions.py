@@ -18,7 +18,7 @@ from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest import Row
 
 if TYPE_CHECKING:
-    from pytest_arthoi.report.tables.table import Table
+    from pytest_arthoi.report.formats.table import Table
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 Flat: TypeAlias = dict[str, Any]

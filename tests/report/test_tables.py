@@ -7,16 +7,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pytest_arthoi import load_protocol, run_study
-from pytest_arthoi.report.tables import (
-    Figure,
-    Table,
-    ranking_tables,
-    study_tables,
-    text_of,
-    write_study,
-)
-from pytest_arthoi.report.tables.formats import as_csv, as_markdown, as_plain
-from pytest_arthoi.report.tables.latex import latex_text
+from pytest_arthoi.report.formats.latex import latex_text
+from pytest_arthoi.report.formats.table import Figure, Table, text_of
+from pytest_arthoi.report.formats.text import as_csv, as_markdown, as_plain
+from pytest_arthoi.report.summary.one_protocol import study_tables
+from pytest_arthoi.report.summary.papers import ranking_tables
+from pytest_arthoi.report.tables import write_study
 from tests.study.rollouts import FINAL, row, save_study
 
 NAMES = [

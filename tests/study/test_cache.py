@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import ArthoiError, load_protocol, run_study
-from pytest_arthoi.report import study_files
+from pytest_arthoi.report import tables
 from pytest_arthoi.report.tables import write_study
 from pytest_arthoi.storage.files import PACKAGE
 from pytest_arthoi.study import cache, runner, scoring
@@ -177,7 +177,7 @@ def test_outputs_are_replaced_as_a_set_and_other_files_are_kept(manifest, out, m
     (out / "tables/mine.tex").write_text("mine")
     before = outputs_in(out)
     with monkeypatch.context() as patch:
-        patch.setattr(study_files, "as_csv", lambda *_: os.write(-1, b""))
+        patch.setattr(tables, "as_csv", lambda *_: os.write(-1, b""))
         with pytest.raises(ArthoiError, match="cannot be written"):
             write_study(manifest, FINAL, out)
     assert outputs_in(out) == before

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import load_protocol, run_study
-from pytest_arthoi.report.tables import Table, study_tables, text_of
+from pytest_arthoi.report.formats.table import Table, text_of
+from pytest_arthoi.report.summary.one_protocol import study_tables
 from pytest_arthoi.study import extensions
 from pytest_arthoi.study.extensions import Extension
 from tests.study.rollouts import FINAL, one, row, save_study

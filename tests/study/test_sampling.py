@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.sampling import DESIGNS, FIGURES, coverage, settling
 from pytest_arthoi import ArthoiError, cluster_interval, load_protocol, run_study
-from pytest_arthoi.report.tables import study_tables
+from pytest_arthoi.report.summary.one_protocol import study_tables
 from tests.study.rollouts import FINAL, one, row, save_study
 
 PASSES = np.array([[1, 1, 0, 1, 1, 0], [0, 1, 0, 1, 0, 0], [1, 1, 1, 1, 0, 0]])

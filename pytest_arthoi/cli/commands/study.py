@@ -55,11 +55,7 @@ def study(
     Exit status 1 means that a rollout is invalid. The tables are still written.
     """
     from pytest_arthoi.cli.progress_bar import progress_bar
-    from pytest_arthoi.report.record_text import source_of
-    from pytest_arthoi.report.tables import ranking_tables, study_tables, write_study
-    from pytest_arthoi.report.tables.comparisons import inconclusive_sentences
-    from pytest_arthoi.report.tables.formats import as_plain
-    from pytest_arthoi.report.tables.wording import about_skipped_gates, sampling_unit_of
+    from pytest_arthoi.report.tables import describe_study, write_study
     from pytest_arthoi.study.result import StudyResult
     from pytest_arthoi.words import printable
 
@@ -69,27 +65,8 @@ def study(
             diagnostics=diagnostics, humanscore=humanscore, jobs=jobs, scheduler=scheduler,
             unseal=unseal, gate=gate, sampling_unit=sampling_unit, progress=progress,
         )  # fmt: skip
-    summary = result.summary
-    if isinstance(result, StudyResult):
-        studies, shown = [result], ("main", "comparisons", "ledger")
-        tables = [
-            table for table in study_tables(summary) if table.name.removeprefix("private_") in shown
-        ]
-        print(source_of(summary["protocol"]), end="\n\n")
-        splits = dict.fromkeys(row.split for row in result.scores.rows)
-        skipped = dict.fromkeys(about_skipped_gates(summary, split) for split in splits)
-        remarks = [*inconclusive_sentences(summary), *filter(None, skipped)]
-        if (unit := sampling_unit_of(summary)) != "object":
-            remarks.append(f"Intervals are over {unit}s: they say nothing of other objects.")
-    else:
-        studies, tables = list(result.studies.values()), ranking_tables(summary)[:1]
-        remarks = [
-            f"Not applicable: {r['protocol']} {r['reason']}" for r in summary["not_applicable"]
-        ]
-    for table in tables:
-        print(as_plain(table), end="\n\n")
-    for note in (*remarks, *summary["notes"]):
-        print(printable(note))
+    print(describe_study(result), end="")
+    studies = [result] if isinstance(result, StudyResult) else list(result.studies.values())
     scores = studies[0].scores
     print(
         printable(f"Wrote {out}: {len(scores.rows):,} rollouts, {scores.cached:,} from the cache.")

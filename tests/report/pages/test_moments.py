@@ -7,7 +7,7 @@ import pytest
 
 from pytest_arthoi import RolloutError, load_protocol
 from pytest_arthoi.engine import load_protocols
-from pytest_arthoi.report.view import judge_for_page
+from pytest_arthoi.report.judgement import judgement_of, measured_under
 from pytest_arthoi.rollout.reader import read_rollout
 from tests.report.pages.rollouts import FINAL, RELEASED, perfect
 
@@ -15,7 +15,7 @@ OFF = {"above": 0.5}
 
 
 def judged(arrays, protocol):
-    return judge_for_page(read_rollout(arrays), load_protocol(protocol), "", {})[1]
+    return judgement_of(measured_under(load_protocol(protocol), read_rollout(arrays), {}))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,6 @@ def test_under_every_protocol_each_failed_gate_has_its_moment(shared_data, metho
         rollout = read_rollout(file)
         for protocol in load_protocols(["all"]):
             with suppress(RolloutError):
-                rows = judge_for_page(rollout, protocol, "", {})[1].gates
+                rows = judgement_of(measured_under(protocol, rollout, {})).gates
                 failed += [(protocol.name, row) for row in rows if row.passed is False]
     assert failed and [each for each in failed if each[1].frames is None] == []

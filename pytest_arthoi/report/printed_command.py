@@ -6,6 +6,7 @@ Paths are relative to the page, so the page names no folder of this computer.
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -14,6 +15,7 @@ import yaml
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.storage.files import StrPath
+from pytest_arthoi.storage.publishing import save
 
 if TYPE_CHECKING:
     from pytest_arthoi.rollout.layout import Layout
@@ -23,34 +25,32 @@ Word: TypeAlias = str | dict[str, str]
 
 
 def view_options(
-    protocols: Sequence[Protocol], layout: "Layout | None", folder: str
-) -> tuple[list[Word], dict[str, str]]:
-    """Return the options that score as the page's run did, and the files to save in `folder`.
+    protocols: Sequence[Protocol], layout: "Layout | None", folder: Path, way: str = ""
+) -> list[Word]:
+    """Return the options that score as the page's run did.
 
-    A user's protocol and layout are copied, because their files may be edited later.
+    A user's protocol and layout are copied into `folder`, because their files may be edited
+    later. `way` leads from the page to that folder.
     """
-    words: list[Word] = []
-    files = {}
 
     def copied(name: str, config: Any) -> Word:
         plain = json.loads(json.dumps(config))
-        files[name] = yaml.safe_dump(plain, sort_keys=False, default_flow_style=None)
-        return {"path": f"{folder}{name}"}
+        save(folder / name, yaml.safe_dump(plain, sort_keys=False, default_flow_style=None))
+        return {"path": f"{way}{name}"}
 
+    words: list[Word] = []
     for number, each in enumerate(protocols, 1):
         installed = each.name in PROTOCOLS and load_protocol(each.name).config == each.config
-        words += [
-            "--protocol",
-            each.name if installed else copied(f"protocol-{number}.yaml", each.config),
-        ]
+        named = each.name if installed else copied(f"protocol-{number}.yaml", each.config)
+        words += ["--protocol", named]
     if layout:
         words += ["--layout", copied("layout.yaml", layout.config)]
-    return words, files
+    return words
 
 
 def path_from(folder: StrPath, target: StrPath) -> str:
     """Return the way from a page's folder to a file or folder. It is absolute across drives."""
-    try:
-        return Path(os.path.relpath(target, os.path.realpath(folder))).as_posix()
-    except ValueError:
-        return Path(target).absolute().as_posix()
+    target = os.path.realpath(target)
+    with suppress(ValueError):
+        target = os.path.relpath(target, os.path.realpath(folder))
+    return Path(target).as_posix()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from tabulate import tabulate
 
-from pytest_arthoi.report.tables.table import Cell, Figure, Table, text_of
+from pytest_arthoi.report.formats.table import Cell, Figure, Table, text_of
 from pytest_arthoi.storage.sheets import csv_text
 from pytest_arthoi.words import printable
 

@@ -1,8 +1,8 @@
 """A table that knows no format. All its text is plain, and each format escapes it."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self, TypeAlias
 
 ABSENT = "–"
 
@@ -33,6 +33,12 @@ class Table(NamedTuple):
     caption: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    @classmethod
+    def of(cls, name: str, title: str, caption: str, lines: Sequence[Mapping[str, Cell]]) -> Self:
+        """Return the table of lines that each name their cells with the same headers."""
+        headers = list(lines[0]) if lines else []
+        return cls(name, title, caption, headers, [list(line.values()) for line in lines])
 
     @property
     def numeric(self) -> list[bool]:

@@ -1,14 +1,22 @@
 """The tables of one study, made from its summary alone."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from pytest_arthoi.report.tables.comparisons import comparisons_table
-from pytest_arthoi.report.tables.grid import Flat, grid, picked, titled, where
-from pytest_arthoi.report.tables.protocols import ledger_table
-from pytest_arthoi.report.tables.table import Cell, Table
-from pytest_arthoi.report.tables.wording import about_study
+from pytest_arthoi.report.formats.table import Cell, Table
+from pytest_arthoi.report.summary.comparisons import comparisons_table
+from pytest_arthoi.report.summary.grid import grid
+from pytest_arthoi.report.summary.papers import ledger_table
+from pytest_arthoi.report.summary.rows import (
+    Flat,
+    by_split,
+    failures_by_method,
+    grouped,
+    picked,
+    where,
+)
+from pytest_arthoi.report.summary.wording import about_study, of_split, titled
 from pytest_arthoi.study.extensions import Extension, extensions_of, extra_columns, trait_of
 from pytest_arthoi.words import counted
 
@@ -33,32 +41,25 @@ _WORST = (
 
 def study_tables(summary: Flat) -> list[Table]:
     """Return every table that has rows. Each split has its own; a private one's name says so."""
-    tables = []
-    for split in dict.fromkeys(row["split"] for row in summary["estimates"]):
-        own = {
-            key: [row for row in rows if row.get("split", split) == split]
-            for key, rows in summary.items()
-            if isinstance(rows, list) and rows and isinstance(rows[0], dict)
-        }
-        extensions = extensions_of(summary["protocol"]["name"])
+    tables, extensions = [], extensions_of(summary["protocol"]["name"])
+    for split, part in by_split(summary).items():
+        ending = about_study(part, split)
         added = (
             table for each in extensions if each.tables for table in each.tables(summary, split)
         )
-        for table in chain(_split_tables(summary, defaultdict(list, own), extensions), added):
+        for table in chain(_split_tables(part, extensions), added):
             if table.rows:
                 name = table.name if split == "visible" else f"{split}_{table.name}"
-                title = table.title if split == "visible" else f"{table.title}, {split} split"
-                caption = f"{table.caption} {about_study(summary, split)}".replace("  ", " ")
+                title = of_split(table.title, split)
+                caption = f"{table.caption} {ending}".replace("  ", " ")
                 tables.append(table._replace(name=name, title=title, caption=caption))
     return tables
 
 
-def _split_tables(
-    summary: Flat, lists: Mapping[str, list[Flat]], extensions: Sequence[Extension]
-) -> Iterator[Table]:
-    overall, means = where(lists["estimates"], condition="all"), f"{_MEANS}."
+def _split_tables(summary: Flat, extensions: Sequence[Extension]) -> Iterator[Table]:
+    overall, means = where(summary["estimates"], condition="all"), f"{_MEANS}."
     # A published protocol's own first figures stand beside success.
-    theirs = list(dict.fromkeys(row["metric"] for row in lists["ledger"]))[:_PAPER_FIGURES]
+    theirs = list(grouped(summary["ledger"], "metric"))[:_PAPER_FIGURES]
     seen = {row["metric"] for row in overall if row["value"] or not trait_of(row["metric"]).rare}
 
     def headline(rows: list[Flat], part: str = "main") -> list[Flat]:
@@ -70,37 +71,37 @@ def _split_tables(
     main = headline(where(overall, motion_type="all"))
     shown = {row["metric"] for row in main}
     explained = (text for each in extensions for m, text in each.caption.items() if m in shown)
-    caption = " ".join([_main_caption(summary, main[0], lists["failures"]), *explained])
+    caption = " ".join([_main_caption(summary, main[0]), *explained])
     yield grid(summary, "main", "Results", caption, main)
     typed = headline([row for row in overall if row["motion_type"] != "all"])
     if len({row["motion_type"] for row in typed}) > 1:
         yield grid(summary, "motion_types", "Results by motion type", means, typed, "motion_type")
-    categories = headline(where(lists["categories"], motion_type="all"))
+    categories = headline(where(summary["categories"], motion_type="all"))
     yield grid(summary, "categories", "Results by category", means, categories, "category")
     # A single condition is its own mean and its own worst.
-    varied = len({row["condition"] for row in lists["estimates"]} - {"all", "worst"}) > 1
-    compared = headline(where(lists["comparisons"], motion_type="all"), "compared")
+    varied = len({row["condition"] for row in summary["estimates"]} - {"all", "worst"}) > 1
+    compared = headline(where(summary["comparisons"], motion_type="all"), "compared")
     yield comparisons_table(summary, compared if varied else where(compared, condition="all"))
-    robust = headline(where(lists["estimates"], motion_type="all"), "robust")
+    robust = headline(where(summary["estimates"], motion_type="all"), "robust")
     if varied:
         yield grid(summary, "robustness", "Robustness by condition", _WORST, robust, "condition")
-    yield ledger_table(summary, lists["ledger"])
+    yield ledger_table(summary)
     yield from _sections(summary, overall)
-    yield _sweeps(summary, where(lists["sweep_areas"], condition="all"), overall)
-    costs = where(lists["efficiency"], condition="all", motion_type="all")
+    yield _sweeps(summary, overall)
+    costs = where(summary["efficiency"], condition="all", motion_type="all")
     yield grid(summary, "efficiency", "Efficiency", f"Per rollout. {means}", costs)
-    yield _failures(lists["failures"], where(main, metric=main[0]["metric"]))
+    yield _failures(summary, where(main, metric=main[0]["metric"]))
     caption = "Rollouts on which the primary verdict and the outcome (completed, and held) differ."
-    yield _listing("disagreements", "Verdict against outcome", caption, lists["disagreements"])
-    yield _listing("invalid", "Invalid rollouts", "Each counts as failed.", lists["invalid"])
+    yield _listing("disagreements", "Verdict against outcome", caption, summary["disagreements"])
+    yield _listing("invalid", "Invalid rollouts", "Each counts as failed.", summary["invalid"])
 
 
-def _main_caption(summary: Flat, row: Flat, failures: list[Flat]) -> str:
+def _main_caption(summary: Flat, row: Flat) -> str:
     counts, primary = summary["counts"], summary["protocol"]["primary"]
     absent = ", ".join(
         f"{count:,} {reason}"
         for reason in ("missing", "invalid")
-        if (count := sum(each["count"] for each in where(failures, reason=reason)))
+        if (count := sum(each["count"] for each in where(summary["failures"], reason=reason)))
     )
     sentences = [
         f"{counted(row['cases'], 'case')} on {counted(row['objects'], 'object')}. {_MEANS};",
@@ -133,8 +134,7 @@ def _sections(summary: Flat, overall: list[Flat]) -> Iterator[Table]:
         if kind != "all":
             name, title = f"{name}_{kind}", f"{title}, {kind} joints"
         caption = f"{_MEANS}." if section == "success" else _WHERE_THEY_EXIST
-        metrics = list(dict.fromkeys(row["metric"] for row in rows))
-        metrics.sort(key=lambda metric: bool(trait_of(metric).table))
+        metrics = sorted(grouped(rows, "metric"), key=lambda metric: bool(trait_of(metric).table))
         own = sum(not trait_of(metric).table for metric in metrics)  # A guest splits no table.
         parts = max(1, -(-own // _FIGURES_PER_TABLE))
         for part in range(parts):
@@ -144,7 +144,8 @@ def _sections(summary: Flat, overall: list[Flat]) -> Iterator[Table]:
             yield grid(summary, stem, heads, caption, picked(rows, chosen))
 
 
-def _sweeps(summary: Flat, areas: list[Flat], overall: list[Flat]) -> Table:
+def _sweeps(summary: Flat, overall: list[Flat]) -> Table:
+    areas = where(summary["sweep_areas"], condition="all")
     holds = [r for r in where(overall, metric="sweep_auc") if r["motion_type"] != "all"]
     rows = (
         holds + [{**row, "metric": f"sweep_auc.{row['metric']}"} for row in areas] if areas else []
@@ -156,13 +157,10 @@ def _sweeps(summary: Flat, areas: list[Flat], overall: list[Flat]) -> Table:
     return grid(summary, "sweeps", "Threshold sweeps", caption, rows, "motion_type")
 
 
-def _failures(rows: list[Flat], methods: list[Flat]) -> Table:
-    counts: Counter[tuple[str, str]] = Counter()
-    for row in rows:
-        counts[row["method"], row["reason"]] += row["count"]
-    reasons = sorted({reason for _, reason in counts})
+def _failures(summary: Flat, methods: list[Flat]) -> Table:
+    counts, reasons = failures_by_method(summary), sorted(grouped(summary["failures"], "reason"))
     body: list[list[Cell]] = [
-        [row["method"], row["scheduled"], *(counts[row["method"], reason] for reason in reasons)]
+        [row["method"], row["scheduled"], *(counts[row["method"]][reason] for reason in reasons)]
         for row in methods
     ]
     caption = "Rollouts by their first reason for failing, over all conditions."

@@ -1,49 +1,29 @@
 """The common shape of a study's tables: a line per method, a column per figure."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
 
-from pytest_arthoi.report.tables.table import Cell, Figure, Table
-from pytest_arthoi.report.tables.wording import about_intervals, figure_of, heading
-
-Flat: TypeAlias = Mapping[str, Any]
+from pytest_arthoi.report.formats.table import Cell, Figure, Table
+from pytest_arthoi.report.summary.rows import Flat, grouped
+from pytest_arthoi.report.summary.wording import about_intervals, figure_of, heading, titled
 
 _WITHOUT_INTERVAL = "progress.idle_baseline"  # The reference alone decides it.
-
-
-def where(rows: Iterable[Flat], **wanted: str) -> list[Flat]:
-    """Return the rows that have these values."""
-    return [row for row in rows if wanted.items() <= row.items()]
-
-
-def picked(rows: Sequence[Flat], metrics: Iterable[str]) -> list[Flat]:
-    """Return the rows of these metrics, in their order."""
-    return [row for metric in metrics for row in rows if row["metric"] == metric]
-
-
-def titled(key: str) -> str:
-    """Return `Motion type` for `motion_type`."""
-    return key.replace("_", " ").capitalize()
 
 
 def grid(summary: Flat, name: str, title: str, caption: str, rows: list[Flat], *keys: str) -> Table:
     """Return a line per `keys` and method, with its rollouts, its coverage and its figures."""
     keys = (*keys, "method")
-    headings = {row["metric"]: heading(row) for row in rows}
-    lines: dict[tuple[str, ...], dict[str, Flat]] = defaultdict(dict)
-    for row in rows:
-        lines[tuple(row[key] for key in keys)][row["metric"]] = row
-    counted = _needing_a_count(list(headings), list(lines.values()))
+    headings = {metric: heading(of[-1]) for metric, of in grouped(rows, "metric").items()}
+    lines = [{row["metric"]: row for row in line} for line in grouped(rows, *keys).values()]
+    counted = _needing_a_count(list(headings), lines)
     headers = [*map(titled, keys), "Rollouts", "Coverage (%)"]
     for metric, text in headings.items():
         count = f"n{counted.index(metric) + 1}" if metric in counted and counted[1:] else "n"
         headers += [text, count] if metric in counted else [text]
     body = []
-    for key, line in lines.items():
+    for line in lines:
         first = next(iter(line.values()))
-        cells: list[Cell] = [*key, first["scheduled"], Figure(first["coverage"], percent=True)]
+        cells: list[Cell] = [first[key] for key in (*keys, "scheduled")]
+        cells.append(Figure(first["coverage"], percent=True))
         for metric in headings:
             row = line[metric]
             bare = metric == _WITHOUT_INTERVAL

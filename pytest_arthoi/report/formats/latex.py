@@ -7,8 +7,8 @@ from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from pytest_arthoi.report.tables.formats import escaped_cells, shortened
-from pytest_arthoi.report.tables.table import Table
+from pytest_arthoi.report.formats.table import Table
+from pytest_arthoi.report.formats.text import escaped_cells, shortened
 from pytest_arthoi.words import printable
 
 _ROWS_PER_FLOAT = 36

@@ -1,30 +1,27 @@
 """The table of differences from the baseline, and what an inconclusive one would need."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from pytest_arthoi.intervals.planning import POWER
-from pytest_arthoi.report.tables.grid import Flat, where
-from pytest_arthoi.report.tables.table import Cell, Figure, Table
-from pytest_arthoi.report.tables.wording import (
+from pytest_arthoi.report.formats.table import Cell, Figure, Table
+from pytest_arthoi.report.summary.rows import Flat, grouped, where
+from pytest_arthoi.report.summary.wording import (
     about_intervals,
     figure_of,
     heading,
-    sampling_unit_of,
+    of_split,
 )
 from pytest_arthoi.words import counted
 
 
 def comparisons_table(summary: Flat, rows: list[Flat]) -> Table:
     """Return a line per condition and method, with a column for each figure of `rows`."""
-    metrics = {row["metric"]: heading(row).replace("%", "points") for row in rows}
-    lines: dict[tuple[str, str], dict[str, Flat]] = defaultdict(dict)
-    for row in rows:
-        lines[row["condition"], row["method"]][row["metric"]] = row
-    unit, judged = sampling_unit_of(summary), "success" in metrics
+    metrics = {row["metric"]: heading(row, signed=True) for row in rows}
+    unit, judged = summary["aggregation"]["sampling_unit"], "success" in metrics
     unsettled = any(row.get("resolution") is not None for row in rows)
     body: list[list[Cell]] = []
-    for key, line in lines.items():
+    for key, group in grouped(rows, "condition", "method").items():
+        line = {row["metric"]: row for row in group}
         success = line.get("success", {})
         more = map(success.get, ("more_units_to_margin", "more_units"))
         needs = Figure(success.get("resolution"), percent=True), *more
@@ -55,10 +52,10 @@ def comparisons_table(summary: Flat, rows: list[Flat]) -> Table:
 def inconclusive_sentences(summary: Flat) -> Iterator[str]:
     """Say how wide each inconclusive overall comparison is, and how many units it needs."""
     rows = where(summary["comparisons"], condition="all", motion_type="all", verdict="inconclusive")
-    unit, margin = sampling_unit_of(summary), summary["aggregation"]["margin"]
+    unit, margin = summary["aggregation"]["sampling_unit"], summary["aggregation"]["margin"]
     for row in rows:
-        split = f", {row['split']} split" * (row["split"] != "visible")
-        start = f"{row['method']} against {row['baseline']}{split} is inconclusive:"
+        pair = of_split(f"{row['method']} against {row['baseline']}", row["split"])
+        start = f"{pair} is inconclusive:"
         if row["resolution"] is None:
             yield f"{start} it has no interval ({row['reason']})."
             continue
