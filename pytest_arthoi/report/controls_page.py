@@ -169,7 +169,7 @@ def _write_replay(
     stem: Path, result: Controls, case: CaseResult, control: Control, task: Task, model: Path | None
 ) -> None:
     """Write a control's page, and beside it the rollout, on which a user can try a change."""
-    arrays: dict[str, Any] = control.arrays(task, result.protocol)
+    arrays: dict[str, Any] = control.arrays(task)
     rollout, cell = as_rollout(arrays), case.cells[control.name]
     measured = measured_under(result.protocol, rollout, {})
     engine = judgement_of(measured, "engine" if result.evaluator else "")

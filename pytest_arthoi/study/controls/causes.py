@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, reduce
-from operator import getitem
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pytest_arthoi.engine import Protocol, load_protocol
-from pytest_arthoi.engine.limit_keys import Key, Place, limit_keys, with_value
+from pytest_arthoi.engine.limit_keys import Key, KeyPath, Place, limit_keys, with_value, with_values
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric import Record
 from pytest_arthoi.registry import PROTOCOLS
@@ -23,13 +22,13 @@ def _verdicts(rollout: Rollout, protocols: Sequence[Protocol]) -> list[bool | No
     return [verdict.passed for verdict in primary_verdicts(rollout, protocols)]
 
 
-def _switches(own: Any, shipped: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """Yield the paths at which a file has `false` and the shipped one has something else."""
+def _switches(own: Any, shipped: Any, *path: str) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield each path at which a file has `false`, with what the shipped one has in its place."""
     if own is False and shipped:
-        yield path
+        yield path, shipped
     elif isinstance(own, dict) and isinstance(shipped, dict):
-        for key in (key for key in own if key in shipped):
-            yield from _switches(own[key], shipped[key], (*path, key))
+        for key in own:
+            yield from _switches(own[key], shipped.get(key), *path, key)
 
 
 class Causes:
@@ -42,15 +41,13 @@ class Causes:
     @cached_property
     def _switched_on(self) -> dict[str, Protocol]:
         """Each switch alone; then all together, as one may need another."""
-        shipped, found = self._shipped.config, {}
-        paths = list(_switches(self.protocol.config, shipped))
-        for chosen in (*([path] for path in paths), paths):
-            config = self.protocol.config
-            for *parents, key in chosen:
-                reduce(getitem, parents, config)[key] = reduce(getitem, parents, shipped)[key]
+        config, found = self.protocol.config, {}
+        switches = list(_switches(config["metrics"], self._shipped.config["metrics"]))
+        for chosen in filter(None, (*([each] for each in switches), switches)):
+            names = ", ".join(".".join(map(str, ("metrics", *path))) for path, _ in chosen)
             with suppress(ProtocolError):
-                found[", ".join(".".join(path) for path in chosen)] = load_protocol(config)
-        return {names: protocol for names, protocol in found.items() if names}
+                found[names] = load_protocol(with_values(config, dict(chosen)))
+        return found
 
     @cached_property
     def _keys(self) -> dict[Place, Key]:

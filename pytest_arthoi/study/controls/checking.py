@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pytest_arthoi.engine import Protocol, ProtocolSource, load_protocol
-from pytest_arthoi.errors import ArthoiError, ProtocolError, RolloutError, unknown_name
+from pytest_arthoi.engine import Protocol, ProtocolSource
+from pytest_arthoi.errors import ArthoiError, RolloutError, unknown_name
 from pytest_arthoi.parallel import in_batches
 from pytest_arthoi.rollout.reader import read_reference, read_rollout
 from pytest_arthoi.rollout.sources import cause_of
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.files import StrPath
-from pytest_arthoi.study.audit.sides import Function
+from pytest_arthoi.study.audit.sides import Function, load_with_verdict
 from pytest_arthoi.study.controls.judging import Judge
 from pytest_arthoi.study.controls.result import CaseResult, Controls
 from pytest_arthoi.study.controls.task import Task, arrays_for
@@ -52,9 +52,8 @@ def run_controls(
         ArthoiError: The protocol has no verdict, or no case can be tested.
     """
     evaluator = protocol if isinstance(protocol, Function) else None
-    loaded = load_protocol(protocol.protocol if isinstance(protocol, Function) else protocol)
-    if loaded.primary is None:
-        raise ProtocolError(f"{loaded.name} gives no verdict, so there is nothing to test")
+    source = protocol.protocol if isinstance(protocol, Function) else protocol
+    loaded = load_with_verdict(source, "test")
     rows, mapping = read_manifest(manifest), layout_of(layout)
     by_case: dict[str, list[Row]] = {}
     for row in rows:
@@ -111,8 +110,8 @@ def _of_case(
         try:
             rollout = read_case(row, layout, None if evaluator else arrays_for(protocol))
             if not any(_same_reference(rollout, other) for other in seen):
-                judge = Judge(Task(rollout, protocol), protocol, evaluator)
-                yield _result(f"{row.case} ({row.condition})" if seen else row.case, row, judge)
+                judge = Judge(Task(rollout, protocol), evaluator)
+                yield judge.result(f"{row.case} ({row.condition})" if seen else row.case, row)
                 seen.append(rollout)
             done.add(row.condition)
         except RolloutError as error:
@@ -124,10 +123,3 @@ def _of_case(
 
 def _same_reference(one: Rollout, other: Rollout) -> bool:
     return Reference.of(one).difference(Reference.of(other)) is None
-
-
-def _result(name: str, row: Row, judge: Judge) -> CaseResult:
-    cells = judge.cells()
-    if not next(iter(cells.values())).passed:
-        return CaseResult(name, row, cells)
-    return CaseResult(name, row, cells, judge.least_share(), judge.most_delay_seconds())

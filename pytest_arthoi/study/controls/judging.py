@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_arthoi.calling.process import CallFailed, Refused
-from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.verdicts import Verdict
 from pytest_arthoi.errors import ArthoiError, RolloutError
 from pytest_arthoi.metric import Record, records_of
@@ -14,8 +13,9 @@ from pytest_arthoi.study.audit.sides import Function
 from pytest_arthoi.study.controls.causes import causes_of
 from pytest_arthoi.study.controls.kinds import CONTROLS, Control, Impossible, late_by, share_of_way
 from pytest_arthoi.study.controls.primary import primary_verdicts
-from pytest_arthoi.study.controls.result import Cell
+from pytest_arthoi.study.controls.result import CaseResult, Cell
 from pytest_arthoi.study.controls.task import Arrays, Task, as_rollout
+from pytest_arthoi.study.manifest import Row
 
 
 def _first(holds: Callable[[int], bool], low: int, high: int) -> int:
@@ -29,9 +29,9 @@ def _first(holds: Callable[[int], bool], low: int, high: int) -> int:
 class Judge:
     """One task under one protocol. With an `evaluator`, the engine only explains its verdicts."""
 
-    def __init__(self, task: Task, protocol: Protocol, evaluator: Function | None) -> None:
-        self._task, self._protocol, self._evaluator = task, protocol, evaluator
-        self._perfect = self._record(task.stated | task.perfect)
+    def __init__(self, task: Task, evaluator: Function | None) -> None:
+        self._task, self._protocol, self._evaluator = task, task.protocol, evaluator
+        self._perfect = self._record(task.performed({}))
         self._honest: list[Arrays] = []
         """The controls that must pass, and do."""
 
@@ -41,27 +41,28 @@ class Judge:
             raise record
         return record
 
-    def verdict(self, arrays: Arrays) -> Verdict:
+    def _verdict(self, arrays: Arrays) -> Verdict:
         """Return the verdict. A refusal is a failure, as it is in a study."""
         if self._evaluator is not None:
             return _called(self._evaluator, arrays, self._protocol.config)
         return primary_verdicts(as_rollout(arrays), [self._protocol])[0]
 
-    def cells(self) -> dict[str, Cell]:
-        """Return each control's result. If the exact replay fails, no other failure is a proof."""
+    def result(self, name: str, row: Row) -> CaseResult:
+        """Return the controls and margins. If the exact replay fails, no failure is a proof."""
         replay, *others = CONTROLS
         cells = {replay.name: self._cell(replay)}
-        for control in others:
+        if not cells[replay.name].passed:
             idle = Cell("impossible", cause="it proves nothing while the exact replay fails")
-            cells[control.name] = self._cell(control) if cells[replay.name].passed else idle
-        return cells
+            return CaseResult(name, row, cells | {control.name: idle for control in others})
+        cells |= {control.name: self._cell(control) for control in others}
+        return CaseResult(name, row, cells, self._least_share(), self._most_delay_seconds())
 
     def _cell(self, control: Control) -> Cell:
         try:
-            arrays = control.arrays(self._task, self._protocol)
+            arrays = control.arrays(self._task)
         except Impossible as reason:
             return Cell("impossible", cause=str(reason))
-        verdict = self.verdict(arrays)
+        verdict = self._verdict(arrays)
         given = verdict.passed, verdict.failure_reason
         if bool(verdict.passed) == control.must_pass:
             self._honest += [arrays] * control.must_pass
@@ -82,15 +83,15 @@ class Judge:
         return Cell("wrong", *given, causes.lets_through(rollout, self._honest))
 
     def _passes(self, changes: Arrays) -> bool:
-        return bool(self.verdict(self._task.stated | self._task.perfect | changes).passed)
+        return bool(self._verdict(self._task.performed(changes)).passed)
 
-    def least_share(self) -> float | None:
+    def _least_share(self) -> float | None:
         """Return the least share of the travel that passes; None if the object does not move."""
         with suppress(Impossible):
             return _first(lambda k: self._passes(share_of_way(self._task, k / 100)), -1, 100) / 100
         return None
 
-    def most_delay_seconds(self) -> float:
+    def _most_delay_seconds(self) -> float:
         """Return the longest delay that passes. Delays double until one fails."""
         task, passing, tried = self._task, 0, 4
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_arthoi.engine import Protocol
 from pytest_arthoi.metrics.utils import Flags, Floats
 from pytest_arthoi.study.controls.motion import Change, moved, moves, shifted
 from pytest_arthoi.study.controls.task import BASE, JOINTS, Arrays, Task
@@ -24,11 +23,11 @@ class Control(NamedTuple):
     name: str
     must_pass: bool
     meaning: str
-    changes: Callable[[Task, Protocol], Arrays]
+    changes: Callable[[Task], Arrays]
 
-    def arrays(self, task: Task, protocol: Protocol) -> Arrays:
+    def arrays(self, task: Task) -> Arrays:
         """Return the whole rollout, or raise `Impossible`."""
-        return task.stated | task.perfect | self.changes(task, protocol)
+        return task.performed(self.changes(task))
 
 
 def _require(condition: object, otherwise: str) -> None:
@@ -41,7 +40,7 @@ def _ramp(task: Task, first: float, last: float) -> Floats:
     return np.interp(np.arange(task.frames), (first, last), (0, 1))[:, None]
 
 
-def _noisy(task: Task, _: Protocol) -> Arrays:
+def _noisy(task: Task) -> Arrays:
     random, changed = np.random.default_rng(0), {}
     if (bodies := task.perfect.get("body_pos")) is not None:
         shakes = (
@@ -73,7 +72,7 @@ def share_of_way(task: Task, share: float) -> Arrays:
     return _object(task, lambda way: share * way)
 
 
-def _swings_back(task: Task, _: Protocol) -> Arrays:
+def _swings_back(task: Task) -> Arrays:
     """The object goes to the place on its way that is farthest from where it should end."""
     last = task.frames - 1
     share = _ramp(task, last - max(1, SWING_SECONDS * task.fps), last)
@@ -94,7 +93,7 @@ def _contacts(task: Task) -> tuple[Flags, Flags]:
     return wanted, task.touch & ~wanted
 
 
-def _wrong_part(task: Task, _: Protocol) -> Arrays:
+def _wrong_part(task: Task) -> Arrays:
     wanted, touch = _contacts(task)
     _require(task.has_reference, "a goal names no part")
     idle = np.flatnonzero(~wanted.any(axis=(0, 2)))
@@ -103,7 +102,7 @@ def _wrong_part(task: Task, _: Protocol) -> Arrays:
     return task.touching(touch)
 
 
-def _wrong_link(task: Task, _: Protocol) -> Arrays:
+def _wrong_link(task: Task) -> Arrays:
     wanted, touch = _contacts(task)
     others = np.flatnonzero(np.logical_not(task.moved_links()))
     _require(len(others), "the object has no link besides those that move")
@@ -111,7 +110,7 @@ def _wrong_link(task: Task, _: Protocol) -> Arrays:
     return task.touching(touch)
 
 
-def _motor(task: Task, _: Protocol) -> Arrays:
+def _motor(task: Task) -> Arrays:
     _require(task.columns, "the reference moves no joint")
     _require(task.records("object_actuation"), "the case's rollouts have no object_actuation")
     effort, joints = np.zeros(task.perfect[JOINTS].shape), task.perfect[JOINTS][:, task.columns]
@@ -119,7 +118,7 @@ def _motor(task: Task, _: Protocol) -> Arrays:
     return {"object_actuation": effort}
 
 
-def _dragged(task: Task, _: Protocol) -> Arrays:
+def _dragged(task: Task) -> Arrays:
     _require(task.columns, "the reference moves no joint")
     stated = BASE in task.perfect and f"ref_{BASE}" in task.stated
     _require(stated, f"the case lacks {BASE} or ref_{BASE}")
@@ -131,9 +130,9 @@ def _ends(task: Task, frames: int, termination: str) -> Arrays:
     return {"valid_frames": np.array(max(0, frames)), "termination": np.array(termination)}
 
 
-def _falls(task: Task, protocol: Protocol) -> Arrays:
+def _falls(task: Task) -> Arrays:
     """A protocol that reads the bodies must see the fall itself. The others are told of it."""
-    if "body_pos" not in task.perfect or "body_pos" not in protocol.arrays:
+    if "body_pos" not in task.perfect or "body_pos" not in task.protocol.arrays:
         return _ends(task, task.frames // 4, "fall")
     bodies, start = task.perfect["body_pos"].copy(), task.frames / 4
     bodies[..., task.up_axis] -= FALL_M * _ramp(task, start, start + min(start, task.fps / 2))
@@ -141,7 +140,7 @@ def _falls(task: Task, protocol: Protocol) -> Arrays:
 
 
 CONTROLS = (
-    Control("exact replay", True, "The reference itself", lambda *_: {}),
+    Control("exact replay", True, "The reference itself", lambda _: {}),
     Control(
         "small noise", True, "Noise of some millimetres, and of 0.5 % of a joint's range", _noisy
     ),
@@ -149,26 +148,26 @@ CONTROLS = (
         "slightly late",
         True,
         "Two frames late; one frame below 20 fps",
-        lambda task, _: late_by(task, 1 + (task.fps >= 20)),
+        lambda task: late_by(task, 1 + (task.fps >= 20)),
     ),
     Control(
-        "never moves", False, "The object stays at its start", lambda task, _: share_of_way(task, 0)
+        "never moves", False, "The object stays at its start", lambda task: share_of_way(task, 0)
     ),
     Control(
-        "wrong way", False, "The object moves the other way", lambda task, _: share_of_way(task, -1)
+        "wrong way", False, "The object moves the other way", lambda task: share_of_way(task, -1)
     ),
     Control(
         "half way",
         False,
         "The object makes half of each move",
-        lambda task, _: share_of_way(task, 0.5),
+        lambda task: share_of_way(task, 0.5),
     ),
     Control("swings shut", False, "The object swings back in the last 0.3 s", _swings_back),
     Control(
         "no contact",
         False,
         "The object moves, and nothing touches its moving links",
-        lambda task, _: task.touching(_contacts(task)[1]),
+        lambda task: task.touching(_contacts(task)[1]),
     ),
     Control("wrong part", False, "Another part makes the contacts", _wrong_part),
     Control("wrong link", False, "The parts touch a link that does not move", _wrong_link),
@@ -179,7 +178,7 @@ CONTROLS = (
         "late crash",
         False,
         "The simulator crashes two frames before the end",
-        lambda task, _: _ends(task, task.frames - 2, "crash"),
+        lambda task: _ends(task, task.frames - 2, "crash"),
     ),
 )
 """The first is the one on which the others depend."""

@@ -29,9 +29,7 @@ def moved(task: Task, change: Change) -> Arrays:
     for column in task.columns:
         start = positions[0, column]
         positions[:, [column]] = start + change(positions[:, [column]] - start)
-    known = (
-        task.perfect.keys() >= set(POSES) and {"link_names", "joint_links"} <= task.stated.keys()
-    )
+    known = task.has_links and task.perfect.keys() >= set(POSES)
     return {JOINTS: positions, **(_posed_links(task, positions) if known else {})}
 
 

@@ -12,7 +12,7 @@ from pytest_arthoi.metric import measure
 from pytest_arthoi.metrics.contact import Contact, ContactSettings
 from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.metrics.task_joints import MIN_RANGE
-from pytest_arthoi.metrics.utils import Flags, Floats
+from pytest_arthoi.metrics.utils import Flags
 from pytest_arthoi.metrics.utils.series import unwrap
 from pytest_arthoi.metrics.utils.trees import subtrees
 from pytest_arthoi.rollout.axes import rows_of
@@ -56,7 +56,7 @@ class Task:
     def __init__(self, rollout: Rollout, protocol: Protocol) -> None:
         stored = rollout.held()
         simulated = {name: array for name, array in stored.items() if rows_of(name) == "S"}
-        self.fps, self.up_axis = rollout.fps, rollout.up_axis
+        self.protocol, self.fps, self.up_axis = protocol, rollout.fps, rollout.up_axis
         self.has_reference = GOAL not in protocol.required and any(
             rows_of(name) == "T" for name in stored
         )
@@ -72,6 +72,8 @@ class Task:
         configured = protocol.metrics.get(Contact)
         settings = configured.settings if configured else None
         self._contact = settings if isinstance(settings, ContactSettings) else _USUAL_CONTACT
+        self.has_links = {"link_names", "joint_links"} <= self.stated.keys()
+        self._slides = self.stated.get("joint_types", np.array("")) == "prismatic"
         if self.has_reference:
             self.frames = rollout.scheduled_frames
             self.perfect = self._replay(simulated)
@@ -83,8 +85,12 @@ class Task:
         """(T, H, L): where each part is on each link; None if the case does not say."""
         if self.touch is not None:
             self.perfect |= self.touching(self.touch)
-        self.columns = self._task_joints(protocol)
+        self.columns = self._task_joints()
         """The columns of the joints that the task is about."""
+
+    def performed(self, changes: Arrays) -> Arrays:
+        """Return a whole rollout, which is perfect but for these arrays."""
+        return self.stated | self.perfect | changes
 
     def records(self, name: str) -> bool:
         """Return whether the case's rollouts have this simulated array."""
@@ -99,14 +105,11 @@ class Task:
         }
         perfect |= {k: a for k, a in twins.items() if k != "contact" and self.records(k)}
         if JOINTS in perfect:
-            perfect[JOINTS] = self._unwrapped(perfect[JOINTS])
+            unwrapped = unwrap(perfect[JOINTS].astype(np.float64))
+            perfect[JOINTS] = np.where(self._slides, perfect[JOINTS], unwrapped)
             if self.records("object_actuation"):
                 perfect["object_actuation"] = np.zeros(perfect[JOINTS].shape)
         return perfect
-
-    def _unwrapped(self, positions: Floats) -> Floats:
-        slides = self.stated.get("joint_types", np.array("")) == "prismatic"
-        return np.where(slides, positions, unwrap(positions.astype(np.float64)))
 
     def _path_to_goal(self, simulated: Arrays) -> Arrays:
         """All else stays as in the file's first row. The joints' poses are left out."""
@@ -127,7 +130,7 @@ class Task:
         by_distance = self._contact.reference_source == "distance" or "ref_contact" not in stated
         if by_distance and "ref_contact_distance" in stated:
             return self._contact.near(stated["ref_contact_distance"])
-        if self.has_reference or not {"link_names", "joint_links"} <= stated.keys():
+        if self.has_reference or not self.has_links:
             return stated.get("ref_contact")
         if (pairs := self.perfect.get("contact_force")) is None:
             return None
@@ -147,9 +150,9 @@ class Task:
         }
         return {name: make() for name, make in made.items() if self.records(name)}
 
-    def _task_joints(self, protocol: Protocol) -> list[int]:
+    def _task_joints(self) -> list[int]:
         """This also raises the protocol's refusal of the case."""
-        phases = measure(as_rollout(self.stated | self.perfect), protocol).get(Phases)
+        phases = measure(as_rollout(self.performed({})), self.protocol).get(Phases)
         if phases is not None:
             return [active.joint.column for active in phases.active]
         if JOINTS not in self.perfect:
@@ -157,8 +160,7 @@ class Task:
         ranges = np.ptp(self.perfect[JOINTS], axis=0)
         moves = ranges > 0
         if self.has_reference and "joint_active" not in self.stated:
-            slides = self.stated.get("joint_types", np.array("")) == "prismatic"
-            moves = ranges >= np.where(slides, MIN_RANGE["prismatic"], MIN_RANGE["revolute"])
+            moves = ranges >= np.where(self._slides, MIN_RANGE["prismatic"], MIN_RANGE["revolute"])
         columns: list[int] = np.flatnonzero(moves & self.stated.get("joint_active", True)).tolist()
         return columns
 
@@ -172,7 +174,7 @@ class Task:
 
     def moved_links(self) -> Flags | bool:
         """Return the links that the task's joints move. Without such joints, that is all links."""
-        if not self.columns or not {"link_names", "joint_links"} <= self.stated.keys():
+        if not self.columns or not self.has_links:
             return True
         moved: Flags = np.logical_or.reduce([self.links_of(column) for column in self.columns])
         return moved
