@@ -32,6 +32,7 @@ from pytest_arthoi.metric import build_record, measure
 from pytest_arthoi.protocols.final import suite as final
 from pytest_arthoi.protocols.humantracker import released_cases, sonic_cases
 from pytest_arthoi.protocols.legacy import suite as legacy
+from pytest_arthoi.protocols.papers import NAMES as PAPERS
 from pytest_arthoi.protocols.papers import suite as papers
 from pytest_arthoi.rollout.reader import read_rollout
 from tests import test_batch
@@ -188,7 +189,7 @@ def worked_cases():
     yield from legacy.own_cases()
     yield from released_cases.cases(load_protocol("humantracker_v1").config)
     yield from sonic_cases.cases(load_protocol("sonic_v1").config)
-    for name in papers.SHEETS:
+    for name in PAPERS:
         yield from (case for case in papers.cases(name) if "mesh_points" not in case.rollout)
 
 

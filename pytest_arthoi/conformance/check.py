@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 from pytest_arthoi.calling import CallFailed, Refused
 from pytest_arthoi.conformance import profile as sources
@@ -13,11 +13,14 @@ from pytest_arthoi.conformance.contract import sentence, suite_of
 from pytest_arthoi.conformance.differences import Difference, differences
 from pytest_arthoi.conformance.evaluators import BUILT_IN, Evaluator
 from pytest_arthoi.conformance.fields import Field, core_fields, overlap, section_of
+from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.archive import load_arrays
 from pytest_arthoi.rollout.reader import RolloutSource
+
+R = TypeVar("R", bound=RolloutSource)
 
 _FIELDS_SHOWN = 4
 MANY_FAILURES = 25
@@ -87,9 +90,7 @@ class Trial:
         if (line := f"{', '.join(clauses)}†: {text}") not in self.notes:
             self.notes.append(line)
 
-    def given(
-        self, rollout: RolloutSource, config: Config | None = None
-    ) -> tuple[RolloutSource, Config]:
+    def given(self, rollout: R, config: Config | None = None) -> tuple[R | Arrays, Config]:
         """Return the rollout and protocol as the evaluator gets them under the profile."""
         config = self.protocol.config if config is None else config
         if self.profile is None:
@@ -164,9 +165,9 @@ class Trial:
         raise CheckFailed(cause.clauses, "\n".join(filter(None, shown)), self.protocol, cause.field)
 
 
-def arrays_of(rollout: RolloutSource) -> Mapping[str, Any]:
+def arrays_of(rollout: RolloutSource) -> Arrays:
     """Return a rollout's arrays, as stored."""
-    return rollout if isinstance(rollout, Mapping) else load_arrays(rollout)
+    return dict(rollout) if isinstance(rollout, Mapping) else load_arrays(rollout)
 
 
 @dataclass(frozen=True)

@@ -101,17 +101,20 @@ def starting_point(protocol: Protocol) -> Protocol:
     return original_of(protocol) or protocol
 
 
-def lenders() -> list[ModuleType]:
-    """Return the `lending.py` of each built-in folder: `cases_for(protocol)`, and `SENTENCES`."""
-    found = (module_of(name, "lending") for name in PROTOCOLS.built_in)
-    return list(dict.fromkeys(filter(None, found)))
+def core_case_modules(protocol: Protocol) -> list[ModuleType]:
+    """Return each built-in folder's `core_cases.py`, if the protocol's suite takes such cases.
+
+    Such a module has `cases_for(protocol)`, and the `SENTENCES` of the clauses that they cite.
+    """
+    names = PROTOCOLS.built_in if suite_of(protocol).core_cases else ()
+    return list(dict.fromkeys(filter(None, (module_of(name, "core_cases") for name in names))))
 
 
 def sentence(clause: str, protocol: Protocol) -> str:
     """Return what a clause says."""
     worded = {**protocol.clauses, **core.SENTENCES, **suite_of(protocol).clauses}
-    for lender in lenders() if clause not in worded and suite_of(protocol).core_cases else ():
-        worded |= lender.SENTENCES
+    for module in core_case_modules(protocol):
+        worded = module.SENTENCES | worded
     return worded.get(clause, f"A rule of {protocol.name}.")
 
 

@@ -23,10 +23,15 @@ MISSING: Any = type("Missing", (), {"__repr__": lambda _: "nothing: the field is
 
 class Difference(NamedTuple):
     field: Field
-    clauses: tuple[str, ...]
     expected: Any
     actual: Any
-    unit: str
+    unit: str = ""
+    clauses: tuple[str, ...] = ()
+
+    def explained(self, record: AnyRecord, protocol: Protocol) -> "Difference":
+        """Return it with the unit and the clauses that its field has in a record."""
+        unit = unit_of_field(self.field, record, protocol)
+        return self._replace(unit=unit, clauses=clauses_of_field(self.field, protocol))
 
     def __str__(self) -> str:
         expected, actual = (shown(value, self.unit) for value in (self.expected, self.actual))
@@ -79,10 +84,9 @@ def differences(
             field, wanted = reach(expected, reached)
         elif close(wanted, value, "", slack):
             continue
-        unit = unit_of_field(field, expected, protocol)
-        if not close(wanted, value, unit, slack):
-            clauses = clauses_of_field(field, protocol)
-            found[field] = Difference(field, clauses, wanted, value, unit)
+        difference = Difference(field, wanted, value).explained(expected, protocol)
+        if not close(wanted, value, difference.unit, slack):
+            found[field] = difference
     if not found:
         return []
     of_phases = _cause_of_wrong_phases(list(found), expected, actual, protocol)

@@ -11,7 +11,6 @@ from pytest_arthoi.conformance import core
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import AnyRecord
-from pytest_arthoi.metric_base import Metric
 
 Field: TypeAlias = tuple[str, ...]
 
@@ -38,11 +37,7 @@ def sections_of(protocol: Protocol) -> list[str]:
 @lru_cache(maxsize=64)
 def compared(protocol: Protocol) -> tuple[Field, ...]:
     """Return every figure and verdict of the record, but for those that its suite leaves out."""
-    roots: list[Field] = [
-        ("metrics", metric.section, figure)
-        for metric, figures in protocol.report.items()
-        for figure in figures
-    ]
+    roots = list(map(as_field, protocol.figures))
     for name in protocol.verdicts:
         roots += [("metrics", "success", name, key) for key in ("passed", "failure_reason")]
     left_out = set(map(as_field, suite_of(protocol).not_compared))
@@ -86,10 +81,6 @@ def _leaves(path: Field, value: Any) -> Iterator[tuple[Field, Any]]:
             yield from _leaves((*path, str(key)), entry)
 
 
-def _metric_of(section: str, protocol: Protocol) -> type[Metric] | None:
-    return next((metric for metric in protocol.report if metric.section == section), None)
-
-
 def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
     """Return the clauses that may govern a field: one, wherever that is known."""
     path, section = as_field(field), section_of(field)
@@ -101,7 +92,7 @@ def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
     if section == "success":
         gates = protocol.verdicts.get("".join(path[2:3]) or protocol.primary or "") or ()
         return tuple(dict.fromkeys(gate.clause for gate in gates if gate.clause)) or ("P11",)
-    metric = _metric_of(section, protocol)
+    metric = next((metric for metric in protocol.report if metric.section == section), None)
     return ("P11",) if metric is None else of_core or metric.clauses or ("P11",)
 
 
@@ -113,10 +104,9 @@ def clause_of_field(field: str | Field, protocol: Protocol) -> str:
 def unit_of_field(field: str | Field, record: AnyRecord, protocol: Protocol) -> str:
     """Return a field's unit, or "". The record tells whether its joints move in rad or m."""
     path = as_field(field)
-    metric = _metric_of(section_of(path), protocol)
-    if metric is None or len(path) < 3 or path[2] not in metric.quantities:
+    if (figure := protocol.figures.get(".".join(path[1:3]))) is None:
         return ""
-    unit = metric.quantities[path[2]].unit
+    unit = figure.unit
     joint_unit = reach(record, ("metrics", "object_motion", "position_unit"))[1]
     if path[2] == "per_joint" and len(path) == 5 and path[4] not in ("active", "unit"):
         unit = "joint/s" if path[4] == "velocity_mae" else "joint"

@@ -128,8 +128,7 @@ def general_laws(protocol: Protocol) -> list[Law]:
             unchanged_by(WRAPPING, "F2", transforms.with_angles_wrapped),
         ]
     if protocol.primary:
-        reported = {f"{m.section}.{name}" for m, names in protocol.report.items() for name in names}
-        shares = sorted(reported & {"progress.hold"})
+        shares = protocol.figures.keys() & {"progress.hold"}
         laws += [
             Law(CUTTING, "", cut_short, no_better, (*shares, *verdict_fields(protocol))),
             Law(LOOSENING, "", _loosened, no_worse, ("success",)),

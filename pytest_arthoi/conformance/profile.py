@@ -1,13 +1,11 @@
 """The profile `sources`: ask only what the sources fix, and none of the † rules."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import Difference
+from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.engine import Protocol, load_protocol
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import measure
@@ -16,7 +14,7 @@ from pytest_arthoi.metrics.phases import Phases
 from pytest_arthoi.rollout.reader import read_rollout
 
 
-def with_phases(arrays: Mapping[str, Any], config: Config) -> Mapping[str, Any]:
+def with_phases(arrays: Arrays, config: Config) -> Arrays:
     """Return the rollout with the engine's movement phases as `ref_phases`, if it has any."""
     if "ref_phases" in arrays:
         return arrays
@@ -30,7 +28,7 @@ def with_phases(arrays: Mapping[str, Any], config: Config) -> Mapping[str, Any]:
     return {**arrays, "ref_phases": np.array(rows)}
 
 
-def requires_several_pairs(arrays: Mapping[str, Any], config: Config) -> bool:
+def requires_several_pairs(arrays: Arrays, config: Config) -> bool:
     """Return whether the † rule of F10, that every required pair must be met, comes into play."""
     contact = measure(read_rollout(arrays), load_protocol(config)).get(Contact)
     return contact is not None and bool((contact.required_pairs.sum(axis=(1, 2)) > 1).any())

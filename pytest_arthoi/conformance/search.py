@@ -11,9 +11,7 @@ from pytest_arthoi.conformance.differences import Difference, differences
 from pytest_arthoi.conformance.explore import Depth, explore
 from pytest_arthoi.conformance.fields import (
     as_field,
-    clauses_of_field,
     reach,
-    unit_of_field,
 )
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import Recipe
@@ -126,10 +124,8 @@ def _broken(law: Law, trial: Trial, first: AnyRecord, second: AnyRecord) -> list
     for field in map(as_field, law.fields):
         (end, before), (other_end, after) = reach(first, field), reach(second, field)
         if end == other_end == field and law.relation and not law.relation(before, after):
-            clauses = clauses_of_field(field, trial.protocol)
-            unit = unit_of_field(field, first, trial.protocol)
             expected = True if before == after else before  # The replay has no "before".
-            broken.append(Difference(field, clauses, expected, after, unit))
+            broken.append(Difference(field, expected, after).explained(first, trial.protocol))
     return broken
 
 

@@ -7,7 +7,12 @@ from functools import lru_cache, partial
 from pytest_arthoi.conformance import core, laws
 from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.check import Check, CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.contract import clauses_of, lenders, starting_point, suite_of
+from pytest_arthoi.conformance.contract import (
+    clauses_of,
+    core_case_modules,
+    starting_point,
+    suite_of,
+)
 from pytest_arthoi.conformance.evaluators import BUILT_IN
 from pytest_arthoi.conformance.explore import NothingTried
 from pytest_arthoi.conformance.fields import as_field, compared, overlap
@@ -25,13 +30,8 @@ _PROBES = 30
 @lru_cache(maxsize=32)
 def cases_for(protocol: Protocol) -> list[Case]:
     """Return the protocol's own worked cases, after those of the core metrics that it reports."""
-    suite = suite_of(protocol)
-    lent = (
-        (case for each in lenders() for case in each.cases_for(protocol))
-        if suite.core_cases
-        else ()
-    )
-    return [*lent, *suite.cases()]
+    shared = (case for each in core_case_modules(protocol) for case in each.cases_for(protocol))
+    return [*shared, *suite_of(protocol).cases()]
 
 
 def laws_for(protocol: Protocol) -> list[Law]:

@@ -6,8 +6,8 @@ from pytest import approx
 
 from pytest_arthoi import RolloutError, run_study
 from pytest_arthoi.metric import evaluate_many
+from pytest_arthoi.protocols.papers import NAMES
 from pytest_arthoi.protocols.papers.replay import REPLAY
-from pytest_arthoi.protocols.papers.suite import SHEETS
 
 FAILED = REPLAY.moved("object_root_pos", 1, np.s_[20:]).moved("link_pos", 1, np.s_[20:])
 
@@ -61,7 +61,7 @@ def test_omnigrasp_keeps_the_successes(tmp_path):
 @pytest.mark.parametrize("method", ["stiff", "soft", "unsteady"])
 def test_every_protocol_but_one_applies_to_real_rollouts(shared_data, method):
     path = shared_data / "g1_door" / method / "push_door/damping_x1_seed0/common_rollout.npz"
-    results = dict(zip(SHEETS, evaluate_many(path, list(SHEETS)), strict=True))
+    results = dict(zip(NAMES, evaluate_many(path, list(NAMES)), strict=True))
     refused = {name: str(r) for name, r in results.items() if isinstance(r, RolloutError)}
     assert list(refused) == ["vlm_rmd_v1"]
     assert "substep_frames" in refused["vlm_rmd_v1"]

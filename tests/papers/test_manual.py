@@ -9,8 +9,8 @@ import yaml
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.engine.diagnostics import DIAGNOSTICS
+from pytest_arthoi.protocols.papers import NAMES
 from pytest_arthoi.protocols.papers.replay import REPLAY
-from pytest_arthoi.protocols.papers.suite import SHEETS
 
 
 def page(name):
@@ -44,7 +44,7 @@ def test_the_example_settings_of_the_diagnostics_load():
 
 def test_every_diagnostic_and_clause_is_documented():
     assert [n for n in DIAGNOSTICS if f"`{n}`" not in page("diagnostics")] == []
-    for name in SHEETS:
+    for name in NAMES:
         entry = page("published-protocols").partition(f"## `{name}`")[2].partition("\n## ")[0]
         assert re.findall(r"^\| ([A-Z]{2}\d) ", entry, re.MULTILINE) == [
             *load_protocol(name).clauses

@@ -12,10 +12,11 @@ from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import clauses_of
 from pytest_arthoi.conformance.suites import checks_for
 from pytest_arthoi.conformance.worked import checks_of
+from pytest_arthoi.protocols.papers import NAMES
 from pytest_arthoi.protocols.papers.replay import REPLAY
-from pytest_arthoi.protocols.papers.suite import SHEETS, cases
+from pytest_arthoi.protocols.papers.suite import cases
 
-EACH = pytest.mark.parametrize("name", SHEETS)
+EACH = pytest.mark.parametrize("name", NAMES)
 
 
 def thresholds(node, path=()):

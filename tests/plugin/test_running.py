@@ -8,7 +8,7 @@ import pytest
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.conformance.check import MANY_FAILURES
-from pytest_arthoi.conformance.scenarios import ahead
+from pytest_arthoi.conformance.scenarios import background
 from pytest_arthoi.conformance.scenarios.library import Library
 from pytest_arthoi.conformance.scenarios.live import LiveRollouts
 
@@ -50,10 +50,13 @@ def test_a_second_run_simulates_nothing(pytester, suite):
 
 
 def test_scenarios_are_simulated_ahead_into_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(ahead, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(background, "_WORTH_A_PROCESS", 1)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     this_run = LiveRollouts(tmp_path)
-    stop, deadline = ahead.simulate_ahead(this_run, ["door_open"]), time.monotonic() + 60
+    stop, deadline = (
+        background.simulate_in_background(this_run, ["door_open"]),
+        time.monotonic() + 60,
+    )
     while not (tmp_path / "door_open.npz").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     stop()

@@ -131,7 +131,7 @@ def sizes(base: Scene, config: Config) -> Iterator[tuple[str, Ramp]]:
     yield ramp("frames", 1024, _float32, fps=60.0, bodies=52, parts=6, links=6, lean=True)
     # Many phases take many frames, so these come after the frames alone.
     yield ramp("phases", 21, every_gate=True, joints=1)
-    yield ramp("phases", 70, lambda arrays: dict(with_phases(arrays, config)), lean=True)
+    yield ramp("phases", 70, partial(with_phases, config=config), lean=True)
     yield ramp("phases", 270, **small)
     # One of each invites a squeeze, and equal sizes a wrong guess at the axes.
     for n in (1, 3, 32):

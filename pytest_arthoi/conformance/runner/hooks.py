@@ -13,8 +13,8 @@ from pytest_arthoi.conformance.runner.nodes import GateItem, Group, Items, Suite
 from pytest_arthoi.conformance.runner.options import REPORT, Options, library_of, live_rollouts_of
 from pytest_arthoi.conformance.runner.selection import Selection
 from pytest_arthoi.conformance.runner.summary import Summary, without_repeats
-from pytest_arthoi.conformance.scenarios import golden_set, old_against_new, per_scenario
-from pytest_arthoi.conformance.scenarios.ahead import simulate_ahead
+from pytest_arthoi.conformance.scenarios import golden_set, legacy_table, per_scenario
+from pytest_arthoi.conformance.scenarios.background import simulate_in_background
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Entry
 from pytest_arthoi.conformance.scenarios.steps import STAGES, Bench, Step, Subject
 from pytest_arthoi.conformance.suites import checks_for
@@ -22,13 +22,12 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.storage.files import json_text
 from pytest_arthoi.storage.publishing import publish_file
 
+GateChecks: TypeAlias = Callable[[Path], Mapping[str, Callable[[], str]]]
+"""Returns a gate file's checks by name. Each returns a line to show, or raises `ArthoiError`."""
+
 
 def _run_check(check: Check, bench: Bench) -> None:
     check.run(bench.trial)
-
-
-GateChecks: TypeAlias = Callable[[Path], Mapping[str, Callable[[], str]]]
-"""Returns a gate file's checks by name. Each returns a line to show, or raises `ArthoiError`."""
 
 
 class Runner:
@@ -81,7 +80,7 @@ class Runner:
         for entry in self._library.entries.values():
             name = f"scenarios/{entry.path.parent.name}/{entry.path.name}"
             yield name, partial(self._scenario_items, entry)
-        tables = old_against_new.table_steps(options.run, self._library)
+        tables = legacy_table.table_steps(options.run)
         yield "golden", partial(step_items, list(tables), options)
 
     def _protocol_items(self, subject: Subject, parent: pytest.Collector) -> list[SuiteItem]:
@@ -136,7 +135,7 @@ class Runner:
         names = [e.name for e in entries if e.is_shipped and f"physics[{e.name}]" in selected]
         if not names or config.option.collectonly or hasattr(config, "workerinput"):
             return (yield)
-        stop = simulate_ahead(live_rollouts_of(config), names)
+        stop = simulate_in_background(live_rollouts_of(config), names)
         try:
             return (yield)
         finally:

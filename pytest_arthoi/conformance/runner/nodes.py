@@ -9,8 +9,8 @@ import pytest
 from syrupy.assertion import SnapshotAssertion
 
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped
-from pytest_arthoi.conformance.runner.credit import earned
-from pytest_arthoi.conformance.runner.options import Options, library_of, live_rollouts_of
+from pytest_arthoi.conformance.runner.earned_clauses import earned
+from pytest_arthoi.conformance.runner.options import Options
 from pytest_arthoi.conformance.scenarios.steps import Bench, Step
 from pytest_arthoi.errors import ArthoiError
 
@@ -69,14 +69,7 @@ class StepItem(SuiteItem):
 
     def run_with(self, snapshot: SnapshotAssertion) -> None:
         options, protocol = self.options, self.step.subject.protocol
-        self._bench = Bench(
-            options.trial(protocol),
-            snapshot,
-            library_of(self.config),
-            live_rollouts_of(self.config),
-            options.run,
-            updating=snapshot.update_snapshots,
-        )
+        self._bench = Bench(options.trial(protocol), snapshot, options.run)
         try:
             try:
                 self.step.run(self._bench)

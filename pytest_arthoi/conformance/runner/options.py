@@ -18,7 +18,7 @@ from pytest_arthoi.conformance.fields import sections_of
 from pytest_arthoi.conformance.scenarios.golden_set import has_goldens, own_name
 from pytest_arthoi.conformance.scenarios.library import SUFFIXES, Library
 from pytest_arthoi.conformance.scenarios.live import LiveRollouts
-from pytest_arthoi.conformance.scenarios.steps import Run, Subject
+from pytest_arthoi.conformance.scenarios.steps import Run, Subject, comparing
 from pytest_arthoi.conformance.scenarios.thresholds import is_shipped
 from pytest_arthoi.engine import Protocol, load_protocols
 from pytest_arthoi.engine.folders import file_of
@@ -124,7 +124,7 @@ class Options:
     """All settings of a run, checked."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._given = given = config.option
+        self._config, given = config, config.option
         self.asked_for = any(
             v is not None for k, v in vars(given).items() if k.startswith("arthoi_")
         )
@@ -153,16 +153,8 @@ class Options:
             raise ArthoiError(f"{name}: {unknown_name('profile', self.profile, ['sources'])}")
         self.report = _report(_setting(config, "report"))
         self.inputs = [Path(p).absolute() for p in (*sources, self.gate) if p]
-        self._run = Run(
-            self.subjects,
-            is_complete=given.arthoi_protocol is None,
-            project=project_folder(config),
-            legacy=BUILT_IN,
-            freeze=bool(given.arthoi_freeze),
-            frozen={},
-        )
-        if self._legacy.value and not self._run.comparing:
-            if self._run.is_complete or given.arthoi_legacy_evaluator:
+        if self._legacy.value and not comparing(self.subjects):
+            if given.arthoi_protocol is None or given.arthoi_legacy_evaluator:
                 raise ArthoiError(
                     f"{self._legacy.name} would not be run, as no selected protocol has a "
                     "legacy-against-final table"
@@ -181,7 +173,16 @@ class Options:
     @cached_property
     def run(self) -> Run:
         """What the tests of the scenarios share."""
-        return self._run._replace(legacy=self._loaded(self._legacy))
+        config = self._config
+        return Run(
+            self.subjects,
+            is_complete=config.option.arthoi_protocol is None,
+            project=project_folder(config),
+            library=library_of(config),
+            rollouts=live_rollouts_of(config),
+            legacy=self._loaded(self._legacy),
+            freeze=bool(config.option.arthoi_freeze),
+        )
 
     def _loaded(self, function: _Setting) -> Evaluator:
         if function.value is None:
@@ -204,7 +205,7 @@ class Options:
     def command_for(self, test: str, paths: list[str]) -> str:
         """Return the command that runs one test again."""
         words = ["pytest", *paths, "--arthoi-only"]
-        for name, value in vars(self._given).items():
+        for name, value in vars(self._config.option).items():
             if name.startswith("arthoi_") and name not in _NOT_REPEATED and value is not None:
                 values = value if isinstance(value, list) else [value]
                 words += [f"--{name.replace('_', '-')}={each}" for each in values]

@@ -41,8 +41,9 @@ def cited(scenario: Scenario, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([scenario.refused[name]] if name in scenario.refused else clauses))
 
 
-def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: str) -> Judged:
-    """Score the rollout, and check it against what the scenario lists under `name`."""
+def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: str = "") -> Judged:
+    """Score a rollout against what the scenario lists under `name`: by default the protocol's."""
+    name = name or protocol.name
     try:
         record = evaluate(rollout, protocol)
     except RolloutError as error:

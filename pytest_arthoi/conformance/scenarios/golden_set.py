@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from pytest_arthoi.conformance.check import CheckFailed
-from pytest_arthoi.conformance.differences import shown
+from pytest_arthoi.conformance.scenarios.legacy_table import OWN_LEGACY, OWN_SCENARIOS, tables
 from pytest_arthoi.conformance.scenarios.library import FROZEN_FOLDER, SUFFIXES, Library
-from pytest_arthoi.conformance.scenarios.old_against_new import OWN_LEGACY, OWN_SCENARIOS, tables
-from pytest_arthoi.conformance.scenarios.steps import Bench, Step, Subject
+from pytest_arthoi.conformance.scenarios.steps import Bench, Step, Subject, comparing
 from pytest_arthoi.registry import PROTOCOLS
 
 PINNED = "settings_pinned"
@@ -60,7 +59,7 @@ def steps_of(subject: Subject) -> Iterator[Step]:
 
 def _settings(subject: Subject, bench: Bench) -> None:
     """A looser limit may change no scenario's record, so the numbers are golden too."""
-    protocol, library = subject.protocol, bench.library
+    protocol, library = subject.protocol, bench.run.library
     path = settings_golden(subject, library)
     if not _is_built_in(subject) and not bench.updating:
         if not has_goldens(subject, library):
@@ -80,17 +79,14 @@ def _settings(subject: Subject, bench: Bench) -> None:
             return
     settings = {k: v for k, v in protocol.config["metrics"].items() if k != "clauses"}
     if found := bench.against_golden(path, {"signature": protocol.signature, "metrics": settings}):
-        lines = [
-            f"{'.'.join(c.field)}: expected {shown(c.golden)}, got {shown(c.now)}" for c in found
-        ]
-        heading = f"The protocol's numbers have left {path}"
+        lines = [f"The protocol's numbers have left {path}", *map(str, found)]
         if not _is_built_in(subject):
             lines.append("If you changed them on purpose, pass --snapshot-update.")
-        raise CheckFailed(["P7"], "\n".join([heading, *lines]), protocol)
+        raise CheckFailed(["P7"], "\n".join(lines), protocol)
 
 
 def _orphans(subject: Subject, bench: Bench) -> None:
-    library, name = bench.library, subject.protocol.name
+    library, name = bench.run.library, subject.protocol.name
     entries = library.entries.values()
     owned = {entry.frozen for entry in entries}
     owned |= {e.golden / name / f"{e.name}.json" for e in entries if e.speaks_of(name)}
@@ -110,10 +106,10 @@ def _orphans(subject: Subject, bench: Bench) -> None:
 
 def _of_other_protocols(bench: Bench) -> Iterator[str]:
     """A protocol that is named on the command line may leave the others to other runs."""
-    run, golden = bench.run, bench.library.own_golden
+    run, golden = bench.run, bench.run.library.own_golden
     kept = {path.name: path for path in golden.glob("own_*") if any(path.glob("*.json"))}
     kept = {path.stem: path for path in golden.glob("settings/own_*.json")} | kept
-    if run.is_complete and golden != bench.library.shipped_golden:
+    if run.is_complete and golden != bench.run.library.shipped_golden:
         kept |= {name: golden / name for name in PROTOCOLS if any((golden / name).glob("*.json"))}
     selected = {name for each in run.subjects for name in (each.label, each.protocol.name)}
     for label in sorted(kept.keys() - selected):
@@ -136,13 +132,15 @@ def _has_file(name: str, project: Path) -> bool:
 
 def _unchecked_tables(bench: Bench) -> Iterator[str]:
     run = bench.run
-    if run.comparing is None and not run.is_complete:
+    if comparing(run.subjects) is None and not run.is_complete:
         return
-    checked = tables(run, bench.library)
+    checked = tables(run)
     for name, advice in (
         (OWN_LEGACY, "Set arthoi_legacy_evaluator in the pytest configuration"),
         (OWN_SCENARIOS, "Restore your scenarios"),
     ):
-        if (path := bench.library.own_golden / name).exists() and path not in checked:
-            advice = advice if run.comparing else "Add the final protocol to arthoi_protocol"
+        if (path := bench.run.library.own_golden / name).exists() and path not in checked:
+            advice = (
+                advice if comparing(run.subjects) else "Add the final protocol to arthoi_protocol"
+            )
             yield f"nothing checks {path}. {advice}, or delete the file."

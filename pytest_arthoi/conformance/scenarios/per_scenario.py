@@ -9,8 +9,6 @@ from pathlib import Path
 from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.contract import original_of
 from pytest_arthoi.conformance.diagnosis import agree
-from pytest_arthoi.conformance.differences import shown
-from pytest_arthoi.conformance.fields import clause_of_field, unit_of_field
 from pytest_arthoi.conformance.scenarios.expectations import Judged, cited, judge
 from pytest_arthoi.conformance.scenarios.golden_set import (
     PINNED,
@@ -57,7 +55,7 @@ def steps_of(entry: Entry, subjects: Sequence[Subject]) -> Iterator[Step]:
 
 def _shipped_numbers(entry: Entry, protocol: Protocol, bench: Bench) -> None:
     frozen, trial = bench.frozen(entry), replace(bench.trial, protocol=protocol)
-    judged = judge(entry.scenario, frozen, protocol, protocol.name)
+    judged = bench.judged(entry, protocol)
     judged.require_sound(protocol)
     if bench.freezes(entry):
         check_premises(bench.live(entry), protocol)
@@ -86,7 +84,7 @@ def _own_numbers(entry: Entry, subject: Subject, bench: Bench) -> None:
     judged.require_sound(protocol)
     if judged.record is not None and not bench.trial.evaluator.built_in:
         agree(bench.trial, frozen)
-    library = bench.library
+    library = bench.run.library
     path = library.own_golden / subject.label / f"{entry.name}.json"
     if (
         not bench.updating
@@ -105,35 +103,27 @@ def _compare(
     """A golden holds the built-in engine's record, so no other evaluator can bless itself."""
     record = judged.record or {}
     value = {key: record[key] for key in ("success", "failure_reason", "metrics") if record}
-    if not (
-        found := bench.against_golden(
-            path, (value or {"refused": True}) | ({PINNED: True} if pinned else {})
-        )
-    ):
-        return
-    clauses, lines = [], [f"Evaluator drift: the frozen rollout's record has left {path}"]
-    for field, golden, now in found[:_FIELDS_SHOWN]:
-        unit = unit_of_field(field, record, protocol)
-        clauses.append(clause_of_field(field, protocol))
-        lines.append(f"{'.'.join(field)}: expected {shown(golden, unit)}, got {shown(now, unit)}")
-    if len(found) > _FIELDS_SHOWN:
-        lines.append(f"and {len(found) - _FIELDS_SHOWN} more")
-    raise CheckFailed([*clauses, "P7"], "\n".join(filter(None, [*lines, judged.refusal])), protocol)
+    value = (value or {"refused": True}) | ({PINNED: True} if pinned else {})
+    if found := bench.against_golden(path, value):
+        first = [each.explained(record, protocol) for each in found[:_FIELDS_SHOWN]]
+        more = len(found) - len(first)
+        heading = f"Evaluator drift: the frozen rollout's record has left {path}"
+        lines = [heading, *map(str, first), f"and {more} more" * (more > 0), judged.refusal]
+        clauses = [*(each.clauses[0] for each in first), "P7"]
+        raise CheckFailed(clauses, "\n".join(filter(None, lines)), protocol)
 
 
 def _physics(entry: Entry, protocols: list[Protocol], bench: Bench) -> None:
     live = bench.live(entry)
     check_premises(live, protocols[0])
     if not bench.freezes(entry):
-        check_drift(entry, live, bench.frozen(entry), protocols)
+        check_drift(entry, live, protocols, bench)
         return
     # All protocols share the frozen rollout, so all must hold, selected or not (P9).
-    for name in filter(entry.speaks_of, PROTOCOLS):
-        judge(entry.scenario, live.arrays, load_protocol(name), name).require_sound(
-            load_protocol(name)
-        )
-    if (own := bench.trial.protocol).name not in PROTOCOLS:
-        judge(entry.scenario, live.arrays, own, own.name).require_sound(own)
+    registered = map(load_protocol, filter(entry.speaks_of, PROTOCOLS))
+    own = [bench.trial.protocol] if bench.trial.protocol.name not in PROTOCOLS else []
+    for protocol in (*registered, *own):
+        judge(entry.scenario, live.arrays, protocol).require_sound(protocol)
     live.save(entry.frozen)
 
 

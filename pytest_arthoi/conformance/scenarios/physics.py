@@ -11,6 +11,7 @@ from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.scenarios.expectations import judge
 from pytest_arthoi.conformance.scenarios.library import Entry
 from pytest_arthoi.conformance.scenarios.live import Live
+from pytest_arthoi.conformance.scenarios.steps import Bench
 from pytest_arthoi.engine import Protocol
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -37,16 +38,17 @@ def check_premises(live: Live, protocol: Protocol) -> None:
         raise CheckFailed(["P5"], "\n".join(lines), protocol)
 
 
-def check_drift(entry: Entry, live: Live, frozen: Arrays, protocols: Sequence[Protocol]) -> None:
+def check_drift(entry: Entry, live: Live, protocols: Sequence[Protocol], bench: Bench) -> None:
     """Fail on physics drift. An expectation that the frozen rollout breaks too is no such drift."""
+    frozen = bench.frozen(entry)
     if live.arrays.keys() == frozen.keys() and all(
         live.arrays[name].tobytes() == frozen[name].tobytes() for name in frozen
     ):
         return
     lines = list(_departures(live.arrays, frozen))
     for protocol in protocols:
-        known = judge(entry.scenario, frozen, protocol, protocol.name).broken
-        for each in judge(entry.scenario, live.arrays, protocol, protocol.name).broken:
+        known = bench.judged(entry, protocol).broken
+        for each in judge(entry.scenario, live.arrays, protocol).broken:
             if each.field not in [other.field for other in known]:
                 lines.append(f"{each.field} ({each.clause}, {protocol.name}): {each.problem}")
     if lines:

@@ -72,9 +72,8 @@ class GoldenExtension(JSONSnapshotExtension):
         """Show syrupy no file, so that it deletes none. Orphans have a check of their own."""
         return SnapshotCollections()
 
-    def serialize(self, data: Any, **_: Any) -> str:
-        short = json.loads(json.dumps(data), parse_float=lambda text: float(f"{float(text):.9g}"))
-        return json.dumps(short, indent=1, ensure_ascii=False) + "\n"
+    def serialize(self, data: str, **_: Any) -> str:
+        return data
 
     def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
         return not any(changes(_parsed(snapshot_data), _parsed(serialized_data)))
@@ -87,7 +86,9 @@ def compare_with_golden(
 
     Raises `ArthoiError` for a golden that is missing, damaged or of a newer format.
     """
-    value = {"schema_version": GOLDEN_VERSION, **value}
+    exact = json.dumps({"schema_version": GOLDEN_VERSION, **value})
+    rounded = json.loads(exact, parse_float=lambda number: float(f"{float(number):.9g}"))
+    text = json.dumps(rounded, indent=1, ensure_ascii=False) + "\n"
     golden = _parsed(path.read_bytes()) if path.is_file() else None
     if golden is not None and golden["schema_version"] != GOLDEN_VERSION:
         raise ArthoiError(f"the golden {path} is of a newer format; upgrade pytest-arthoi")
@@ -95,16 +96,16 @@ def compare_with_golden(
     if not may_write:
         snapshot.update_snapshots = False
         vars(snapshot)["update_new_snapshots_only"] = False  # An option of newer syrupy releases.
-    found = list(changes(golden, _parsed(GoldenExtension().serialize(value))))
+    found = list(changes(golden, rounded))
     only_new = getattr(snapshot, "update_new_snapshots_only", False) and not path.is_file()
     writes = found and (snapshot.update_snapshots or only_new)
     with whole_file(path) if writes else nullcontext() as stream:
-        agrees = snapshot(name=str(path)) == value
+        agrees = snapshot(name=str(path)) == text
         result = snapshot.executions[snapshot.num_executions - 1]
         if result.exception:
             raise ArthoiError(str(result.exception))
         if stream:
-            stream.write(encoded(str(result.asserted_data)))
+            stream.write(encoded(text))
     if agrees:
         return []
     if golden is None:

@@ -57,13 +57,8 @@ def _scaled(arrays: Arrays, rng: Generator) -> Arrays:
 def suite(protocol: Protocol) -> Suite:
     """Cases run under the shipped numbers, and laws under the protocol's own."""
     # Only `goal.per_joint` holds positions, which these laws change on purpose.
-    unitless = laws.verdict_fields(protocol) + tuple(
-        f"{metric.section}.{name}"
-        for metric, names in protocol.report.items()
-        for name in names
-        if metric.quantities[name].holds != "table"
-    )
-
+    figures = (path for path, figure in protocol.figures.items() if figure.holds != "table")
+    unitless = (*laws.verdict_fields(protocol), *figures)
     easier = (*_REACHED, "goal.progress", "goal.held_seconds", "success.at_end.passed")
     return Suite(
         cases=cases,

@@ -1,6 +1,5 @@
 """The suites of the published protocols: worked cases around each limit, and laws."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +8,10 @@ from pytest_arthoi.conformance.cases import Case
 from pytest_arthoi.conformance.contract import Suite
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.protocols.papers import articulated_cases, imitation_cases, whole_body_cases
-from pytest_arthoi.protocols.papers.sheet import Sheet
-from pytest_arthoi.protocols.papers.wandering import HAS_MESH_EXTRA, wandering
+from pytest_arthoi.protocols.papers.case_list import CaseList
+from pytest_arthoi.protocols.papers.rollouts import HAS_MESH_EXTRA, generated
 
-SHEETS: dict[str, Callable[[Sheet], None]] = {
+_WRITERS = {
     "artigrasp_v1": articulated_cases.artigrasp,
     "dragmesh2_v1": articulated_cases.dragmesh2,
     "chord_v1": articulated_cases.chord,
@@ -31,13 +30,12 @@ SHEETS: dict[str, Callable[[Sheet], None]] = {
 
 def cases(name: str) -> list[Case]:
     """Return the worked cases of one protocol."""
-    sheet = Sheet(name)
-    SHEETS[name](sheet)
+    _WRITERS[name](listed := CaseList(name))
     return [
         case
         if HAS_MESH_EXTRA or "mesh_points" not in case.rollout
         else replace(case, needs_extra="mesh")
-        for case in sheet.cases
+        for case in listed
     ]
 
 
@@ -55,6 +53,6 @@ def suite(protocol: Protocol) -> Suite:
         exempt=exempt,
         cases=partial(cases, protocol.name),
         core_cases=False,
-        rollout=wandering,
+        rollout=generated,
         searched=60,
     )

@@ -18,7 +18,7 @@ from pytest_arthoi.conformance.scenarios.live import LiveRollouts
 _WORTH_A_PROCESS = 20
 
 
-def simulate_ahead(rollouts: LiveRollouts, names: Sequence[str]) -> Callable[[], None]:
+def simulate_in_background(rollouts: LiveRollouts, names: Sequence[str]) -> Callable[[], None]:
     """Start on these shipped scenarios, if that saves time. Return the function that stops it."""
     folder = rollouts.folder
     absent = [name for name in names if folder and not (folder / f"{name}.npz").exists()]

@@ -11,21 +11,20 @@ MARGIN = 0.04
 """How far from a limit its two neighbours lie. A limit that has moved by 10 % is past one."""
 
 
-class Sheet:
+class CaseList(list[Case]):
     """Every case runs under the shipped file, and states its limit anew, as the paper has it."""
 
     def __init__(self, protocol: str) -> None:
         self._config = load_protocol(protocol).config
-        self.cases: list[Case] = []
 
     def add(self, clause: str, name: str, rollout: Replay, *expected: Expect) -> None:
         """Add a case that gets a record."""
         expect = {field: value for part in expected for field, value in part.items()}
-        self.cases.append(Case(clause, name, rollout, self._config, expect))
+        self.append(Case(clause, name, rollout, self._config, expect))
 
     def refuses(self, clause: str, name: str, rollout: Replay) -> None:
         """Add a case that must be refused."""
-        self.cases.append(Case(clause, f"refuses {name}", rollout, self._config, None))
+        self.append(Case(clause, f"refuses {name}", rollout, self._config, None))
 
     def limit(
         self,

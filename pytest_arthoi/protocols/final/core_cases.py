@@ -41,8 +41,8 @@ def cases_for(protocol: Protocol) -> Iterator[Case]:
     for case in worked_cases(2 if added & protocol.metrics.keys() else 1):
         if not case.clauses.startswith(_OF_THE_FILE):
             try:
-                if lent := _lent(case, protocol):
-                    yield lent
+                if adapted := _adapted(case, protocol):
+                    yield adapted
             except ArthoiError:
                 continue  # The protocol needs more than this small rollout has.
 
@@ -77,7 +77,7 @@ def _translated(source: Protocol, protocol: Protocol) -> Config:
     return config
 
 
-def _computes_alike(metric: type[Metric], case: Case, source: Protocol, lent: Protocol) -> bool:
+def _computes_alike(metric: type[Metric], case: Case, source: Protocol, target: Protocol) -> bool:
     def in_effect(protocol: Protocol, used: type[Metric]) -> dict[str, Any] | None:
         if used not in protocol.metrics:
             return None
@@ -89,41 +89,41 @@ def _computes_alike(metric: type[Metric], case: Case, source: Protocol, lent: Pr
         return stated
 
     needed = dependencies(metric, optional=True)
-    return all(in_effect(source, used) == in_effect(lent, used) for used in needed)
+    return all(in_effect(source, used) == in_effect(target, used) for used in needed)
 
 
-def _holds(name: str, case: Case, source: Protocol, lent: Protocol, shared: list[str]) -> bool:
+def _holds(name: str, case: Case, source: Protocol, target: Protocol, shared: list[str]) -> bool:
     field = as_field(name)
-    if not any(overlap(field, each) for each in compared(lent)):
+    if not any(overlap(field, each) for each in compared(target)):
         return False
     if len(field) == 1 or field[1] == "success":
         verdict = field[2] if len(field) > 1 else source.primary
         read = [quantity_named(gate.signal)[0] for gate in source.verdicts[str(verdict)] or ()]
-        return verdict in shared and all(_computes_alike(m, case, source, lent) for m in read)
+        return verdict in shared and all(_computes_alike(m, case, source, target) for m in read)
     (metric,) = (each for each in source.report if each.section == field[1])
-    if metric not in lent.report:
+    if metric not in target.report:
         return False
     if metric.name == "progress" and field[-1] in ("value", "idle_baseline"):
-        return source.metrics[metric].settings == lent.metrics[metric].settings
-    return metric.name == "completion" or _computes_alike(metric, case, source, lent)
+        return source.metrics[metric].settings == target.metrics[metric].settings
+    return metric.name == "completion" or _computes_alike(metric, case, source, target)
 
 
-def _lent(case: Case, protocol: Protocol) -> Case | None:
+def _adapted(case: Case, protocol: Protocol) -> Case | None:
     source = load_protocol(case.config)
-    lent = load_protocol(config := _translated(source, protocol))
-    if not lent.required.keys() <= case.rollout.keys():
+    target = load_protocol(config := _translated(source, protocol))
+    if not target.required.keys() <= case.rollout.keys():
         return None
     if case.expect is None:
         metric = Contact if "contact" in case.sections else Phases
-        is_used = any(metric in dependencies(each, optional=False) for each in lent.report)
-        if not (is_used and _computes_alike(metric, case, source, lent)):
+        is_used = any(metric in dependencies(each, optional=False) for each in target.report)
+        if not (is_used and _computes_alike(metric, case, source, target)):
             return None
         return replace(case, config=config, control=None)
-    ends = (evaluate(case.rollout, each)["metrics"]["completion"] for each in (source, lent))
+    ends = (evaluate(case.rollout, each)["metrics"]["completion"] for each in (source, target))
     if next(ends) != next(ends):  # The file has no limit for a fall, and the case has a fall.
         return None
     shared = _shared_verdicts(source, protocol)
-    expect = {k: v for k, v in case.expect.items() if _holds(k, case, source, lent, shared)}
+    expect = {k: v for k, v in case.expect.items() if _holds(k, case, source, target, shared)}
     control = case.control and (
         case.control[0],
         _translated(load_protocol(case.control[1]), protocol),

@@ -13,7 +13,7 @@ from pytest_arthoi.protocols.papers.replay import FRAMES, REPLAY
 HAS_MESH_EXTRA = all(map(find_spec, ("igl", "manifold3d")))
 
 
-def wandering(recipe: Recipe, protocol: Protocol) -> Arrays:
+def generated(recipe: Recipe, protocol: Protocol) -> Arrays:
     """Return a rollout that strays from a moving reference, each array by an amount of its own."""
     random = recipe.stream("wandering")
     meshes = HAS_MESH_EXTRA and "mesh_points" in protocol.arrays
