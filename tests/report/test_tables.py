@@ -6,13 +6,16 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from pytest_arthoi import load_protocol, run_study
+from pytest_arthoi import ArthoiError, Metric, figure, load_protocol, run_study
+from pytest_arthoi.registry import METRICS
 from pytest_arthoi.report.formats.latex import latex_text
 from pytest_arthoi.report.formats.table import Figure, Table, text_of
 from pytest_arthoi.report.formats.text import as_csv, as_markdown, as_plain
+from pytest_arthoi.report.summary import one_protocol
 from pytest_arthoi.report.summary.one_protocol import study_tables
 from pytest_arthoi.report.summary.papers import ranking_tables
 from pytest_arthoi.report.tables import write_study
+from pytest_arthoi.study.extensions import Extension
 from tests.study.rollouts import FINAL, row, save_study
 
 NAMES = [
@@ -130,3 +133,29 @@ def test_latex_compiles_with_awkward_names(study, tmp_path):
         assert run.returncode == 0, run.stdout[-1500:]
         assert "Float too large" not in run.stdout
         assert file == paper or "Overfull" not in run.stdout
+
+
+class Failures(Metric):
+    @figure("J")
+    def wasted(self) -> float:
+        return 7.0
+
+
+def test_a_metric_with_the_name_of_a_table_replaces_no_file(tmp_path, monkeypatch):
+    monkeypatch.setitem(METRICS._installed, "failures", {f"{__name__}:Failures"})
+    gate = {"name": "thrift", "signal": "failures.wasted", "at_most": 1}
+    form = {"schema_version": 2, "protocol": "lab", "report": ["failures"]}
+    protocol = {"metrics": form | {"verdicts": {"all": [gate]}, "primary": "all"}}
+    write_study(save_study(tmp_path, [row("m", "a")]), protocol, tmp_path / "out")
+    reasons, figures = (
+        next(csv.DictReader((tmp_path / f"out/tables/{name}.csv").read_text().splitlines()))
+        for name in ("failures", "failures_figures")
+    )
+    assert (reasons["thrift"], figures["Wasted (J)"]) == ("1", "7.0")
+
+
+def test_a_folders_table_cannot_take_the_name_of_another(study, monkeypatch):
+    own = Extension(tables=lambda summary, split: [Table("main", "Mine", "", ["A"], [[1]])])
+    monkeypatch.setattr(one_protocol, "extensions_of", lambda protocol: [own])
+    with pytest.raises(ArthoiError, match="two tables are named 'main'"):
+        study_tables(study[0].summary)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.report.formats.table import Cell, Table
 from pytest_arthoi.report.summary.comparisons import comparisons_table
 from pytest_arthoi.report.summary.grid import grid
@@ -27,6 +28,11 @@ _TITLES = {
     "object_motion": "Object tracking",
     "shortcuts": "Shortcut audit",
 }
+_OWN_NAMES = (
+    *("main", "motion_types", "categories", "comparisons", "robustness", "ledger", "verdicts"),
+    *("sweeps", "efficiency", "failures", "disagreements", "invalid"),
+)
+"""The tables that are not a section's. Another package's metric may have such a name."""
 _FIGURES_PER_TABLE, _PAPER_FIGURES = 5, 3
 _MEANS = "Means over seeds, then conditions, then cases"
 _WHERE_THEY_EXIST = (
@@ -50,6 +56,8 @@ def study_tables(summary: Flat) -> list[Table]:
         for table in chain(_split_tables(part, extensions), added):
             if table.rows:
                 name = table.name if split == "visible" else f"{split}_{table.name}"
+                if any(name == other.name for other in tables):
+                    raise ArthoiError(f"two tables are named {name!r}; rename it in its plug-in")
                 title = of_split(table.title, split)
                 caption = f"{table.caption} {ending}".replace("  ", " ")
                 tables.append(table._replace(name=name, title=title, caption=caption))
@@ -130,6 +138,8 @@ def _sections(summary: Flat, overall: list[Flat]) -> Iterator[Table]:
             sections[section, row["motion_type"]].append(row)
     for (section, kind), rows in sections.items():
         name = "verdicts" if section == "success" else section
+        if section in _OWN_NAMES:
+            name += "_figures"
         title = _TITLES.get(section, titled(section))
         if kind != "all":
             name, title = f"{name}_{kind}", f"{title}, {kind} joints"
