@@ -24,6 +24,7 @@ _MOTION_TYPES = dict.fromkeys(("revolute", "continuous", "hinge"), "revolute") |
 _BLANKS = {"", "-", "--", "–", "—", "/", "<na>", "#nv", "na", "n/a", "#n/a", "nan", "none", "null"}
 _DECIMAL_COMMA = re.compile(r"\d+,(\d{1,2}|\d{4,})|0,\d+")  # 1,234 could be either
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_LARGEST = 1e300  # Sums of such costs stay finite.
 _KEPT = {"keep", "include", "included", "ok"}
 
 
@@ -142,6 +143,8 @@ def _amount(text: str) -> float | None:
         number = math.nan
     if not 0 <= number < math.inf:
         raise ValueError(f"found {text!r}, expected a plain number that is not negative, as 1234.5")
+    if number > _LARGEST:
+        raise ValueError(f"found {text!r}, which is past the limit of {_LARGEST:g}")
     return number
 
 

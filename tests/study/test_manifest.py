@@ -88,6 +88,7 @@ def test_a_manifest_as_people_save_it_reads_as_the_clean_one(read, saved):
         (f"{HEADER},category\nm,c,0,o,f,a door\nm,d,0,o,g,a_door", "category: .* spacing"),
         (f"{HEADER},transitions\nm,c,0,o,f,12.500".replace(",", ";"), "write 12500 or 12.5000"),
         (f'{HEADER},transitions,gpu_hours\nm,c,0,o,f,12.500,\nm,c,1,o,g,,"1,5"', "line 2: .*12500"),
+        (f"{HEADER},gpu_hours\nm,c,0,o,f,1e308", "line 2: gpu_hours: .* past the limit"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ('[{"method": "m"}]', "line 1: is not a JSON object"),
         ('{"method": ["m"], "case": 1, "seed": 1, "object": 1, "rollout": 1}', "line 1: method"),
