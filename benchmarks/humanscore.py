@@ -15,7 +15,8 @@ from benchmarks.humantracker_data import shuffled_labels, smoother_wins, write_p
 from benchmarks.timing import best_seconds, show
 from pytest_arthoi.humanscore.agreement import evaluate_agreement
 from pytest_arthoi.humanscore.checkpoint import load_model
-from pytest_arthoi.humanscore.model import RewardModel, choose_device
+from pytest_arthoi.humanscore.devices import choose_device
+from pytest_arthoi.humanscore.model import RewardModel
 from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.scoring import score_trajectories
 from pytest_arthoi.humanscore.tokens import feature_keys

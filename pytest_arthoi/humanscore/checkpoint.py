@@ -12,7 +12,8 @@ import torch
 from pydantic import ConfigDict, Field, model_validator
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.humanscore.model import RewardModel, choose_device
+from pytest_arthoi.humanscore.devices import choose_device, needing_gpu_memory
+from pytest_arthoi.humanscore.model import RewardModel
 from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, feature_dim
 from pytest_arthoi.rollout.humantracker.blocks import BLOCKS
@@ -130,8 +131,10 @@ def load_model(path: StrPath, *, device: str | None = None) -> RewardModel:
     content = validate(_Checkpoint, read_checkpoint(path), path)
     size = _architecture(content.args, path)
     network = _network(content.dataset.feature_dim, size, content.model, path)
+    with needing_gpu_memory():
+        network.to(choose_device(device))
     return RewardModel(
-        network.to(choose_device(device)),
+        network,
         content.dataset.feature_keys,
         content.arthoi.context_frames,
         content.arthoi.seen_motions,

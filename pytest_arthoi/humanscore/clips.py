@@ -55,10 +55,10 @@ def _find(stored: str, root: Path) -> Path:
 class ClipStore:
     """The tokens of many pairs, in a temporary file: a real set has more of them than memory."""
 
-    def __init__(self, pairs: int, keys: Sequence[str]) -> None:
+    def __init__(self, keys: Sequence[str]) -> None:
         self._keys = keys
         self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
-        self._places = np.zeros((pairs, 2, 2), np.int64)  # first byte, frames
+        self._places: dict[tuple[int, int], tuple[int, int]] = {}  # first byte, frames
 
     def __enter__(self) -> "ClipStore":
         return self
@@ -80,7 +80,7 @@ class ClipStore:
             ) from None
 
     def get(self, index: int, side: int) -> Tokens:
-        start, frames = self._places[index, side].tolist()
+        start, frames = self._places[index, side]
         self._file.seek(start)
         content = bytearray(self._file.read(4 * frames * feature_dim(self._keys)))
         return np.frombuffer(content, np.float32).reshape(frames, -1)

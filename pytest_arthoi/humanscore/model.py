@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pytest_arthoi.errors import ArthoiError
+from pytest_arthoi.humanscore.devices import full_precision, needing_gpu_memory
 from pytest_arthoi.humanscore.network import RewardNetwork
 from pytest_arthoi.humanscore.tokens import WINDOW_FRAMES, Tokens
 
@@ -17,20 +17,6 @@ _CPU_TOKENS_PER_THREAD = 256
 _GPU_TOKENS = 1 << 15
 _SHORTEST_SHARE = 7 / 8
 """A window shares a batch only with those of nearly its length, so little of a batch is padding."""
-
-
-def choose_device(name: str | None = None) -> torch.device:
-    """Return the named device; without a name, a GPU if there is one, else the CPU."""
-    if name is None:
-        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        name = next((gpu for gpu, available in gpus.items() if available), "cpu")
-    try:
-        probe = torch.zeros(1, device=name)
-        probe.item()
-    except (AssertionError, ImportError, RuntimeError) as cause:
-        reason = str(cause).splitlines()[0][:100]
-        raise ArthoiError(f"device {name!r} cannot be used ({reason}); try cpu") from None
-    return probe.device
 
 
 @dataclass(frozen=True)
@@ -65,7 +51,7 @@ class RewardModel:
         """Return the reward of each window, with dropout off."""
         self.network.eval()
         rewards = np.empty(len(windows))
-        with torch.inference_mode():
+        with torch.inference_mode(), full_precision(self.device), needing_gpu_memory():
             for batch in self._batches([len(window) for window in windows]):
                 rewards[batch] = self.forward([windows[index] for index in batch]).cpu().numpy()
         return rewards

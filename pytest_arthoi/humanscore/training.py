@@ -15,9 +15,10 @@ from torch import Tensor
 from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.humanscore.checkpoint import load_model, read_checkpoint, save_model
 from pytest_arthoi.humanscore.clips import ClipStore, read_clips
+from pytest_arthoi.humanscore.devices import choose_device, needing_gpu_memory
 from pytest_arthoi.humanscore.loss import bradley_terry_loss
 from pytest_arthoi.humanscore.mirror import mirror
-from pytest_arthoi.humanscore.model import RewardModel, choose_device
+from pytest_arthoi.humanscore.model import RewardModel
 from pytest_arthoi.humanscore.network import Architecture, RewardNetwork
 from pytest_arthoi.humanscore.preferences import Pair
 from pytest_arthoi.humanscore.split import Split, read_split
@@ -170,7 +171,7 @@ def train(
             raise ArthoiError(
                 f"{preferences}: has too few motions to leave a preference for {side}"
             )
-    with alone_in(out, wait_s=0):
+    with alone_in(out, wait_s=0), needing_gpu_memory():
         check_replaceable(out / _REPORT_FILE, _REPORT)
         return _train(split, out, settings, Path(clips or preferences), device, progress)
 
@@ -190,7 +191,7 @@ def _train(
     history: list[dict[str, Any]] = earlier["metrics"] if earlier else []
     keys = feature_keys(contact=settings.contact, next_reference=settings.next_reference)
 
-    with ClipStore(len(pairs), keys) as store, torch.random.fork_rng(devices=[]):
+    with ClipStore(keys) as store, torch.random.fork_rng(devices=[]):
         if earlier:
             model = load_model(out / "last.pt", device=device)
         else:

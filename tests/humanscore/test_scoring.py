@@ -57,6 +57,13 @@ def test_padding_never_changes_a_reward(untrained, pooling):
     assert len(set(alone)) == 5
 
 
+def test_the_callers_autocast_changes_no_reward(untrained):
+    model, clips = untrained(), [tokens(20)]
+    with torch.autocast("cpu", torch.bfloat16):
+        rewards = model.rewards(clips)
+    assert rewards == model.rewards(clips)
+
+
 def test_scoring_stops_before_the_first_non_finite_token(untrained):
     broken = tokens(300)
     broken[260, 100] = np.nan
