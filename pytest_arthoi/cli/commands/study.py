@@ -1,12 +1,14 @@
 """`arthoi study`."""
 
 import sys
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 import typer
 
 from pytest_arthoi.cli.options import LayoutOption, ManifestArgument
+from pytest_arthoi.registry import ModelFiles
 
 _LISTED_CAUSES = 50
 
@@ -31,9 +33,6 @@ def study(
     diagnostics: Annotated[
         bool, typer.Option("--diagnostics", help="Add the diagnostics to records and tables.")
     ] = False,
-    humanscore: Annotated[
-        Path | None, typer.Option(help="Add HumanScore, from this checkpoint.")
-    ] = None,
     jobs: Annotated[
         int | None, typer.Option(help="Workers. Default: one per core, if the study is large.")
     ] = None,
@@ -49,6 +48,7 @@ def study(
             help="The gate's file. Default: gate.yaml beside the manifest, here, or above."
         ),
     ] = None,
+    **models: Unpack[ModelFiles],
 ) -> None:
     """Score many rollouts, and write a paper's tables.
 
@@ -62,8 +62,8 @@ def study(
     with progress_bar("Scoring") as progress:
         result = write_study(
             manifest, protocol, out, baseline=baseline, seeds=",".join(seeds or ()), layout=layout,
-            diagnostics=diagnostics, humanscore=humanscore, jobs=jobs, scheduler=scheduler,
-            unseal=unseal, gate=gate, sampling_unit=sampling_unit, progress=progress,
+            diagnostics=diagnostics, jobs=jobs, scheduler=scheduler, unseal=unseal, gate=gate,
+            sampling_unit=sampling_unit, progress=progress, **models,
         )  # fmt: skip
     print(describe_study(result), end="")
     studies = [result] if isinstance(result, StudyResult) else list(result.studies.values())
@@ -82,6 +82,21 @@ def study(
     if len(causes) > _LISTED_CAUSES:
         print(f"and {len(causes) - _LISTED_CAUSES:,} more: see tables/invalid.csv", file=sys.stderr)
     raise typer.Exit(1 if causes else 0)
+
+
+def _model_option(name: str) -> Parameter:
+    option = typer.Option(help=f"Add the column `{name}`, from this checkpoint.")
+    kind = Annotated[Path | None, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+
+
+def _with_model_options() -> Signature:
+    """Typer reads a command's options from its signature, so `**models` is spelled out."""
+    *stated, _ = signature(study).parameters.values()
+    return Signature([*stated, *map(_model_option, ModelFiles.__annotations__)])
+
+
+study.__signature__ = _with_model_options()  # type: ignore[attr-defined]
 
 
 def register(app: typer.Typer) -> None:

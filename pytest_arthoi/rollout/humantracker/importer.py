@@ -113,8 +113,9 @@ def _write_motion(runs: _Runs, robot: Robot, seed: int, folder: Path, motion: Mo
             check_robot(entry, export, robot)
             path = folder / rollout_file(method, str(seed), motion.motion_id)
             path.parent.mkdir(parents=True, exist_ok=True)
-            tokens = np.hstack([export[key] for key in BLOCKS], dtype=np.float32)
-            np.savez(path, **to_rollout(export, source, robot) | {TOKENS: tokens})
+            arrays = to_rollout(export, source, robot)
+            arrays[TOKENS] = np.hstack([export[key] for key in BLOCKS], dtype=np.float32)
+            np.savez(path, **arrays)
     return absent
 
 
