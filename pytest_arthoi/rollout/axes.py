@@ -21,6 +21,7 @@ NAMED_BY = {
 OF_THE_REFERENCE = frozenset({"ref_fps", *(f"ref_{names}" for names in NAMED_BY.values())})
 """Keys by which a reference states its own rate and order, if they are not the rollout's."""
 ENDINGS = ("termination", "valid_frames")
+GOAL = "object_joint_goal"
 POSITIONS = ("body_pos", "object_root_pos", "link_pos", "skin_points")
 """World positions. Each has a reference twin."""
 LENGTHS = (*POSITIONS, "contact_distance", "contact_target_distance", "link_points", "mesh_points")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pytest_arthoi import RolloutError
-from pytest_arthoi.rollout.reader import read_rollout
+from pytest_arthoi.rollout.reader import read_reference, read_rollout
 from tests.rollout.samples import door, layout, refusal, rows, score
 
 
@@ -45,6 +45,17 @@ def test_each_environment_may_have_its_own_goal(axis):
     arrays["object_joint_pos"] = np.stack([GOALS["object_joint_pos"]] * 3, axis)
     rollout = read_rollout(arrays, layout=layout(environments={"axis": axis, "index": 1}))
     assert rollout["object_joint_goal"].tolist() == [2, 0.2]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(
+    "own", [["object_joint_pos"], ["object_joint_pos", "ref_object_joint_pos"]]
+)
+def test_the_reference_has_the_goal_of_the_chosen_environment(axis, own):
+    arrays = GOALS | {"object_joint_goal": [[1, 0.1], [2, 0.2], [3, 0.3]]}
+    arrays |= {name: np.stack([GOALS["object_joint_pos"]] * 3, axis) for name in own}
+    reference = read_reference(arrays, layout(environments={"axis": axis, "index": 1}))
+    assert reference["object_joint_goal"].tolist() == [2, 0.2]
 
 
 def test_success_does_not_complete_a_short_tracking_rollout():

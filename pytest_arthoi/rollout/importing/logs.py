@@ -179,6 +179,6 @@ def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replac
     if path.exists() and not replace:
         raise RolloutError(f"{path}: is already there; give another --case, or --replace")
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:
-        arrays = stored_arrays(_to_store(mapped, mapped.reference_arrays()))
+        arrays = stored_arrays(_to_store(mapped, mapped.task_arrays(mapped.batch.chosen())))
     with whole_file(path, inputs=[source, *layout.files_read(source)]) as stream:
         np.savez(stream, **arrays)

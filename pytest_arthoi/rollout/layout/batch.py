@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.axes import ENDINGS, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, GOAL, rows_of
 from pytest_arthoi.rollout.format import ARRAYS, MAX_FRAMES
 from pytest_arthoi.rollout.layout.files import Place
 from pytest_arthoi.rollout.layout.places import Places
@@ -29,6 +29,8 @@ class Batch:
                         f"{name} has shape {shape}, expected axes of environments and of steps"
                     )
             sizes = {name: shape[self._form.axis] for name, shape in shapes.items()}
+            if not sizes and GOAL in self.own and places.shapes[GOAL]:  # Only the task is read.
+                sizes[GOAL] = places.shapes[GOAL][0]
             self.size = self._agreed(sizes, "environments") or 0
 
     def _has_axis(self, place: Place, name: str) -> bool:
@@ -38,7 +40,7 @@ class Batch:
             return entry.value is None and bool(entry.per_environment)
         if name in ENDINGS:
             return bool(place.file.shape(place.key))
-        if rows != "T" and name != "object_joint_goal":
+        if rows != "T" and name != GOAL:
             return rows == "S"
         sizes = ARRAYS[name].sizes
         picks_one = rows and len(entry.columns or ()) == 1 and isinstance(sizes[1], int)
@@ -84,7 +86,7 @@ class Batch:
         array = place.load()
         if self._form is None or not self._has_axis(place, name):
             return array
-        has_steps = array.ndim > 1 and array.size != self.size and name != "object_joint_goal"
+        has_steps = array.ndim > 1 and array.size != self.size and name != GOAL
         axis = self._form.axis if has_steps else 0
         if array.shape[axis:][:1] != (self.size,) and array.shape != (1, self.size):
             raise RolloutError(

@@ -71,7 +71,7 @@ def _begins_a_step_later(mapped: Mapped, environment: int, reset: int) -> bool:
         mapped.simulated(environment, slice(row + start, row + start + 2))["body_pos"]
         for row in (0, reset)
     )
-    frames = mapped.scheduled(environment)["ref_body_pos"][:2]
+    frames = mapped.task_arrays(environment)["ref_body_pos"][:2]
     if not first.shape == later.shape == frames.shape or len(frames) < 2:
         return False
     first, later, frames = (normalise("body_pos", a, "number") for a in (first, later, frames))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import PickledError
-from pytest_arthoi.rollout.axes import ENDINGS, NAMED_BY, POSITIONS, Arrays, rows_of
+from pytest_arthoi.rollout.axes import ENDINGS, GOAL, NAMED_BY, POSITIONS, Arrays, rows_of
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
@@ -21,8 +21,6 @@ from pytest_arthoi.rollout.shapes import check_shapes
 from pytest_arthoi.rollout.task import Task
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.rollout.values import normalise
-
-_GOAL = "object_joint_goal"
 
 
 class Mapped:
@@ -63,7 +61,7 @@ class Mapped:
             Rollout.check_version(self.places["schema_version"].load())
         if "fps" not in self.places:
             raise RolloutError("fps is missing; state it in the layout, as in `arrays: {fps: 50}`")
-        names = [name for name in self.places.sides[None] if name not in (*ENDINGS, _GOAL)]
+        names = [name for name in self.places.sides[None] if name not in (*ENDINGS, GOAL)]
         fixed = self._converted(sorted(names, key=lambda name: name not in NAMED_BY.values()), 0)
         if self._task:
             supplied = self._task.joint_arrays(fixed)
@@ -73,7 +71,7 @@ class Mapped:
         if "joint_types" in fixed:
             types = normalise("joint_types", fixed["joint_types"].ravel(), "text").tolist()
             self._convert.prismatic = [t.strip().lower() in ("prismatic", "slide") for t in types]
-        return fixed | self._converted(self.places.keys() & {_GOAL}, 0)
+        return fixed | self._converted(self.places.keys() & {GOAL}, 0)
 
     def _load(self, name: str, environment: int) -> NDArray[Any] | None:
         """An object array is an error only once something needs it."""
@@ -103,12 +101,13 @@ class Mapped:
         """Return these rows of the simulated arrays."""
         return self._converted(self.places.sides["S"], environment, rows)
 
-    def scheduled(self, environment: int) -> Arrays:
-        """Return the reference arrays. Those that the environments share are converted once."""
+    def task_arrays(self, environment: int) -> Arrays:
+        """Return the arrays with no simulated rows. What environments share is converted once."""
+        goal = self._converted({GOAL}.intersection(self.batch.own), environment)
         names = [name for name in self.places.sides["T"] if name not in self._shared]
         arrays = self.clock.reference(self._converted(names, environment))
         self._shared |= {name: arrays[name] for name in arrays if name not in self.batch.own}
-        return arrays | self._shared
+        return self._fixed | goal | arrays | self._shared
 
     def episodes(self, environment: int) -> Iterator[Episode]:
         """Yield the episodes of one environment, in order."""
@@ -124,14 +123,11 @@ class Mapped:
         rows = self.clock.simulated(episode, episode.stop)
         if episode.restart and self.clock.stored == self.steps:
             self._refuse_logged_reference(environment, episode.restart)
-        return {
-            **self._fixed,
-            **self._converted({_GOAL}.intersection(self.batch.own), environment),
+        ending = {
             "termination": np.array(episode.termination),
             "valid_frames": np.array(rows.stop - rows.start),
-            **self.scheduled(environment),
-            **self.simulated(environment, rows),
         }
+        return self.task_arrays(environment) | ending | self.simulated(environment, rows)
 
     def first_episode(self, environment: int) -> Arrays:
         """Return the `arrays` of an environment's first episode, in the format's order."""
@@ -177,13 +173,9 @@ class Mapped:
         links = normalise("link_names", arrays["link_names"].ravel(), "names").tolist()
         return mesh_arrays(self._task.path, links)
 
-    def reference_arrays(self) -> Arrays:
-        """Return the arrays that have no simulated rows."""
-        return self._fixed | self.scheduled(self.batch.chosen())
-
     def reference(self) -> Rollout:
         """Return the reference, with each simulated array whose sizes it fixes at no valid row."""
-        arrays = self.reference_arrays()
+        arrays = self.task_arrays(self.batch.chosen())
         shapes = check_shapes(tuple((name, array.shape) for name, array in arrays.items())).arrays
         known: dict[str | int, int] = {"S": 0}
         for name, shape in shapes.items():
