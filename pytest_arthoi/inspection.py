@@ -105,16 +105,15 @@ def _read(result: Inspection, through: _Open, layout: Layout | None) -> Rollout 
     result.problem = next((str(DoubtError(doubt)) for doubt in refusals), None)
     facts = ("fps", "scheduled_frames", "valid_frames", "termination")
     result.summary = {name: getattr(rollout, name) for name in facts}
-    for key, array in result.arrays.items():
-        if (
-            not array["read_as"]
-            and key not in mapped.layout.ignore
-            and (meaning := meaning_of(key))
-        ):
-            message = f"the key {key!r} looks like `{meaning}`. It is not read, and changes nothing"
-            result.warnings.append(Doubt("unread_key", message, f"ignore: [{key}]", True)._asdict())
-    result.warnings += [doubt._asdict() for doubt in doubts]
+    unread = [key for key, array in result.arrays.items() if not array["read_as"]]
+    of_keys = [_unread(k) for k in unread if meaning_of(k) and k not in mapped.layout.ignore]
+    result.warnings = [doubt._asdict() for doubt in (*of_keys, *doubts)]
     return rollout
+
+
+def _unread(key: str) -> Doubt:
+    message = f"the key {key!r} looks like `{meaning_of(key)}`. It is not read, and changes nothing"
+    return Doubt("unread_key", message, f"ignore: [{key}]", mended=True)
 
 
 def _service(protocol: Protocol, rollout: Rollout | None, present: set[str]) -> dict[str, Any]:

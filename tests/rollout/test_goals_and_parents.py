@@ -48,12 +48,11 @@ def test_each_environment_may_have_its_own_goal(axis):
 
 
 @pytest.mark.parametrize("axis", [0, 1])
-@pytest.mark.parametrize(
-    "own", [["object_joint_pos"], ["object_joint_pos", "ref_object_joint_pos"]]
-)
+@pytest.mark.parametrize("own", [[], ["ref_object_joint_pos"]])
 def test_the_reference_has_the_goal_of_the_chosen_environment(axis, own):
     arrays = GOALS | {"object_joint_goal": [[1, 0.1], [2, 0.2], [3, 0.3]]}
-    arrays |= {name: np.stack([GOALS["object_joint_pos"]] * 3, axis) for name in own}
+    for name in "object_joint_pos", *own:
+        arrays[name] = np.stack([GOALS["object_joint_pos"]] * 3, axis)
     reference = read_reference(arrays, layout(environments={"axis": axis, "index": 1}))
     assert reference["object_joint_goal"].tolist() == [2, 0.2]
 

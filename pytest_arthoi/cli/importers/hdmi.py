@@ -1,17 +1,12 @@
 """`arthoi import hdmi`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_arthoi.cli.log_import import (
-    Condition,
-    Method,
-    Replace,
-    Seed,
-    run_import,
-)
+from pytest_arthoi.cli.log_import import Condition, Method, Out, Replace, Seed, run_import
 from pytest_arthoi.cli.options import LayoutOption
 from pytest_arthoi.errors import ArthoiError
 
@@ -19,7 +14,7 @@ from pytest_arthoi.errors import ArthoiError
 def hdmi(
     motion: Annotated[Path, typer.Argument(help="The folder of motion.npz and meta.json.")],
     urdf: Annotated[Path, typer.Option(help="The object's MJCF or URDF file.")],
-    out: Annotated[Path, typer.Option(help="The folder for the rollouts and manifest.csv.")],
+    out: Out,
     logs: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -43,13 +38,9 @@ def hdmi(
     case, object = case or folder.name, object or urdf.stem
     from pytest_arthoi.rollout.importing.folder import Destination
     from pytest_arthoi.rollout.importing.hdmi import hdmi_layout
-    from pytest_arthoi.rollout.importing.logs import Reading, combined, import_reference
-    from pytest_arthoi.rollout.layout import Layout
-    from pytest_arthoi.storage.files import StrPath
+    from pytest_arthoi.rollout.importing.logs import Reading, import_reference
 
-    def layout_of(log: StrPath | None) -> Layout:
-        return combined(layout, None, hdmi_layout(folder, urdf, part or (), log))
-
+    layout_of = partial(hdmi_layout, folder, urdf, part or (), layout)
     if logs and not method:
         raise ArthoiError("--method is missing; give the controller's name for the manifest")
     if logs:

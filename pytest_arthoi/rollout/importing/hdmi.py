@@ -6,6 +6,8 @@ from typing import Any
 
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import Archive
+from pytest_arthoi.rollout.importing.logs import combined
+from pytest_arthoi.rollout.layout import Layout
 from pytest_arthoi.rollout.sources import naming
 from pytest_arthoi.rollout.task import load_task
 from pytest_arthoi.storage.config import read_yaml
@@ -15,16 +17,14 @@ _FORCES = ("contact_force", "contact_distance")
 
 
 def hdmi_layout(
-    motion: StrPath, urdf: StrPath, parts: Sequence[str], rollout: StrPath | None
-) -> dict[str, Any]:
+    folder: Path, urdf: Path, parts: Sequence[str], layout: Path | None, rollout: StrPath | None
+) -> Layout:
     """Return the layout of a reference's folder, and of a rollout that is saved like it.
 
     `parts` names the part behind each column of `object_contact`. The rollout's columns are those
     of a `meta.json` beside it, or else the reference's. Its own `object_contact` is a label and
-    no measurement, so it is never read.
+    no measurement, so it is never read. The entries of the user's `layout` replace those made here.
     """
-    folder = Path(motion).absolute()
-    folder = folder.parent if folder.is_file() else folder
     meta_file, task = folder / "meta.json", load_task(urdf)
     meta = _meta(meta_file)
     joints = [name for name in meta["joint_names"] if name in task.joints]
@@ -80,7 +80,8 @@ def hdmi_layout(
     if parts:
         arrays |= {"part_names": list(parts), "ref_contact": {"key": "object_contact", **pairs}}
     arrays |= {name: name for name in own_names}  # so that every measured pair is kept
-    return {"arrays": arrays, "reference": {"file": str(folder / "motion.npz")}}
+    preset = {"arrays": arrays, "reference": {"file": str(folder / "motion.npz")}}
+    return combined(layout, None, preset)
 
 
 def _meta(path: Path) -> dict[str, Any]:

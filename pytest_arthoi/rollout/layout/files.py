@@ -73,6 +73,9 @@ class Place(NamedTuple):
     def load(self) -> NDArray[Any]:
         return self.file.load(self.key)
 
+    def release(self) -> bool:
+        return self.file.release(self.key)
+
 
 class Files:
     """The rollout's own file, `main`, and those beside `path`. They close when `exits` does."""

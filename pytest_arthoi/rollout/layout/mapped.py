@@ -35,7 +35,8 @@ class Mapped:
         self._convert = Converter(places)
         self._pickled: dict[str, tuple[int, ...]] = {}
         self._shared: Arrays = {}
-        self._one_episode = False
+        self._last_use: Container[str] = ()
+        """The arrays that will not be read again, and so may be converted in place."""
         self._fixed = self._read_fixed()
         fps = normalise("fps", self._fixed["fps"], "number").ravel()
         if fps.size != 1 or not 0 < fps[0] < math.inf:
@@ -89,12 +90,10 @@ class Mapped:
         for name in names:
             if (stored := self._load(name, environment)) is None:
                 continue
-            place = self.places[name]
             moved = name in self.batch.own and name.removeprefix("ref_") in POSITIONS
             origin = self.batch.origin(environment) if moved else None
-            last_use = self._one_episode and [*self.places.values()].count(place) == 1
-            spare = last_use and place.file.release(place.key)
-            arrays[name] = self._convert(name, stored[rows], origin, in_place=spare)
+            in_place = name in self._last_use and self.places[name].release()
+            arrays[name] = self._convert(name, stored[rows], origin, in_place=in_place)
         return arrays
 
     def simulated(self, environment: int, rows: slice) -> Arrays:
@@ -158,7 +157,12 @@ class Mapped:
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
-        self._one_episode = True
+        places = [*self.places.values()]
+        self._last_use = {
+            name
+            for name, entry in self.layout.arrays.items()
+            if (entry.unit or entry.order == "xyzw") and places.count(self.places[name]) == 1
+        }
         arrays = self.first_episode(self.batch.chosen())
         if keep is None or "mesh_points" in keep:
             arrays |= self._task_meshes(arrays)

@@ -73,8 +73,10 @@ class Places(dict[str, Place]):
             only = next(iter(file.keys)) if len(file.keys) == 1 else name
             return Place(file, origin.key or (key if key in file.keys else only))
         key = origin.key or key
-        having = [home for home in homes if key in home.keys]
-        return Place((having or homes)[0], key)
+        for home in homes:
+            if key in home.keys:
+                return Place(home, key)
+        return Place(homes[0], key)
 
     def _put_in_front(self, name: str, first_key: str) -> None:
         file, key = self[name]
