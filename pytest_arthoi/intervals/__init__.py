@@ -10,13 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pytest_arthoi.errors import ArthoiError, unknown_name
-from pytest_arthoi.intervals.resampling import (
-    Floats,
-    Totals,
-    bootstrap_reach,
-    fewest,
-    jackknife_variance,
-)
+from pytest_arthoi.intervals.resampling import Totals, bootstrap_reach, fewest, jackknife_variance
+from pytest_arthoi.metrics.utils import Floats
 
 Method: TypeAlias = Literal["jackknife", "bootstrap"]
 Kind: TypeAlias = Literal["rate", "rate_difference", "error", "mean"]

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from pytest_arthoi.intervals import share_tied, student
-from pytest_arthoi.intervals.resampling import Floats, Totals, fewest, jackknife_variance
+from pytest_arthoi.intervals.resampling import Totals, fewest, jackknife_variance
+from pytest_arthoi.metrics.utils import Floats
 
 POWER = 0.8
 MOST_UNITS = 1_000_000

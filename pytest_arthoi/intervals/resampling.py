@@ -5,12 +5,12 @@
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+from pytest_arthoi.metrics.utils import Floats
 
 RESAMPLES = 1999
 _MADE_UP_FOR = 1.2

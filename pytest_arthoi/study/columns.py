@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import at_least, at_most
 from pytest_arthoi.storage.manifest_cells import COSTS
 from pytest_arthoi.study.extensions import Better, Flat, trait_of

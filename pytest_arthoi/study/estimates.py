@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.intervals import Intervals, Method
-from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import above, below
-from pytest_arthoi.study.extensions import Flat as Flat
+from pytest_arthoi.study.extensions import Flat
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION
 from pytest_arthoi.study.means import Cell, SamplingUnit, Tasks, worst, worst_difference
 
@@ -54,20 +54,25 @@ def summarise_split(
 ) -> dict[str, list[Flat]]:
     """Return the rows of `estimates`, `comparisons`, `categories`, `sweeps` and the like."""
     lists: dict[str, list[Flat]] = defaultdict(list)
-    own = _Split(split, tasks, settings, baseline)
+    estimator = _Estimator(split, tasks, settings, baseline)
     measured: dict[bytes, list[_Found]] = {}  # Often, all tasks have one type.
     for motion_type in ("all", *UNIT_OF):
         chosen = (tasks.motion_types == motion_type) | (motion_type == "all")
         if chosen.any() and chosen.tobytes() not in measured:
-            measured[chosen.tobytes()] = [*own.by_condition(chosen), *own.by_category(chosen)]
+            measured[chosen.tobytes()] = [
+                *estimator.by_condition(chosen),
+                *estimator.by_category(chosen),
+            ]
         for found in measured.get(chosen.tobytes(), ()):
-            for name, row in own.rows(found, motion_type):
+            for name, row in estimator.rows(found, motion_type):
                 lists[name].append(row)
     return lists
 
 
-class _Split(NamedTuple):
-    name: str
+class _Estimator(NamedTuple):
+    """Makes the rows of one split."""
+
+    split: str
     tasks: Tasks
     settings: Settings
     baseline: str | None

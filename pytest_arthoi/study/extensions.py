@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from pytest_arthoi.engine.folders import module_of
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.registry import PROTOCOLS
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.study.manifest import Row

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.storage.files import StrPath
 from pytest_arthoi.storage.hashes import digest, hash_of_content
 from pytest_arthoi.study.cache import Cache

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metrics.utils import Floats
 
 LARGEST = 1e300
 """A diverging run's error is cut to this, so that sums stay finite."""

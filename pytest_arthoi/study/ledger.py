@@ -7,10 +7,10 @@ from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from pytest_arthoi.engine.paper import Paper, PaperFigure
-from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import above, at_least
 from pytest_arthoi.study.columns import metric_of
-from pytest_arthoi.study.estimates import Flat
+from pytest_arthoi.study.extensions import Flat
 from pytest_arthoi.study.manifest import Row
 
 _KEEPS = {

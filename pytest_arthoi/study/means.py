@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from pytest_arthoi.intervals import Intervals, Method, intervals
 from pytest_arthoi.intervals.planning import units_needed
-from pytest_arthoi.intervals.resampling import Floats, Totals
+from pytest_arthoi.intervals.resampling import Totals
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.storage.manifest_cells import seed_key
 from pytest_arthoi.study.columns import Column
 from pytest_arthoi.study.manifest import Row
@@ -29,7 +30,7 @@ class Cell(NamedTuple):
 
     totals: Totals
     """By sampling unit."""
-    objects: Floats
+    objects: NDArray[np.intp]
     cases: Floats
     rollouts: Floats
     """How many have the figure."""

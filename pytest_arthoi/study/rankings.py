@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from pytest_arthoi.metrics.utils.compare import above
-from pytest_arthoi.study.estimates import Flat
+from pytest_arthoi.study.extensions import Flat
 from pytest_arthoi.study.runner import Scores
 from pytest_arthoi.study.summary import Summary
 

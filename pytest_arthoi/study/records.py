@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import RECORD_VERSION
-from pytest_arthoi.intervals.resampling import Floats
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.storage.dotted import nested
 from pytest_arthoi.storage.manifest_cells import COLUMNS
 from pytest_arthoi.study.columns import values_if_missing

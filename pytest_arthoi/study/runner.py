@@ -16,8 +16,8 @@ import numpy as np
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ArthoiError
-from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric import Record
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.storage.hashes import digest
 from pytest_arthoi.study.cache import Cache, fingerprint, running_code
 from pytest_arthoi.study.figures import figure_units

@@ -11,8 +11,8 @@ from pytest_arthoi.engine import Protocol
 from pytest_arthoi.errors import ProtocolError
 from pytest_arthoi.metric import header_of
 from pytest_arthoi.study.columns import Figures
-from pytest_arthoi.study.estimates import Flat, Settings, summarise_split
-from pytest_arthoi.study.extensions import Split, extensions_of, own_extension
+from pytest_arthoi.study.estimates import Settings, summarise_split
+from pytest_arthoi.study.extensions import Flat, Split, extensions_of, own_extension
 from pytest_arthoi.study.ledger import paper_ledger
 from pytest_arthoi.study.manifest import DEFAULT_CONDITION, Row
 from pytest_arthoi.study.means import Tasks

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.intervals.resampling import Floats
 from pytest_arthoi.metric_base.settings import UNIT_OF
+from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.compare import TOLERANCE
 from pytest_arthoi.rollout.format import TERMINATIONS
 from pytest_arthoi.study.figures import figure_units

@@ -49,7 +49,7 @@ def calibrate(
 ) -> dict[str, Any]:
     """Return the content of `calibration.json`. A rater's first answer on a rollout counts."""
     loaded = load_with_verdict(protocol, "calibrate")
-    clips = read_key(Path(key), manifest)
+    primary, clips = str(loaded.primary), read_key(Path(key), manifest)
     marks = read_ratings(ratings, {clip.name for clip in clips})
     showings: dict[tuple[str, ...], list[Clip]] = defaultdict(list)
     for clip in clips:
@@ -91,9 +91,9 @@ def calibrate(
         "thresholds": list(_swept(limits, judged)),
         "best_change": _best_change(loaded, limits, judged),
         "disagreements": [
-            _named(each.clip) | {"done": each.done, **each.verdicts[loaded.primary]}
+            _named(each.clip) | {"done": each.done, **each.verdicts[primary]}
             for each in judged
-            if {each.done, each.verdicts[loaded.primary]["passed"]} == {True, False}
+            if {each.done, each.verdicts[primary]["passed"]} == {True, False}
         ],
         "half_rate": [
             _named(each.clip) | {"verdict": name, "full": full, "half": each.halved[name]}
