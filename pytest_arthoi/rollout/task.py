@@ -160,11 +160,11 @@ def _mujoco_links(path: str) -> Iterator[_Link]:
     """MuJoCo resolves default classes and includes. The model is never compiled."""
     import mujoco
 
-    from pytest_arthoi.rollout.task_model import read_model
+    from pytest_arthoi.rollout.task_model import body_names, read_model
 
     types = mujoco.mjtJoint
     kinds = {int(types.mjJNT_HINGE): "revolute", int(types.mjJNT_SLIDE): "prismatic"}
-    numbers = count(1)  # A body without a name is called as the Recorder calls it.
+    numbers = count(1)  # A body without a name is called as in `body_names`.
 
     def below(body: Any, parent: str | None) -> Iterator[_Link]:
         for child in body.bodies:
@@ -177,9 +177,8 @@ def _mujoco_links(path: str) -> Iterator[_Link]:
     if isinstance(model, mujoco.MjSpec):
         yield from below(model.worldbody, None)
         return
-    names = [None, *(model.body(body).name or f"body_{body}" for body in range(1, model.nbody))]
-    for body, name in enumerate(names):
-        own = np.flatnonzero(model.jnt_bodyid == body).tolist()
+    names = body_names(model)
+    for body in range(1, model.nbody):
+        own, parent = np.flatnonzero(model.jnt_bodyid == body).tolist(), model.body_parentid[body]
         joints = [(model.joint(j).name, kinds.get(model.jnt_type[j], "")) for j in own]
-        if name:
-            yield _Link(name, names[model.body_parentid[body]], joints)
+        yield _Link(names[body], names[parent] if parent else None, joints)

@@ -15,6 +15,11 @@ def log_mujoco_warnings() -> None:
         mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
 
 
+def body_names(model: mujoco.MjModel) -> list[str]:
+    """Return each body's name. One without a name is called by its number."""
+    return [model.body(body).name or f"body_{body}" for body in range(model.nbody)]
+
+
 def is_saved_model(path: StrPath) -> bool:
     """Return whether `mj_saveModel` wrote this file."""
     with Path(path).open("rb") as stream:

@@ -81,7 +81,7 @@ class Environment:
             return stated(info)
         if stated is not None and stated not in info:
             raise RolloutError(f"success: {unknown_name('key of info', stated, info)}")
-        for key in (stated, "success", "is_success"):
+        for key in ("success", "is_success") if stated is None else (stated,):
             if key in info:
                 return bool(info[key])
         if "tasks_to_complete" in info:  # FrankaKitchen

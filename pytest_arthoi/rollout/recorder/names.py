@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.rollout.task_model import body_names
 from pytest_arthoi.rollout.task_tree import link_parents
 
 Array: TypeAlias = NDArray[Any]
@@ -79,7 +80,7 @@ class Tree:
 
     def __init__(self, model: mujoco.MjModel, role: str, root: str | Sequence[str]) -> None:
         self.model, self.role = model, role
-        names = [model.body(body).name or f"body_{body}" for body in range(model.nbody)]
+        names = body_names(model)
         ids = {name: body for body, name in enumerate(names) if body}
         self._roots = [find(f"{role} body", name, ids) for name in unique(role, root) or [""]]
         self.root = self._roots[0]
