@@ -3,7 +3,6 @@
 It is given the path of a manifest, and finds an `evaluation.json` beside the path of each rollout.
 """
 
-import copy
 import json
 import math
 import tempfile
@@ -15,7 +14,6 @@ from typing import Any, NamedTuple
 
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.evaluation import RECORD_FILE
-from pytest_arthoi.metric import Record
 from pytest_arthoi.metric_base.settings import UNIT_OF
 from pytest_arthoi.migration.gate_file import NotMet
 from pytest_arthoi.migration.project import Project, listing
@@ -169,16 +167,17 @@ def _aggregating(project: Project) -> Iterator[Callable[[Sequence[Run]], Any]]:
             "No visible rollout ran to its end, so there is no record to plant a study with.",
             "run `arthoi study` on the manifest, and look at its failure reasons",
         )
+    text = json.dumps({**model, "gates": {}})  # To parse it is far quicker than a deep copy.
 
     def aggregate(runs: Sequence[Run]) -> Any:
         with tempfile.TemporaryDirectory(prefix="arthoi-") as folder:
-            return call(_plant(Path(folder), runs, model, project.protocol))
+            return call(_plant(Path(folder), runs, text, project.protocol))
 
     with running(project, project.gate.aggregator, "aggregator", "{manifest}") as call:
         yield aggregate
 
 
-def _plant(folder: Path, runs: Sequence[Run], model: Record, protocol: Protocol) -> Path:
+def _plant(folder: Path, runs: Sequence[Run], model: str, protocol: Protocol) -> Path:
     rows = [["method", "case", "seed", "object", "rollout", "condition", "split", "motion_type"]]
     for run in runs:
         case, name = f"case{run.case}", f"object{run.case // run.cases_per_object}"
@@ -194,9 +193,9 @@ def _plant(folder: Path, runs: Sequence[Run], model: Record, protocol: Protocol)
     return manifest
 
 
-def _record(run: Run, coverage: float, model: Record, protocol: Protocol) -> dict[str, Any]:
-    """Return one of the team's own records, with the planted verdict and figures in it."""
-    record: dict[str, Any] = copy.deepcopy(dict(model)) | {"gates": {}}
+def _record(run: Run, coverage: float, model: str, protocol: Protocol) -> dict[str, Any]:
+    """Return `model`, one of the team's records as JSON, with the planted verdict and figures."""
+    record: dict[str, Any] = json.loads(model)
     metrics, completed = record["metrics"], coverage == 1
     ending = "completed" if completed else "fall" if coverage else "crash"
     reason = None if run.success else "contact" if completed else ending
