@@ -52,9 +52,9 @@ def rollout_plots(rollout: Rollout, sides: Mapping[str, Measured]) -> list[Plot]
             for gate, entry in gates:
                 if gate.signal == path:
                     _mark(plot, gate, entry, values, measurements, label)
-                elif gate.reduce or quantity_named(gate.signal)[0] is not metric:
-                    continue
-                plot.failed |= entry["passed"] is False
+                on_its_figure = not gate.reduce and quantity_named(gate.signal)[0] is metric
+                if entry["passed"] is False and (gate.signal == path or on_its_figure):
+                    plot.failed = True
     joints = joints or list(_stored_joint_plots(rollout))
     return joints + sorted(plots.values(), key=lambda plot: (not plot.failed, bool(plot.lanes)))
 
@@ -82,11 +82,12 @@ def _joint_plots(measurements: Measurements) -> Iterator[Plot]:
         plot = Plot(joint.name, unit=UNIT_OF[joint.motion_type])
         plot.curves = {"reference": joint.r, "simulated": joint.q}
         plot.bands = [("phase", phase.start, phase.end) for phase in own_phases]
-        for phase in own_phases if progress else ():
-            assert progress is not None
-            windows = {"window": progress.final_window(phase), "hold": progress.hold_window(phase)}
-            for kind, window in windows.items():
-                plot.bands.append((kind, window.start, min(window.stop, len(joint.r)) - 1))
+        if progress:
+            last = len(joint.r) - 1
+            for phase in own_phases:
+                windows = progress.final_window(phase), progress.hold_window(phase)
+                for kind, window in zip(("window", "hold"), windows, strict=True):
+                    plot.bands.append((kind, window.start, min(window.stop - 1, last)))
         yield plot
 
 

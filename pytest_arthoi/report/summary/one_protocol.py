@@ -47,7 +47,8 @@ _WORST = (
 
 def study_tables(summary: Flat) -> list[Table]:
     """Return every table that has rows. Each split has its own; a private one's name says so."""
-    tables, extensions = [], extensions_of(summary["protocol"]["name"])
+    extensions = extensions_of(summary["protocol"]["name"])
+    tables: list[Table] = []
     for split, part in by_split(summary).items():
         ending = about_study(part, split)
         added = (
