@@ -37,7 +37,7 @@ def examples(protocol: ProtocolSource = DEFAULT_PROTOCOL) -> st.SearchStrategy[E
     and rounding decides no verdict.
 
     Args:
-        protocol: The protocol. Only `final_metrics_v1` has its settings varied.
+        protocol: The protocol. Its settings vary if its `Suite` says how, as the default one does.
     """
     loaded = load_protocol(protocol)
     return recipes().map(lambda recipe: example_of(loaded, recipe)).filter(_is_fair)
@@ -54,6 +54,10 @@ def rollouts(protocol: ProtocolSource = DEFAULT_PROTOCOL) -> st.SearchStrategy[A
     return drawn.filter(lambda arrays: _is_fair(Example(arrays, loaded.config)))
 
 
-def protocols() -> st.SearchStrategy[AnyRecord]:
-    """Draw valid settings of `final_metrics_v1` for Hypothesis, as plain data."""
-    return examples().map(lambda drawn: drawn.protocol)
+def protocols(protocol: ProtocolSource = DEFAULT_PROTOCOL) -> st.SearchStrategy[AnyRecord]:
+    """Draw valid settings for Hypothesis, as plain data.
+
+    Args:
+        protocol: The protocol, as for `examples`.
+    """
+    return examples(protocol).map(lambda drawn: drawn.protocol)

@@ -1,6 +1,5 @@
 """The evaluator under test: the built-in engine, a Python function or a program."""
 
-import copy
 import hashlib
 import io
 import json
@@ -18,8 +17,7 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.calling import CallFailed, FunctionWorker, Hung, Refused
-from pytest_arthoi.calling.function import TIME_LIMIT_S, result_of
-from pytest_arthoi.calling.worker_main import called
+from pytest_arthoi.calling.function import TIME_LIMIT_S
 from pytest_arthoi.conformance.cases import Config
 from pytest_arthoi.conformance.programs import Command
 from pytest_arthoi.engine.record import AnyRecord
@@ -27,11 +25,6 @@ from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.metric import evaluate
 from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.rollout.reader import RolloutSource
-
-__all__ = [
-    "BUILT_IN", "TIME_LIMIT_S", "Config", "Evaluator", "Foreign", "from_function", "load_command",
-    "load_function", "npz_bytes",
-]  # fmt: skip
 
 _HANGS_BEFORE_GIVING_UP = 3
 
@@ -162,23 +155,6 @@ class Foreign(Evaluator):
             raise
         self._slowest_s = max(self._slowest_s, time.monotonic() - start, 1e-9)
         return answer
-
-
-class _InThisProcess:
-    def __init__(self, function: Callable[[str, Config], object]) -> None:
-        self._function = function
-
-    def __call__(self, path: str, config: Config, *, limit_s: float) -> Any:
-        return result_of(called(self._function, [path, copy.deepcopy(config)]))
-
-    def close(self) -> None:
-        """There is no process to end."""
-
-
-def from_function(function: Callable[[str, Config], object], label: str = "") -> Foreign:
-    """Return the evaluator that calls `function(path, protocol)` here, with no time limit."""
-    label = label or getattr(function, "__name__", "function")
-    return Foreign(label, partial(_InThisProcess, function), TIME_LIMIT_S)
 
 
 def load_function(

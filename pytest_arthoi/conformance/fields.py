@@ -96,11 +96,6 @@ def clauses_of_field(field: str | Field, protocol: Protocol) -> tuple[str, ...]:
     return ("P11",) if metric is None else of_core or metric.clauses or ("P11",)
 
 
-def clause_of_field(field: str | Field, protocol: Protocol) -> str:
-    """Return the clause that defines a field."""
-    return clauses_of_field(field, protocol)[0]
-
-
 def unit_of_field(field: str | Field, record: AnyRecord, protocol: Protocol) -> str:
     """Return a field's unit, or "". The record tells whether its joints move in rad or m."""
     path = as_field(field)

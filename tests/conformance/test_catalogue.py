@@ -7,9 +7,16 @@ import pytest
 
 from pytest_arthoi import load_protocol
 from pytest_arthoi.conformance.check import Trial
-from pytest_arthoi.conformance.evaluators import from_function
 from tests.catalogue import FAULTS
-from tests.conformance.trials import FINAL, LEGACY, NOT_OWED, checks_of, failures, first_failure
+from tests.conformance.trials import (
+    FINAL,
+    LEGACY,
+    NOT_OWED,
+    checks_of,
+    failures,
+    first_failure,
+    from_function,
+)
 from tests.second_evaluator import evaluate
 
 

@@ -14,11 +14,10 @@ from pytest_arthoi.conformance import laws, suites
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import sentence
-from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.suites import cases_for, checks_for
 from pytest_arthoi.protocols.final.file import read
-from tests.conformance.trials import FINAL, LEGACY, failures
+from tests.conformance.trials import FINAL, LEGACY, failures, from_function
 
 VERSION_1 = Path(__file__).parents[1] / "stored/v1/protocol_final.yaml"
 PEAK = """

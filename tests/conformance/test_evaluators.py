@@ -17,14 +17,13 @@ from pytest_arthoi import ArthoiError, evaluate, load_protocol
 from pytest_arthoi.calling import FunctionWorker, Hung, Refused
 from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.evaluators import (
-    from_function,
     load_command,
     load_function,
     npz_bytes,
 )
 from pytest_arthoi.conformance.programs import protocol_text
 from pytest_arthoi.conformance.sketch import sketch
-from tests.conformance.trials import failures, named
+from tests.conformance.trials import failures, from_function, named
 
 PROTOCOL = load_protocol("final_metrics_v1")
 

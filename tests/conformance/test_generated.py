@@ -1,6 +1,7 @@
 """P12 and P13: each law can fail, the search shrinks, and the strategies reach what they aim at."""
 
 import re
+from collections import defaultdict
 
 import hypothesis
 import numpy as np
@@ -9,10 +10,10 @@ import pytest
 from pytest_arthoi import evaluate, load_protocol, strategies
 from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import Trial
-from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.explore import Depth
 from pytest_arthoi.conformance.suites import checks_for
-from tests.conformance.trials import FINAL, LEGACY, failures, named
+from pytest_arthoi.engine.limit_keys import leaves
+from tests.conformance.trials import FINAL, LEGACY, failures, from_function, named
 
 PROTOCOL = load_protocol(FINAL)
 
@@ -129,6 +130,18 @@ def test_examples_reach_every_verdict_and_sit_on_limits():
     gates = [gate for record in records for gate in record["gates"]["success_b"]]
     assert {gate["name"] for gate in gates if gate["value"] == gate["limit"] != 0} >= {"contact"}
     assert {r["metrics"]["object_motion"]["position_unit"] for r in records} == {"rad", "m"}
+
+
+def test_each_limit_of_the_file_varies_and_each_gate_is_switched_off():
+    seen = defaultdict(set)
+    for config in drawn(strategies.protocols(), 120):
+        for key, value in leaves(config).items():
+            seen[key].add(value)
+    stated = leaves(PROTOCOL.config)
+    assert [key for key in stated if type(stated[key]) is float and len(seen[key]) < 3] == []
+    success = PROTOCOL.config["metrics"]["success"]
+    gates = [("success", v, gate) for v in ("success_a", "success_b") for gate in success[v]]
+    assert [gate for gate in gates if seen[gate] != {False}] == []
 
 
 def test_rollouts_and_protocols_are_valid():

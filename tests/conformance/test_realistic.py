@@ -4,13 +4,13 @@ import pytest
 
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import Trial
-from pytest_arthoi.conformance.evaluators import from_function, load_function
+from pytest_arthoi.conformance.evaluators import load_function
 from pytest_arthoi.conformance.generate.examples import Example, is_mended
 from pytest_arthoi.conformance.realistic import agreement
 from pytest_arthoi.conformance.realistic.names import NAME_SETS, renamed
 from pytest_arthoi.conformance.realistic.scene import Scene
 from tests.catalogue import habits
-from tests.conformance.trials import FINAL, failures, named
+from tests.conformance.trials import FINAL, failures, from_function, named
 
 PROTOCOL = load_protocol(FINAL)
 

@@ -9,11 +9,10 @@ import pytest
 from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import clauses_of, sentence
-from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.conformance.fields import as_field, reach
 from pytest_arthoi.conformance.sketch import sketch
 from pytest_arthoi.protocols.final.cases.common import BASE
-from tests.conformance.trials import FINAL, LEGACY, checks_of, failures, named
+from tests.conformance.trials import FINAL, LEGACY, checks_of, failures, from_function, named
 
 PROTOCOL = load_protocol(FINAL)
 ROLLOUT = sketch(error=-0.25, human=0.125)

@@ -1,12 +1,16 @@
 """Run the suite without pytest, for the tests of the suite and for its benchmarks."""
 
+import copy
+import math
 import shlex
 import sys
 from functools import cache
 
 from pytest_arthoi import load_protocol
+from pytest_arthoi.calling.function import result_of
+from pytest_arthoi.calling.worker_main import called
 from pytest_arthoi.conformance.check import CheckFailed, CheckSkipped, Trial
-from pytest_arthoi.conformance.evaluators import from_function
+from pytest_arthoi.conformance.evaluators import Foreign
 from pytest_arthoi.conformance.suites import checks_for
 
 FINAL, LEGACY = "final_metrics_v1", "legacy_contact_actuation_v1"
@@ -20,6 +24,16 @@ NOT_OWED = {
     "force_with_tolerance": "it differs only within 1e-9 N of the limit, where rounding decides",
 }
 """Entries of the catalogue that the suite must not fail, as a right evaluator may do the same."""
+
+
+def from_function(function):
+    """Return the evaluator that calls a function in this process: a closure has no worker."""
+
+    def call(path, config, *, limit_s):
+        return result_of(called(function, [path, copy.deepcopy(config)]))
+
+    call.close = lambda: None
+    return Foreign(function.__name__, lambda: call, math.inf)
 
 
 @cache

@@ -112,7 +112,7 @@ def test_a_users_own_snapshots_are_left_alone(pytester, suite, own_scenario):
 @pytest.mark.parametrize(
     ("module", "old", "new", "clause"),
     [
-        ("metrics/progress.py", "best if", "median(shares) if", "F5"),
+        ("metrics/progress.py", '== "median"', '!= "never"', "F5"),
         ("metrics/progress.py", '== "frames"', '== "never"', "F5"),
         ("metrics/completion.py", "= rollout.valid_frames,", "= rollout.simulated_frames,", "F1"),
         (

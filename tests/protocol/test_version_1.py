@@ -9,10 +9,9 @@ from pytest_arthoi import evaluate, load_protocol
 from pytest_arthoi.conformance.check import CheckFailed, Trial
 from pytest_arthoi.conformance.contract import original_of
 from pytest_arthoi.conformance.diagnosis import agree
-from pytest_arthoi.conformance.evaluators import from_function
 from pytest_arthoi.storage.files import shipped
 from tests import second_evaluator
-from tests.conformance.trials import checks_of, failures
+from tests.conformance.trials import checks_of, failures, from_function
 
 STORED = Path(__file__).parents[1] / "stored"
 VERSION_1 = STORED / "v1" / "protocol_final.yaml"

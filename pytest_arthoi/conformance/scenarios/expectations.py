@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pytest_arthoi.conformance.check import CheckFailed
 from pytest_arthoi.conformance.contract import suite_of
 from pytest_arthoi.conformance.differences import MISSING, shown
-from pytest_arthoi.conformance.fields import as_field, clause_of_field, reach, unit_of_field
+from pytest_arthoi.conformance.fields import as_field, clauses_of_field, reach, unit_of_field
 from pytest_arthoi.engine import Protocol
 from pytest_arthoi.engine.record import AnyRecord
 from pytest_arthoi.errors import RolloutError
@@ -57,7 +57,8 @@ def judge(scenario: Scenario, rollout: RolloutSource, protocol: Protocol, name: 
         found = sorted({gate for gate, _ in catching(record, verdict) if scenario.knows_gate(gate)})
         if found != sorted(gates):
             problem = f"expected to be caught by {sorted(gates)}, got {found}"
-            broken.append(Broken(clause_of_field(f"success.{verdict}", protocol), verdict, problem))
+            clause = clauses_of_field(f"success.{verdict}", protocol)[0]
+            broken.append(Broken(clause, verdict, problem))
     return Judged(record, "", broken)
 
 
