@@ -135,9 +135,10 @@ def _add_units(
     size = sum(h.nbytes for key, h in headers.items() if key in ARRAYS or repr(key) in repr(draft))
     if size > MAX_DECODED_BYTES or "past the limit" in (problem or ""):
         return
-    trial = draft | {"done": None, "arrays": arrays | dict.fromkeys(ENDINGS, "absent")}
-    if arrays.get("fps") == TODO:
-        trial["arrays"]["fps"] = 1
+    known = arrays | dict.fromkeys(ENDINGS, "absent")
+    if known.get("fps") == TODO:
+        known["fps"] = 1
+    trial = draft | {"done": None, "arrays": known}
     with suppress(RolloutError), through(trial, reference_only=True) as mapped:
         reference = mapped.reference()
         doubts = Checks(reference, mapped.stated_units).report(reference)[1]

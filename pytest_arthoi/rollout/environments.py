@@ -1,13 +1,12 @@
-"""The rollouts of a batch in memory, one for each environment. What they share is checked once."""
+"""The rollouts of a batch in memory, one for each environment."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pytest_arthoi.errors import RolloutError
-from pytest_arthoi.rollout.axes import ENDINGS, Arrays, rows_of
-from pytest_arthoi.rollout.checks import Checks
-from pytest_arthoi.rollout.checks.doubt import Stated
+from pytest_arthoi.rollout.axes import Arrays, rows_of
+from pytest_arthoi.rollout.checker import Checker
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.reader import plain_arrays
 from pytest_arthoi.rollout.validated import Rollout
@@ -19,34 +18,18 @@ if TYPE_CHECKING:
 class Environments:
     """`environments[i]` is a checked rollout, or raises the `RolloutError` of that environment."""
 
-    def __init__(
-        self,
-        size: int,
-        arrays_of: Callable[[int], Arrays],
-        own: Collection[str],
-        stated: Stated | None = None,
-    ) -> None:
+    def __init__(self, size: int, arrays_of: Callable[[int], Arrays], check: Checker) -> None:
         if not size:
             raise RolloutError("the batch has no environment, or no simulated array")
-        self.own = own
+        self._size, self._arrays_of, self._check = size, arrays_of, check
+        self.own = check.own
         """The names of the arrays that each environment has for itself."""
-        self._size, self._arrays_of, self._stated = size, arrays_of, stated
-        self._shared: Arrays = {}
-        self._checks: Checks | None = None
-        self._one_reference = all(name in ENDINGS or rows_of(name) == "S" for name in own)
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, index: int) -> Rollout:
-        arrays = self._arrays_of(index) | self._shared
-        shapes = {name: array.shape for name, array in arrays.items()}
-        rollout = Rollout(shapes, arrays.__getitem__, passed=self._shared)
-        if not self._shared:
-            self._shared = {name: rollout[name] for name in arrays if name not in self.own}
-        if self._checks is None or not (self._one_reference and "ref_body_pos" in rollout):
-            self._checks = Checks(rollout, self._stated)
-        return self._checks.apply(rollout)
+        return self._check(self._arrays_of(index))
 
 
 @contextmanager
@@ -68,8 +51,7 @@ def open_environments(
         update={"environments": layout.environments or form.Environments(axis=0)}
     )
     with open_mapped(source, layout, None) as mapped:
-        own = {*ENDINGS, *mapped.batch.own}
-        yield Environments(mapped.batch.size, mapped.first_episode, own, layout.stated_units)
+        yield Environments(mapped.batch.size, mapped.first_episode, mapped.checker())
 
 
 def _refuse_ragged(source: Mapping[str, Any]) -> None:
@@ -103,4 +85,6 @@ def _along_the_first_axis(arrays: Arrays) -> Environments:
                 f"{name} has shape {array.shape}, expected {size} environments on its first axis, "
                 f"as in {first}"
             )
-    return Environments(size, lambda i: arrays | {n: a[i, ...] for n, a in own.items()}, own)
+    return Environments(
+        size, lambda i: arrays | {n: a[i, ...] for n, a in own.items()}, Checker(own)
+    )

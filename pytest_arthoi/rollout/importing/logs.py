@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytest_arthoi.errors import ArthoiError, RolloutError
-from pytest_arthoi.rollout.axes import Arrays
+from pytest_arthoi.rollout.axes import GOAL, Arrays
+from pytest_arthoi.rollout.checker import Checker
 from pytest_arthoi.rollout.checks import checked
 from pytest_arthoi.rollout.checks.doubt import DoubtError
 from pytest_arthoi.rollout.format import MAX_DECODED_BYTES
@@ -21,7 +22,7 @@ from pytest_arthoi.rollout.layout.files import Files
 from pytest_arthoi.rollout.layout.mapped import Mapped
 from pytest_arthoi.rollout.layout.reading import open_mapped
 from pytest_arthoi.rollout.reader import read_rollout
-from pytest_arthoi.rollout.sources import RolloutSource, naming
+from pytest_arthoi.rollout.sources import RolloutSource, named, naming
 from pytest_arthoi.rollout.validated import Rollout
 from pytest_arthoi.storage.config import validate
 from pytest_arthoi.storage.files import StrPath, whole_file
@@ -94,37 +95,34 @@ def _episodes(
     mapped: Mapped, part: str, most: int | None, progress: Callable[[int, int], None]
 ) -> Iterator[tuple[Rollout | None, str]]:
     """Yield each episode of one open log with its place there, or None for one that is too late."""
-    batched, sides = mapped.layout.environments, mapped.places.sides
+    batched, sides, check = mapped.layout.environments, mapped.places.sides, mapped.checker()
     every = batched and batched.index is None and mapped.batch.size
     chosen = range(mapped.batch.size) if every else [mapped.batch.chosen()]
     for done, environment in enumerate(chosen, 1):
         for number, episode in enumerate(islice(mapped.episodes(environment), most)):
-            where = f"{part}, " * bool(part) + f"environment {environment}, " * bool(batched)
+            where = f"environment {environment}, " * bool(batched)
             where += f"episode {number}, from row {episode.start}"
-            if part and not (batched or mapped.layout.done):
-                where = part
+            rollout = None
             try:
-                in_time = not number or mapped.fits(episode)
-                rollout = (
-                    _to_store(mapped, mapped.arrays(environment, episode)) if in_time else None
-                )
+                if not number or mapped.fits(episode):
+                    rollout = _to_store(mapped, mapped.arrays(environment, episode), check)
             except RolloutError as error:
-                if batched or number:
-                    raise RolloutError(f"{where.removeprefix(f'{part}, ')}: {error}") from None
-                raise
-            if not (sides["S"] and (sides["T"] or "object_joint_goal" in mapped.places)):
+                raise named(where, error) if batched or number else error from None
+            if not (sides["S"] and (sides["T"] or GOAL in mapped.places)):
                 raise RolloutError(
                     "has no simulated array, or no reference array and no goal; give --reference, "
                     "or a layout that maps both (`arthoi inspect` drafts one)"
                 )
+            if part:
+                where = f"{part}, {where}" if batched or mapped.layout.done else part
             yield rollout, where
         if not part:
             progress(done, len(chosen))
 
 
-def _to_store(mapped: Mapped, arrays: Arrays) -> Rollout:
+def _to_store(mapped: Mapped, arrays: Arrays, check: Checker) -> Rollout:
     """Check a rollout. If only a stated unit lets it pass, say so in the stored file."""
-    rollout = checked(mapped.validated(arrays), mapped.stated_units)
+    rollout = check(arrays)
     try:
         return checked(rollout) if mapped.stated_units else rollout
     except DoubtError:
@@ -179,6 +177,7 @@ def import_reference(layout: Layout, urdf: StrPath | None, path: Path, *, replac
     if path.exists() and not replace:
         raise RolloutError(f"{path}: is already there; give another --case, or --replace")
     with open_mapped(source, layout, urdf, reference_only=True) as mapped:
-        arrays = stored_arrays(_to_store(mapped, mapped.task_arrays(mapped.batch.chosen())))
+        task = mapped.task_arrays(mapped.batch.chosen())
+        arrays = stored_arrays(_to_store(mapped, task, mapped.checker()))
     with whole_file(path, inputs=[source, *layout.files_read(source)]) as stream:
         np.savez(stream, **arrays)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.archive import PickledError
 from pytest_arthoi.rollout.axes import ENDINGS, GOAL, NAMED_BY, POSITIONS, Arrays, rows_of
+from pytest_arthoi.rollout.checker import Checker
 from pytest_arthoi.rollout.format import ARRAYS
 from pytest_arthoi.rollout.layout.batch import Batch
 from pytest_arthoi.rollout.layout.convert import Converter
@@ -129,9 +130,8 @@ class Mapped:
         return self.task_arrays(environment) | ending | self.simulated(environment, rows)
 
     def first_episode(self, environment: int) -> Arrays:
-        """Return the `arrays` of an environment's first episode, in the format's order."""
-        arrays = self.arrays(environment, next(self.episodes(environment)))
-        return {name: arrays[name] for name in ARRAYS if name in arrays}
+        """Return the `arrays` of an environment's first episode."""
+        return self.arrays(environment, next(self.episodes(environment)))
 
     def _refuse_logged_reference(self, environment: int, restart: int) -> None:
         """A reference logged step by step starts again with each episode, and its end is lost."""
@@ -144,7 +144,9 @@ class Mapped:
                     "whole reference; give that with `reference: {file: …}` or --reference"
                 )
 
-    def validated(self, arrays: Arrays, keep: Container[str] | None = None) -> Rollout:
+    def validated(
+        self, arrays: Arrays, keep: Container[str] | None = None, passed: Container[str] = ()
+    ) -> Rollout:
         """Check types, shapes and values, as for a file in the format."""
 
         def load(name: str) -> NDArray[Any]:
@@ -153,7 +155,13 @@ class Mapped:
             return arrays[name]
 
         shapes = {name: array.shape for name, array in arrays.items()} | self._pickled
-        return Rollout({name: shapes[name] for name in ARRAYS if name in shapes}, load, keep)
+        in_order = {name: shapes[name] for name in ARRAYS if name in shapes}
+        return Rollout(in_order, load, keep, passed)
+
+    def checker(self) -> Checker:
+        """Return what validates and checks the `arrays` of many episodes."""
+        own = {*ENDINGS, *self.places.sides["S"], *self.batch.own}
+        return Checker(own, self.stated_units, self.validated)
 
     def rollout(self, keep: Container[str] | None = None) -> Rollout:
         """Return the first episode of the environment that the layout names."""
