@@ -209,6 +209,22 @@ def test_a_padded_crash_under_a_foreign_key_is_a_crash(flags, entries, frames):
 
 
 @pytest.mark.parametrize(
+    ("listed", "nan_from", "expected"),
+    [
+        (("fell", "nan"), 80, ("fall", 60)),
+        (("nan", "fell"), 80, ("fall", 60)),
+        (("fell", "nan"), 40, ("crash", 40)),
+        (("nan", "fell"), 60, ("crash", 60)),
+        (("fell", "nan"), 60, ("fall", 60)),
+    ],
+)
+def test_the_earliest_flag_names_the_ending(listed, nan_from, expected):
+    meanings = {key: {"fell": "fall", "nan": "crash"}[key] for key in listed}
+    arrays = door() | {"fell": FROM_60, "nan": np.arange(101) >= nan_from}
+    assert ending(score(arrays, layout=layout({"termination": {"flags": meanings}}))) == expected
+
+
+@pytest.mark.parametrize(
     ("name", "unit", "factor"), [("body_pos", "mm", 1000), ("object_joint_pos", "deg", 180 / np.pi)]
 )
 def test_a_unit_that_both_sides_have_and_only_the_reference_states_is_refused(name, unit, factor):

@@ -70,8 +70,9 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
     start = first_flag = 0
     for row in [*np.flatnonzero(flagged).tolist(), steps]:
         restart = min(steps, row if shows_next else row + 1)
-        stop, termination = restart, "completed"
+        stop, termination, failed_at = restart, "completed", -1
         for reasons in endings:
+            at = None
             if not reasons.ndim:
                 found = int(reasons)
             elif (marked := np.flatnonzero(reasons[first_flag : row + 1] % _SUCCESS)).size:
@@ -79,8 +80,9 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
                 found, stop = int(reasons[at]), stop if at == row else min(stop, at)
             else:  # Success cuts no row off. It is the ending if the episode ends with it.
                 found = int(reasons[min(row, steps - 1)]) if steps else 0
-            if found and termination in ("completed", "success"):
-                termination = TERMINATIONS[found]
+            is_earlier = at is not None and at < failed_at
+            if found and (is_earlier or termination in ("completed", "success")):
+                termination, failed_at = TERMINATIONS[found], -1 if at is None else at
         if valid.ndim:
             stop = start + leading(valid[start:stop])
         else:
