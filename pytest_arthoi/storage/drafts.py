@@ -80,7 +80,6 @@ def _complete(folder: Path) -> None:
             others = [name for name in files_in(ready) if name not in (*waiting, _PLAN)]
             for name in *others, *waiting:
                 (place := folder / name).parent.mkdir(parents=True, exist_ok=True)
-                place.unlink(missing_ok=True)  # ext4 writes a file out before it replaces another.
                 shutil.move(ready / name, place)
     shutil.rmtree(ready, ignore_errors=True)
 
