@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import mujoco
@@ -15,6 +16,7 @@ from pytest_arthoi.simulation.premises import Trace
 
 _GHOST_RGBA = (0.1, 0.75, 0.4, 0.28)
 _GHOST_FROM_M = 0.025
+_COMMENT = "arthoi simulate"
 
 
 def _open_context(width: int, height: int) -> Any:
@@ -77,4 +79,12 @@ def encode_video(trace: Trace) -> bytes:
     except ImportError:
         raise ArthoiError("--video needs an extra: pip install 'pytest-arthoi[video]'") from None
     pictures = list(render(trace, range(len(trace.qpos))))
-    return bytes(imageio.imwrite("<bytes>", pictures, extension=".mp4", fps=trace.fps))
+    options = {"fps": trace.fps, "output_params": ["-metadata", f"comment={_COMMENT}"]}
+    return bytes(imageio.imwrite("<bytes>", pictures, extension=".mp4", **options))
+
+
+def is_our_video(file: Path) -> bool:
+    """Return whether the file ends with the comment that `encode_video` writes there."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - len(_COMMENT)))
+        return stream.read() == _COMMENT.encode()

@@ -56,10 +56,11 @@ def test_only_a_scenarios_rollout_is_replaced(arthoi, tmp_path):
     )
     path.unlink()
     (tmp_path / "video.mp4").write_text("mine")
-    result = arthoi("simulate", "door_open", "--out", tmp_path, "--video")
-    assert "video.mp4: is already there, and is not of a scenario" in result.err
-    for _ in range(2):
-        assert "is of an earlier run" in arthoi("simulate", "door_open", "--out", tmp_path).out
+    for _ in range(2):  # The second time, it lies beside a scenario's rollout.
+        result = arthoi("simulate", "door_open", "--out", tmp_path, "--video")
+        assert "video.mp4: is already there, and is not of a scenario" in result.err
+        assert arthoi("simulate", "door_open", "--out", tmp_path).status == 0
+    assert (tmp_path / "video.mp4").read_text() == "mine"
 
 
 def test_list(arthoi):
@@ -67,7 +68,7 @@ def test_list(arthoi):
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("imageio_ffmpeg"), reason="needs the video extra")
-def test_video(tmp_path):
+def test_video(arthoi, tmp_path):
     import imageio.v3 as imageio
 
     path = changed(tmp_path, "scene:", "fps: 5\nscene:")
@@ -78,6 +79,8 @@ def test_video(tmp_path):
     pictures = imageio.imread(tmp_path / "video.mp4").astype(int)
     assert pictures.shape == (16, 480, 480, 3)
     assert (abs(pictures[-1] - pictures[0]).max(axis=-1) > 50).mean() > 0.005
+    assert "is of an earlier run" in arthoi("simulate", path, "--out", tmp_path).out
+    assert subprocess.run([*command, "--video"], capture_output=True, check=False).returncode == 0
 
 
 def test_the_small_study_ranks_its_controllers_as_they_were_built(arthoi, tmp_path):

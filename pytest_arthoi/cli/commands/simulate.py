@@ -64,14 +64,14 @@ def _one(name: str, out: Path, video: bool) -> None:
     from pytest_arthoi.rollout.format import ROLLOUT_FILE
     from pytest_arthoi.rollout.recorder import write_rollout
     from pytest_arthoi.simulation import run
-    from pytest_arthoi.simulation.video import encode_video
+    from pytest_arthoi.simulation.video import encode_video, is_our_video
     from pytest_arthoi.storage.files import whole_file
     from pytest_arthoi.storage.publishing import Kind, check_replaceable
 
     rollout, movie = out / ROLLOUT_FILE, out / "video.mp4"
-    ours = Kind("of a scenario", lambda _: _has_our_humanoid(rollout))
-    for file in (rollout, movie) if video else (rollout,):
-        check_replaceable(file, ours)
+    check_replaceable(rollout, Kind("of a scenario", _has_our_humanoid))
+    if video:
+        check_replaceable(movie, Kind("of a scenario", is_our_video))
     try:
         simulation = run.simulate(scenario)
     except ArthoiError as error:
@@ -89,14 +89,14 @@ def _one(name: str, out: Path, video: bool) -> None:
         with whole_file(movie, inputs=[source]) as stream:
             stream.write(film)
         print(f"Wrote {movie}")
-    elif movie.exists():
+    elif movie.is_file() and is_our_video(movie):
         print(f"{movie} is of an earlier run; --video replaces it")
     if not all(premise.holds for premise in simulation.premises):
         raise typer.Exit(1)
 
 
 def _has_our_humanoid(rollout: Path) -> bool:
-    """Such a rollout, and the video beside it, can be made again."""
+    """Such a rollout can be made again."""
     from pytest_arthoi.rollout.archive import Archive
     from pytest_arthoi.simulation.humanoid import JOINTS
 
