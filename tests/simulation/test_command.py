@@ -80,7 +80,8 @@ def test_video(arthoi, tmp_path):
     assert pictures.shape == (16, 480, 480, 3)
     assert (abs(pictures[-1] - pictures[0]).max(axis=-1) > 50).mean() > 0.005
     assert "is of an earlier run" in arthoi("simulate", path, "--out", tmp_path).out
-    assert subprocess.run([*command, "--video"], capture_output=True, check=False).returncode == 0
+    again = subprocess.run([*command, "--video"], capture_output=True, text=True, check=False)
+    assert f"Wrote {tmp_path / 'video.mp4'}" in again.stdout
 
 
 def test_the_small_study_ranks_its_controllers_as_they_were_built(arthoi, tmp_path):
