@@ -154,7 +154,7 @@ def _wrong(project: Project, fault: str, details: list[str]) -> NotMet:
 
 def _number(found: Any, path: str) -> float:
     found = value_at(found, _METHOD, *path.split("."))
-    return found if isinstance(found, int | float) else math.nan
+    return found if isinstance(found, int | float) and abs(found) < 1e300 else math.nan
 
 
 @contextmanager

@@ -63,6 +63,10 @@ def test_an_aggregator_may_be_a_program(own_aggregator, arthoi):
         == 0
     )
     assert "success: expected 0.75, found nan" in failure("G5")
+    Path("main.py").write_text(
+        f"import json; print(json.dumps({{{aggregator._METHOD!r}: {{'success': 10**400}}}}))"
+    )
+    assert "success: expected 0.75, found nan" in failure("G5")
     Path("main.py").write_text("raise SystemExit('no such column')")
     assert "exited with status 1: no such column" in failure("G5")
 
