@@ -5,7 +5,7 @@ import numpy as np
 from pytest_arthoi.errors import RolloutError, unknown_name
 from pytest_arthoi.rollout.axes import ENDINGS, rows_of
 from pytest_arthoi.rollout.checks.doubt import Doubt, DoubtError
-from pytest_arthoi.rollout.format import ARRAYS
+from pytest_arthoi.rollout.format import ARRAYS, CHECKS
 from pytest_arthoi.rollout.layout.files import File, Files, Place
 from pytest_arthoi.rollout.layout.form import Layout, Origin
 from pytest_arthoi.rollout.validated import skipped_checks
@@ -27,32 +27,32 @@ class Places(dict[str, Place]):
             for key in self._reference.keys
         )
         offered = {*layout.arrays, *files.main.keys, *self._reference.keys}
-        for name in ARRAYS:
-            if not (self._bare or name in offered):
+        for name in ARRAYS if self._bare else [name for name in ARRAYS if name in offered]:
+            rows = rows_of(name)
+            if reference_only and (rows == "S" or name in ENDINGS):
                 continue
-            if reference_only and (rows_of(name) == "S" or name in ENDINGS):
-                continue
-            if place := self._find(name):
+            if place := self._find(name, rows):
                 file, key = self[name] = place
                 if key not in file.keys:
                     problem = unknown_name("key", key, file.keys)
                     raise RolloutError(f"arrays.{name} of the layout: {file.label}{problem}")
                 self.shapes[name] = file.shape(key)
-                self.sides[rows_of(name)].append(name)
+                self.sides[rows].append(name)
         files.check_size()
         self.first_rows: list[tuple[Place, str]] = []
         """The places that `first_row` has joined, each with the array that they make."""
         for name, entry in layout.arrays.items():
             if entry.first_row and name in self:
                 self._put_in_front(name, entry.first_row)
-        self.skipped_checks = skipped_checks(np.array(layout.skip_checks, str))
+        stated = layout.skip_checks
+        self.skipped_checks = frozenset(CHECKS if "all" in stated else stated)
         if "skip_checks" in self:
             self.skipped_checks |= skipped_checks(self["skip_checks"].load())
         if "quaternion_order" not in self.skipped_checks:
             self._refuse_unstated_xyzw()
 
-    def _find(self, name: str) -> Place | None:
-        entry, rows = self.layout.entry(name), rows_of(name)
+    def _find(self, name: str, rows: str | None) -> Place | None:
+        entry = self.layout.entry(name)
         if entry.absent or (entry.flags and not entry.key):
             return None
         homes = [self.files.main]
@@ -93,9 +93,8 @@ class Places(dict[str, Place]):
 
     def _refuse_unstated_xyzw(self) -> None:
         for name, (file, _) in self.items():
-            if ARRAYS[name].kind != "quaternion" or self.layout.entry(name).order == "xyzw":
-                continue
-            if getattr(file.source, "xyzw", False):
+            xyzw = getattr(file.source, "xyzw", False) and ARRAYS[name].kind == "quaternion"
+            if xyzw and self.layout.entry(name).order != "xyzw":
                 message = f"{name} comes from Isaac Lab 3, which stores x, y, z, w"
                 line = f"arrays: {{{name}: {{order: xyzw}}}}"
                 raise DoubtError(Doubt("quaternion_order", message, line))
