@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case, Config, edited
+from pytest_arthoi.conformance.cases import Case, Config, Expect, edited, under
 from pytest_arthoi.conformance.sketch import Arrays, cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     ANKLE,
@@ -28,6 +29,7 @@ from pytest_arthoi.rollout.humantracker.blocks import KEYPOINTS
 _SIM, _REF = "ht_keypoint_pose", "ref_ht_keypoint_pose"
 _ALL = np.s_[:]
 _QUARTER = math.pi / 2
+_figures = partial(under, "tracking")
 
 
 def _shift(keypoint: int, metres: float, frames: Any = 4, axis: int = Z) -> tuple[str, Any, float]:
@@ -36,10 +38,6 @@ def _shift(keypoint: int, metres: float, frames: Any = 4, axis: int = Z) -> tupl
 
 def _turn(name: str, keypoint: int, axis: int, angle: float, frames: Any = 4) -> Any:
     return name, (frames, keypoint, _ALL, slice(3)), turn(axis, angle)
-
-
-def _figures(**figures: float | None) -> dict[str, Any]:
-    return {f"tracking.{name}": value for name, value in figures.items()}
 
 
 def cases(config: Config) -> Iterator[Case]:
@@ -54,7 +52,7 @@ def cases(config: Config) -> Iterator[Case]:
         )
 
 
-_Rows = Iterator[tuple[str, str, Arrays, dict[str, Any]]]
+_Rows = Iterator[tuple[str, str, Arrays, Expect]]
 
 
 def _errors() -> _Rows:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from pytest_arthoi.conformance import sketch
+from pytest_arthoi.conformance.cases import PASSES, Expect, fails, under
 from pytest_arthoi.conformance.sketch import Arrays
 from pytest_arthoi.metrics.utils import Floats
 from pytest_arthoi.metrics.utils.rotations import matrices
@@ -51,11 +52,7 @@ def turn(axis: int, angle: float) -> Floats:
     return matrices(sketch.quaternion(axis, angle))
 
 
-def outcome(step: int = FRAMES, reason: str | None = None) -> dict[str, Any]:
+def outcome(step: int = FRAMES, reason: str | None = None) -> Expect:
     """Return the expected fields of a rollout that ends at `step`, failing for any `reason`."""
-    return {
-        "tracking.termination_step": step,
-        "tracking.length_ratio": step / FRAMES,
-        "success": reason is None,
-        "failure_reason": reason,
-    }
+    ending = under("tracking", termination_step=step, length_ratio=step / FRAMES)
+    return ending | (PASSES if reason is None else fails(reason))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_arthoi.conformance.cases import Case, Config
+from pytest_arthoi.conformance.cases import Case, Config, Expect, under
 from pytest_arthoi.conformance.sketch import cut, quaternion
 from pytest_arthoi.protocols.humantracker.replay import (
     PELVIS,
@@ -33,7 +33,7 @@ def _turned(body: int, axis: int, angle: float) -> tuple[str, Any, Any]:
 def cases(config: Config) -> Iterator[Case]:
     """Yield the cases, given the shipped protocol."""
 
-    def case(clause: str, name: str, expect: dict[str, Any], *changes: Any) -> Case:
+    def case(clause: str, name: str, expect: Expect, *changes: Any) -> Case:
         return Case(clause, name, spoiled(*changes), config, expect)
 
     passes, high, turned = outcome(), outcome(5, "height"), outcome(5, "rotation")
@@ -60,8 +60,8 @@ def cases(config: Config) -> Iterator[Case]:
     # One of the 29 joints is off by 0.29 t, so frame t has a mean error of 0.01 t.
     growing = "dof_pos", np.s_[:, 4], -0.29 * np.arange(10)
 
-    def executed(frames: int, mpjpe: float | None) -> dict[str, Any]:
-        return {"tracking.executed_frames": frames, "tracking.mpjpe": mpjpe}
+    def executed(frames: int, mpjpe: float | None) -> Expect:
+        return under("tracking", executed_frames=frames, mpjpe=mpjpe)
 
     yield case("H19", "MPJPE of a success", passes | executed(10, 0.045), growing)
     expect = high | executed(5, 0.02)
