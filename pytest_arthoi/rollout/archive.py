@@ -20,7 +20,7 @@ from pytest_arthoi.errors import RolloutError
 from pytest_arthoi.rollout.format import ROLLOUT_FILE
 from pytest_arthoi.storage.files import StrPath
 
-_CHUNK_BYTES = 1 << 18
+_SMALL_BYTES, _CHUNK_BYTES = 1 << 12, 1 << 18
 _MAX_HEADER_BYTES = 1 << 16
 _NO_PICKLE = "and nothing is ever unpickled"
 _HOW_TO_SAVE = "write it with `np.savez(path, **arrays)`"
@@ -67,12 +67,22 @@ def _parsed_header(major: int, content: bytes) -> Header:
     return header
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise RolloutError(f"{name} is damaged or cut off ({error}); save it again") from None
+def _damaged(name: str, error: Exception) -> RolloutError:
+    return RolloutError(f"{name} is damaged or cut off ({error}); save it again")
+
+
+def _read_data(stream: IO[bytes], header: Header) -> NDArray[Any]:
+    data = np.empty(header.nbytes, dtype=np.uint8)
+    view = data.data
+    for start in range(0, len(view), _CHUNK_BYTES):
+        part = view[start : start + _CHUNK_BYTES]
+        if len(chunk := stream.read(len(part))) < len(part):
+            raise EOFError(f"it holds less than its shape {header.shape} needs")
+        part[:] = chunk
+    if stream.read(1):
+        raise ValueError(f"it holds more than its shape {header.shape} needs")
+    order: Any = "F" if header.fortran_order else "C"
+    return np.ndarray(header.shape, header.dtype, data, order=order)
 
 
 def _no_archive(path: StrPath) -> str:
@@ -113,11 +123,21 @@ class Archive:
             raise RolloutError(f"holds a pickle or no array at all, {_NO_PICKLE}; {_HOW_TO_SAVE}")
 
     def _list(self, path: StrPath) -> list[str]:
-        self._zip = self._exits.enter_context(zipfile.ZipFile(path))
+        """A small file is read at once: `zipfile` makes several system calls for each member."""
+        file = Path(path)
+        is_small = 0 < file.stat().st_size <= _CHUNK_BYTES
+        opened = zipfile.ZipFile(io.BytesIO(file.read_bytes()) if is_small else file)
+        self._zip = self._exits.enter_context(opened)
         return [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
 
     def _open(self, name: str) -> IO[bytes]:
-        return self._zip.open(f"{name}.npy")
+        """A small member is read at once, as each read through `zipfile` has a high fixed cost."""
+        info = self._zip.getinfo(f"{name}.npy")
+        stream = self._zip.open(info)
+        if info.file_size > _SMALL_BYTES:
+            return stream
+        with stream:
+            return io.BytesIO(stream.read(_SMALL_BYTES))
 
     def __enter__(self) -> Self:
         return self
@@ -132,10 +152,14 @@ class Archive:
     def header(self, name: str) -> Header:
         """Return an array's shape and type without decoding it."""
         if name not in self._begun:
-            with _reading(name), ExitStack() as unless_read:
-                stream = unless_read.enter_context(self._open(name))
+            stream = None
+            try:
+                stream = self._open(name)
                 self._begun[name] = _read_header(stream), stream
-                unless_read.pop_all()
+            except _DAMAGE as error:
+                if stream:
+                    stream.close()
+                raise _damaged(name, error) from None
         return self._begun[name][0]
 
     def load(self, name: str) -> NDArray[Any]:
@@ -144,18 +168,11 @@ class Archive:
         stream = self._begun.pop(name)[1]
         if header.dtype.hasobject:
             raise PickledError(name)
-        with _reading(name), stream:
-            data = np.empty(header.nbytes, dtype=np.uint8)
-            view = data.data
-            for start in range(0, len(view), _CHUNK_BYTES):
-                part = view[start : start + _CHUNK_BYTES]
-                if len(chunk := stream.read(len(part))) < len(part):
-                    raise EOFError(f"it holds less than its shape {header.shape} needs")
-                part[:] = chunk
-            if stream.read(1):
-                raise ValueError(f"it holds more than its shape {header.shape} needs")
-            order: Any = "F" if header.fortran_order else "C"
-            return np.ndarray(header.shape, header.dtype, data, order=order)
+        try:
+            with stream:
+                return _read_data(stream, header)
+        except _DAMAGE as error:
+            raise _damaged(name, error) from None
 
 
 class SingleArray(Archive):
