@@ -12,6 +12,7 @@ import torch
 from benchmarks.humanscore import padded_scorer
 from benchmarks.humantracker_data import StandIn, write_rollout
 from pytest_arthoi import RolloutError
+from pytest_arthoi.errors import ArthoiError
 from pytest_arthoi.humanscore.checkpoint import load_model
 from pytest_arthoi.humanscore.column import entries_of, humanscore_of, score_entries
 from pytest_arthoi.humanscore.loss import bradley_terry_loss
@@ -62,6 +63,27 @@ def test_the_callers_autocast_changes_no_reward(untrained):
     with torch.autocast("cpu", torch.bfloat16):
         rewards = model.rewards(clips)
     assert rewards == model.rewards(clips)
+
+
+def test_tf32_is_off_while_rewards_are_computed(untrained, monkeypatch):
+    matmul, model, seen = torch.backends.cuda.matmul, untrained(), []
+    name, on, off = ("fp32_precision", "tf32", "ieee")
+    if not hasattr(matmul, name):  # before torch 2.9
+        name, on, off = ("allow_tf32", True, False)
+    monkeypatch.setattr(matmul, name, on)
+    model.network.register_forward_hook(lambda *_: seen.append(getattr(matmul, name)))
+    model.rewards([tokens(3)])
+    assert (seen, getattr(matmul, name)) == ([off], on)
+
+
+def test_a_full_gpu_gets_one_message(untrained):
+    def run_out(*_):
+        raise torch.OutOfMemoryError
+
+    model = untrained()
+    model.network.register_forward_hook(run_out)
+    with pytest.raises(ArthoiError, match="the GPU has too little free memory"):
+        model.rewards([tokens(3)])
 
 
 def test_scoring_stops_before_the_first_non_finite_token(untrained):
