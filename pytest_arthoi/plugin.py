@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -60,6 +62,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("arthoi_golden", "The folder of your own goldens. Default: golden.")
 
 
+class _WithoutRewriting:
+    """Imports this package's modules from their bytecode.
+
+    pytest would compile each anew to rewrite its assertions, as it does for any plugin. Where it
+    cannot save the result, as in a read-only install, that takes a tenth of every run.
+    """
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("pytest_arthoi.") else None
+
+
 def pytest_configure(config: pytest.Config) -> None:
     try:
         is_set_up = any(config.getini(f"arthoi_{name}") for name in _ASKING)
@@ -67,6 +80,8 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(str(error)) from None
     given = (vars(config.option)[f"arthoi_{name}"] for name in (*_SETTINGS, *_ACTIONS))
     if is_set_up or any(value is not None for value in given):
+        sys.meta_path.insert(0, finder := _WithoutRewriting())
+        config.add_cleanup(lambda: sys.meta_path.remove(finder))
         from pytest_arthoi.conformance.runner import Runner
 
         config.pluginmanager.register(Runner(config, _gate_checks), _RUNNER)

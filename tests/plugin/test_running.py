@@ -31,6 +31,21 @@ def test_without_an_option_the_plugin_is_inert(pytester):
     assert not list(pytester.path.glob("**/arthoi*"))
 
 
+def test_pytest_rewrites_the_users_assertions_and_not_the_suites_modules(pytester):
+    pytester.makepyfile(
+        """
+        import sys
+        from importlib.machinery import SourceFileLoader
+
+        def test_mine():
+            assert type(sys.modules["pytest_arthoi.metric"].__loader__) is SourceFileLoader
+            assert len("abc") == 4
+        """
+    )
+    result = pytester.runpytest_subprocess("--arthoi-protocol=devi_v1", "-k", "test_mine")
+    result.stdout.fnmatch_lines(["E*assert 3 == 4"])
+
+
 def test_a_second_run_simulates_nothing(pytester, suite):
     pytester.makepyfile("def test_of_the_user(): assert False")
     first = suite("-k", "door_open] or user", "--arthoi-only")
