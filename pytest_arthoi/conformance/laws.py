@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from numpy.random import Generator
 
+from pytest_arthoi.conformance.check import CheckSkipped
 from pytest_arthoi.conformance.generate import transforms
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import pick
@@ -78,6 +79,8 @@ def _padded(example: Example, rng: Generator) -> tuple[Example, Example]:
 def _loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
     """Loosen about half of the limits of a protocol in gate form."""
     config = copy.deepcopy(example.protocol)
+    if "verdicts" not in config["metrics"]:
+        raise CheckSkipped("the protocol's file has keys of its own, and no law to loosen them")
     for gate in config["metrics"]["verdicts"][config["metrics"]["primary"]]:
         for key in sorted(gate.keys() & _LOOSER.keys()):
             factor, limit = pick(rng, (1, _LOOSER[key])), gate[key]

@@ -69,6 +69,9 @@ def _gaps(protocol: Protocol) -> Iterator[str]:
         if not any(overlap(as_field(name), field) for field in compared(protocol)):
             yield f"a worked case expects {name}, which is not a compared field of the record"
     general = [law.name for law in laws.general_laws(protocol)]
+    replaced = {*suite.exempt, *(law.name for law in suite.laws)}
+    if laws.LOOSENING in set(general) - replaced and "verdicts" not in protocol.config["metrics"]:
+        yield f"its file has keys of its own; give it the law {laws.LOOSENING!r}, or an exemption"
     for name in suite.exempt.keys() - general:
         yield f"exempt: {unknown_name('law', name, map(repr, general))}"
 
