@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 from numpy.random import Generator
 
-from pytest_arthoi.conformance.check import CheckSkipped
 from pytest_arthoi.conformance.generate import transforms
 from pytest_arthoi.conformance.generate.examples import Example
 from pytest_arthoi.conformance.generate.recipe import pick
@@ -76,11 +75,9 @@ def _padded(example: Example, rng: Generator) -> tuple[Example, Example]:
     return short, short._replace(rollout=transforms.with_padding(short.rollout, rng))
 
 
-def _loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
+def loosened(example: Example, rng: Generator) -> tuple[Example, Example]:
     """Loosen about half of the limits of a protocol in gate form."""
     config = copy.deepcopy(example.protocol)
-    if "verdicts" not in config["metrics"]:
-        raise CheckSkipped("the protocol's file has keys of its own, and no law to loosen them")
     for gate in config["metrics"]["verdicts"][config["metrics"]["primary"]]:
         for key in sorted(gate.keys() & _LOOSER.keys()):
             factor, limit = pick(rng, (1, _LOOSER[key])), gate[key]
@@ -134,6 +131,6 @@ def general_laws(protocol: Protocol) -> list[Law]:
         shares = protocol.figures.keys() & {"progress.hold"}
         laws += [
             Law(CUTTING, "", cut_short, no_better, (*shares, *verdict_fields(protocol))),
-            Law(LOOSENING, "", _loosened, no_worse, ("success",)),
+            Law(LOOSENING, "", loosened, no_worse, ("success",)),
         ]
     return laws

@@ -69,11 +69,14 @@ def _gaps(protocol: Protocol) -> Iterator[str]:
         if not any(overlap(as_field(name), field) for field in compared(protocol)):
             yield f"a worked case expects {name}, which is not a compared field of the record"
     general = [law.name for law in laws.general_laws(protocol)]
-    replaced = {*suite.exempt, *(law.name for law in suite.laws)}
-    if laws.LOOSENING in set(general) - replaced and "verdicts" not in protocol.config["metrics"]:
+    if any(_cannot_read(law, protocol) for law in laws_for(protocol)):
         yield f"its file has keys of its own; give it the law {laws.LOOSENING!r}, or an exemption"
     for name in suite.exempt.keys() - general:
         yield f"exempt: {unknown_name('law', name, map(repr, general))}"
+
+
+def _cannot_read(law: Law, protocol: Protocol) -> bool:
+    return law.change is laws.loosened and "verdicts" not in protocol.config["metrics"]
 
 
 def _generated(test: Callable[[Trial], None], trial: Trial) -> None:
@@ -89,6 +92,8 @@ def _generated(test: Callable[[Trial], None], trial: Trial) -> None:
 
 def _law(law: Law, has_suite: bool, trial: Trial) -> None:
     """A lone file cannot state an exemption. There a law is skipped if the engine breaks it."""
+    if _cannot_read(law, trial.protocol):
+        raise CheckSkipped("the protocol's file has keys of its own, and no law loosens them")
     only_core = all(metric.name in core.METRICS for metric in trial.protocol.metrics)
     if not (has_suite or only_core or law.name in (laws.PADDING, laws.QUATERNIONS)):
         engine = replace(trial, evaluator=BUILT_IN, sections=None, examples=_PROBES)

@@ -15,7 +15,6 @@ from pytest_arthoi.conformance.cases import edited
 from pytest_arthoi.conformance.check import CheckSkipped, Trial
 from pytest_arthoi.conformance.contract import sentence
 from pytest_arthoi.conformance.generate.examples import Example
-from pytest_arthoi.conformance.laws import LOOSENING, general_laws
 from pytest_arthoi.conformance.suites import cases_for, checks_for
 from pytest_arthoi.protocols.final.file import read
 from tests.conformance.trials import FINAL, LEGACY, failures, from_function
@@ -97,11 +96,8 @@ def test_a_file_with_keys_of_its_own_needs_its_own_law_to_loosen_them(monkeypatc
     from pytest_arthoi.protocols.final import suite as folder
 
     copy = load_protocol(FINAL).variant(diagnostics=False, final=False)
-    (general,) = (law for law in general_laws(copy) if law.name == LOOSENING)
-    with pytest.raises(CheckSkipped, match="keys of its own"):
-        general.change(Example({}, copy.config), None)
     whole = folder.suite(copy)
-    others = [law for law in whole.laws if law.name != LOOSENING]
+    others = [law for law in whole.laws if law.name != laws.LOOSENING]
     monkeypatch.setattr(folder, "suite", lambda _: replace(whole, original=copy, laws=others))
     with pytest.raises(ProtocolError, match="give it the law 'loosening"):
         checks_for(copy)
