@@ -46,17 +46,18 @@ def command(*arguments, first="", **environment):
 
 
 @pytest.mark.parametrize("pooling", ["mean", "max", "cls"])
-def test_scores_equal_the_cpus_even_with_tf32_and_autocast(pooling, tmp_path, monkeypatch):
+def test_scores_equal_the_cpus_even_with_tf32_and_autocast(pooling, tmp_path, request):
     torch.manual_seed(0)
     network = RewardNetwork(539, Architecture(pooling=pooling))
     save_model(RewardModel(network, feature_keys()), path := tmp_path / "model.pt")
     assert load_model(path).device.type == "cuda"
     expected = pytest.approx(scores(path, "cpu"), abs=1e-4)
     assert scores(path, "cuda") == expected
-    monkeypatch.setattr(torch.backends.cuda.matmul, "allow_tf32", True)
+    request.addfinalizer(lambda: torch.set_float32_matmul_precision("highest"))
+    torch.set_float32_matmul_precision("high")
     with torch.autocast("cuda"):
         assert scores(path, "cuda") == expected
-    assert torch.backends.cuda.matmul.allow_tf32
+    assert torch.get_float32_matmul_precision() == "high"
 
 
 def test_training_without_dropout_equals_the_cpus(preferences, tmp_path):

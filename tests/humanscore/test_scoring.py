@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -65,12 +66,13 @@ def test_the_callers_autocast_changes_no_reward(untrained):
     assert rewards == model.rewards(clips)
 
 
-def test_tf32_is_off_while_rewards_are_computed(untrained, monkeypatch):
+def test_tf32_is_off_while_rewards_are_computed(untrained, request):
     matmul, model, seen = torch.backends.cuda.matmul, untrained(), []
     name, on, off = ("fp32_precision", "tf32", "ieee")
     if not hasattr(matmul, name):  # before torch 2.9
         name, on, off = ("allow_tf32", True, False)
-    monkeypatch.setattr(matmul, name, on)
+    request.addfinalizer(partial(setattr, matmul, name, getattr(matmul, name)))
+    setattr(matmul, name, on)
     model.network.register_forward_hook(lambda *_: seen.append(getattr(matmul, name)))
     model.rewards([tokens(3)])
     assert (seen, getattr(matmul, name)) == ([off], on)
