@@ -11,7 +11,7 @@ import pytest_arthoi
 
 CHECKOUT = Path(__file__).parents[1]
 SCRIPT = "docs/reference/generate.py"
-NOT_CLAUSES = {"MP4", "S16"}
+NOT_CLAUSES = {"TF32", "MP4", "S16"}
 
 
 @pytest.fixture(scope="module")
