@@ -17,6 +17,10 @@ from pytest_arthoi.storage.config import Model, read_yaml, validate
 from pytest_arthoi.storage.files import StrPath, shipped
 
 SCHEMA_VERSION = 2
+Gate = Literal[
+    "completion", "human", "object_joint", "contact",
+    "final_position", "rest_position", "head_start", "motor", "object_root",
+]  # fmt: skip
 _GATES_OF_VERSION_1 = ("completion", "human", "object_joint", "contact")
 
 
@@ -60,12 +64,12 @@ class Scenario(Model):
     goal: dict[str, float] = Field(default={})
     """By channel, the value for `object_joint_goal`. With other joints, also state
     `reference.active`."""
-    caught_by: list[str] = Field(default=[])
-    """Marks a negative scenario, which nobody would call a success. List all gates of the primary
-    verdict, such as Success B, that fail it, or only `completion` if it ends early. The protocol's
-    suite checks the list. Version 1 need only name `human`, `object_joint` and `contact`."""
-    caught_by_a: list[str] = Field(default=[])
-    """The same for a second verdict, such as Success A; empty where that lets it pass."""
+    caught_by: list[Gate] = Field(default=[])
+    """Marks a negative scenario, which nobody would call a success. List all gates of Success B
+    that fail it, or only `completion` if it ends early. Version 1 may leave out the gates after
+    `contact`."""
+    caught_by_a: list[Gate] = Field(default=[])
+    """The same for Success A; empty where A lets a negative scenario pass."""
     expect: dict[str, list[Expectation]] = Field(default={})
     """By protocol name, what its record must say."""
     refused: dict[str, str] = Field(default={})

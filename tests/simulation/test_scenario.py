@@ -92,14 +92,3 @@ def test_caught_by_in_a_version_1_file_need_not_name_newer_gates():
     for version, faults in ((1, 0), (2, 2)):
         stated = scenario.model_copy(update={"schema_version": version, **old})
         assert len(judge(stated, rollout, protocol, FINAL).broken) == faults
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_the_suite_finds_a_gate_that_the_protocol_lacks(version):
-    scenario = load_scenario(find_scenario("door_hover"))
-    misspelt = {"schema_version": version, "caught_by": [*scenario.caught_by, "contcat"]}
-    rollout = shipped("golden") / "rollouts" / "door_hover.npz"
-    [broken] = judge(
-        scenario.model_copy(update=misspelt), rollout, load_protocol(FINAL), FINAL
-    ).broken
-    assert (broken.field, "contcat" in broken.problem) == ("success_b", True)
