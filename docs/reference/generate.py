@@ -7,10 +7,11 @@ import pkgutil
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 from string import digits
 from types import SimpleNamespace
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin, is_typeddict
 
 import typer
 from pydantic import BaseModel
@@ -93,6 +94,9 @@ def syntax(thing: Any) -> Any:
 def attributes(cls: type) -> dict[str, tuple[str, str]]:
     """Return the declaration and the docstring of each attribute, inherited ones first."""
     found = {}
+    if is_typeddict(cls):  # Its bases are not in its `__mro__`.
+        for name in {ast.unparse(each) for each in syntax(cls).bases} - {"TypedDict"}:
+            found |= attributes(getattr(import_module(cls.__module__), name))
     for base in reversed(cls.__mro__):
         if not base.__module__.startswith("pytest_arthoi") or "[" in base.__name__:
             continue
