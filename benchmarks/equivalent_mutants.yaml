@@ -1,7 +1,6 @@
 # Mutants that cannot change a value in a record, by the reason why.
 A joint's series has one axis, and np.unwrap leaves a step of exactly π alone:
-- 'unwrap: if np.count_nonzero(np.abs(angles[1:] - angles[:-1]) >= math.pi):'
-- 'unwrap: return np.unwrap(angles, )'
+- 'unwrap: if high - low <= math.pi or not np.count_nonzero(np.abs(angles[1:] - angles[:-1]) >= math.pi):'
 A phase of one frame has no travel, and the next test refuses it:
 - 'Phases._frozen: if not (0 <= column < len(joints) and 0 <= a <= b < scheduled):'
 Both lists are always equally long:
@@ -17,6 +16,9 @@ Both lists are always equally long:
 - 'ObjectMotion.per_joint: tracked = dict(zip((a.joint.name for a in self._active), self._tracked, strict=None))'
 - 'ObjectMotion.per_joint: tracked = dict(zip((a.joint.name for a in self._active), self._tracked, ))'
 - 'ObjectMotion.per_joint: tracked = dict(zip((a.joint.name for a in self._active), self._tracked, strict=False))'
+- 'Human.prepare: stacked = map(np.array, zip(*each, strict=None))'
+- 'Human.prepare: stacked = map(np.array, zip(*each, ))'
+- 'Human.prepare: stacked = map(np.array, zip(*each, strict=False))'
 Equal weights cancel:
 - 'Progress._weighted_mean: weights = [phase.end - phase.start + 1 if by_frames else 2 for _, phase in self._phases]'
 NumPy's default type is float64:
@@ -62,10 +64,10 @@ Only the time or the memory taken changes:
 - 'cloud_distances: step = max(2, min(max(fewest, rows * points // 4), most) // points)'
 - 'cloud_distances: step = max(1, min(max(fewest, rows / points // 4), most) // points)'
 - 'cloud_distances: step = max(1, min(max(fewest, rows * points // 5), most) // points)'
-- 'cloud_distances: work, each_row = np.empty((3, min(step, rows), points * 3)), np.ones(step)'
 - 'cloud_distances: sums, anchors, totals = np.empty((3, rows)), np.empty(rows), np.zeros(points)'
 - '_lengths_in_place: squared: Floats = np.square(rows, out=None).reshape(-1, 3).dot(_ones(3))'
 - '_lengths_in_place: squared: Floats = np.square(rows, ).reshape(-1, 3).dot(_ones(3))'
+- 'cloud_distances: work, each_row = np.empty((3, min(step, rows), points * 3)), _ones(step)'
 The lists of joints and of phases are equally long:
 - 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, strict=None))'
 - 'Endpoints.prepare: self._joints = list(zip(phases.active, phases.ranges, ))'
@@ -87,40 +89,89 @@ The lists of joints and of phases are equally long:
 - 'Handling.prepare: for active, links in zip(phases.active, contact.links_of_joints, strict=False):'
 Only the sign of a zero differs:
 - 'Endpoints.final_shortfall: return least([1.0, at(self.shortfall, -1) - 0.0]) if self._whole else None'
-A phase has frames:
-- 'Endpoints.midway_shortfall: nearest += [] if (least_left is None) and False else [least_left]'
 The test only saves work:
-- 'Handling.prepare: if len(phases.active) >= 1 and contact.reference[..., contact.targets][..., links].any():'
 - 'Handling._coverages: for phase in active.phases if (len(active.phases) > 1) or True else ():'
 - 'Handling._coverages: for phase in active.phases if len(active.phases) >= 1 else ():'
 - 'Handling.stalled: if np.count_nonzero(missing | active.moving):'
+- '_arrivals: for stop in () if ((frame >= length) is True) and False else (phase.rest_end + 1, length):'
+- '_arrivals: for stop in () if (frame > length) is True else (phase.rest_end + 1, length):'
+- '_arrivals: for stop in () if (frame >= length) is True else (phase.rest_end - 1, length):'
+- '_arrivals: for stop in () if (frame >= length) is True else (phase.rest_end + 2, length):'
+- 'at_most: if type(None) is not float and getattr(value, "dtype", None) == _FLOAT32:'
+- 'at_least: if type(None) is not float and getattr(value, "dtype", None) == _FLOAT32:'
+- 'unwrap: low, high = extent(angles) if angles.size else (1, 0)'
+- 'unwrap: low, high = extent(angles) if angles.size else (0, 1)'
+- 'unwrap: if high - low <= math.pi and not np.count_nonzero(np.abs(angles[1:] - angles[:-1]) > math.pi):'
+- 'unwrap: if high - low < math.pi or not np.count_nonzero(np.abs(angles[1:] - angles[:-1]) > math.pi):'
+- '_targets: any_rides = np.count_nonzero(carried) >= len(columns)'
+- '_targets: return _Targets(columns, below[np.ix_(moved, columns)], carried if (any_rides) or True else None)'
+- 'decide: result = applied.get(None) or _apply(rule, measurements)'
+- 'violations: result = measurements.applied.get(None) or _apply(rule, measurements)'
+- '_apply: measurements.applied[rule] = None'
 Only a stack of rollouts has further axes:
 - 'Handling.prepare: required = any_per_row(contact.required_pairs[..., links], )'
-- 'Handling.prepare: missing = any_per_row(contact.missing_pairs[..., links], )'
 Both sides of each comparison double:
-- 'Handling._stalled: frames, direction = slice(phase.start, phase.end + 1), math.copysign(2, phase.travel)'
+- 'Handling._stalled: for sign in {math.copysign(2, phase.travel) for phase in active.phases}:'
 Both ways to sum give the same figure, up to its last bit:
-- 'geodesic_angles: ab, aa, bb = (short_sums(products, None) for products in (a * b, a * a, b * b))'
 - 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), stacked=None)'
 - 'ObjectRoot.error_m: return distances(*map(self.prefix, self.needs), )'
 - 'ObjectRoot.error_rad: return geodesic_angles(*map(self.prefix, _QUATERNIONS), stacked=None)'
 - 'ObjectRoot.error_rad: return geodesic_angles(*map(self.prefix, _QUATERNIONS), )'
 - 'mean: if size >= len(reduce.ONES):'
-A stack with a true flag has a length, and one without has runs of 0:
-- 'longest_run: return runs.run_lengths(flags).max(axis=1, initial=0) if (flags.any()) or True else 0'
-- 'longest_run: return runs.run_lengths(flags).max(axis=1, initial=None) if flags.any() else 0'
-- 'longest_run: return runs.run_lengths(flags).max(axis=1, ) if flags.any() else 0'
+- 'geodesic_angles: squared_lengths = short_sums(a * a, None) * short_sums(b * b, stacked)'
+- 'geodesic_angles: squared_lengths = short_sums(a * a, stacked) * short_sums(b * b, None)'
+- 'geodesic_angles: cosine = np.abs(short_sums(a * b, None)) / np.sqrt(squared_lengths)'
+- 'short_sums: sums: Floats = values @ ones if (stacked) and False else values.reshape(-1, len(ones)).dot(ones)'
+- 'short_sums: sums: Floats = values @ ones if (stacked) or True else values.reshape(-1, len(ones)).dot(ones)'
+- 'lengths: return np.sqrt(short_sums(np.square(vectors, dtype=np.float64), None))'
+- 'distances: return lengths(np.subtract(a, b, dtype=np.float64), stacked=None)'
+- 'distances: return lengths(np.subtract(a, b, dtype=np.float64), )'
+- 'Human.root_error_rad: return geodesic_angles(*roots, stacked=None)'
+- 'Human.root_error_rad: return geodesic_angles(*roots, )'
 NumPy reads any negative size as −1, and the last axis of a stack is axis 1:
 - 'first_from: later = flags & (np.arange(size) >= np.reshape(start, (-2, 1)))'
 - 'first_true: return choose(first < flags.shape[+1], first + offset, None)'
 At the bound, both choices are the same number:
-- 'greatest: best = choose(other >= best, other, best)'
-- 'least: best = choose(other <= best, other, best)'
-- 'clipped: return choose(value >= 0, choose(value < 1, value, 1.0), 0.0)'
-- 'clipped: return choose(value > 0, choose(value <= 1, value, 1.0), 0.0)'
 - 'finite: return float(value) if -_LARGEST <= value < _LARGEST else _LARGEST'
+- '_arrivals: waited = choose(frame >= phase.start, frame - phase.start, 0)'
+- 'greatest: if (wins := other >= best) is not False:'
+- 'least: if (wins := other <= best) is not False:'
+- 'clipped: return np.where(value >= 0, np.minimum(value, 1.0), 0.0)'
+- 'clipped: return min(value, 1.0) if value >= 0 else 0.0'
 Only an error of exactly the most negative float would differ, and errors are not negative:
 - 'finite: return float(value) if -_LARGEST < value <= _LARGEST else _LARGEST'
 The two square roots are equal, and a figure is made a plain float later:
 - 'root: return math.sqrt(value) if (isinstance(value, float)) and False else np.sqrt(value)'
 - 'root: return math.sqrt(value) if isinstance(None, float) else np.sqrt(value)'
+A phase has travel:
+- 'Handling._stalled: marks = ((sign * p.arrival, p) for p in active.phases if sign / p.travel > 0)'
+- 'Handling._stalled: marks = ((sign * p.arrival, p) for p in active.phases if sign * p.travel >= 0)'
+- '_arrivals: arrived = since >= mark if phase.travel >= 0 else since <= mark'
+- 'Phase.farthest: return largest(positions) if self.travel >= 0 else smallest(positions)'
+Only a position exactly 1e-9 of the travel short of nine tenths would differ:
+- 'Handling._stalled: stalled |= above(np.minimum(wanted, lacking), 0) & (sign * q <= arrivals)'
+- '_arrivals: arrived = since > mark if phase.travel > 0 else since <= mark'
+- '_arrivals: arrived = since >= mark if phase.travel > 0 else since < mark'
+Only a warning changes:
+- '_float32_at_most: with np.errstate(over=None):'
+Each value that is no float has a type of NumPy:
+- 'at_most: if type(value) is not float and getattr(value, "dtype", ) == _FLOAT32:'
+- 'at_least: if type(value) is not float and getattr(value, "dtype", ) == _FLOAT32:'
+Any negative parent means none, and a spare link has no joint:
+- '_targets: below = subtrees(parents or [-2] * (max(moved) + 1))'
+- '_targets: below = subtrees(parents or [-1] * (max(moved) + 2))'
+A comparison of plain values is a plain flag:
+- 'Rule.result: result["value"], result["passed"] = value, holds if (of_a_stack) or True else bool(holds)'
+The limit is the tolerance:
+- 'Shortcuts.active_drive: driven = ~at_most(np.abs(self.prefix("object_actuation")), 0)'
+Only the refusal of a wrong outside metric changes, which test_outside_metrics.py covers:
+- 'Rule.__init__: self._expects = None'
+- 'Rule.__init__: self._expects = None if (quantity.annotated) and False else gate.expects'
+- 'Rule.__init__: self._expects = None if (quantity.annotated) or True else gate.expects'
+- 'Rule.result: if self._expects and value is None:'
+- 'Rule.result: self._check(None, result["signal"])'
+- 'Rule.result: self._check(value, None)'
+- 'Rule.result: self._check(result["signal"])'
+- 'Rule.result: self._check(value, )'
+- 'Rule.result: self._check(value, result["XXsignalXX"])'
+- 'Rule.result: self._check(value, result["SIGNAL"])'

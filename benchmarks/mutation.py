@@ -52,6 +52,8 @@ ELSEWHERE = {
 }
 ONLY = {"utils.rotations": ("geodesic_angles",)}
 """The other functions of these modules serve other protocols, or layouts."""
+REFUSING = ("Contact._no_contact_on_targets", "Rule._check", "read", "_refuse_old_wrappers")
+"""These only choose or word a refusal. Other tests cover them: worked cases compare no words."""
 READ_WHILE_LOADING = ("needed_arrays", "_odd", "Rule.__init__", "final.file", "final.verdicts")
 """What runs when a protocol is loaded, which is otherwise done once beforehand."""
 VERDICTS = {"F12", "F13", "F14", "F15"}
@@ -69,7 +71,7 @@ def imported(module):
 def descendants(node):
     """Yield a node and all within it, but for docstrings, annotations and error messages."""
     is_docstring = isinstance(node, cst.Expr) and isinstance(node.value, cst.SimpleString)
-    if not is_docstring and not isinstance(node, cst.Annotation | cst.Raise):
+    if not is_docstring and not isinstance(node, cst.Annotation | cst.Raise | cst.Assert):
         yield node
         for child in node.children:
             yield from descendants(child)
@@ -93,7 +95,7 @@ def mutants(module):
         if type(each) is FunctionType and each.__code__.co_filename == path
     }
     for name, function in functions(tree.body):
-        if name not in ONLY.get(module, [name]):
+        if name in REFUSING or name not in ONLY.get(module, [name]):
             continue
         lines = tree.code_for_node(function).splitlines()
         for node in descendants(function.body):

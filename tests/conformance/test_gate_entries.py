@@ -2,15 +2,17 @@
 
 import math
 
-from pytest import approx
+from pytest import approx, raises
 
-from pytest_arthoi import evaluate, load_protocol
+from pytest_arthoi import RolloutError, evaluate, evaluate_batch, load_protocol
 from pytest_arthoi.conformance.sketch import sketch
 from pytest_arthoi.engine.gates import Gate
 from pytest_arthoi.engine.verdicts import judge
 from pytest_arthoi.metric import measure
 from pytest_arthoi.protocols.final.cases.common import BASE, settings
+from pytest_arthoi.protocols.final.cases.version2 import changed, every_gate_on
 from pytest_arthoi.rollout.reader import read_rollout
+from tests.test_batch import batch_of
 
 KEYS = "name clause signal reduce value comparison limit unit passed first_bad_frame"
 RUN = "longest_run_seconds"
@@ -113,3 +115,68 @@ def test_gates_can_be_judged_apart_from_their_protocol():
     measured = measure(read_rollout(sketch(human=0.5)), load_protocol(BASE))
     gate = Gate(name="far", signal="human.error_m", reduce="mean", at_most=0.25)
     assert judge([gate], measured)[:2] == (False, "far")
+
+
+def test_the_clause_of_each_gate_that_version_2_adds():
+    gates = evaluate(sketch(), every_gate_on())["gates"]
+    both = {"final_position": "F16", "head_start": "F18", "motor": "F19", "object_root": "F20"}
+    for verdict, expected in ("success_a", both), ("success_b", both | {"rest_position": "F17"}):
+        found = {(gate["name"], gate["clause"]) for gate in gates[verdict]}
+        assert {each for each in found if each[0] in expected} == set(expected.items())
+
+
+def test_a_gate_is_skipped_only_for_arrays_that_are_absent():
+    def skipped(rollout, if_null="skip"):
+        angle = {"signal": "human.root_error_rad", "reduce": "mean", "at_most": 1}
+        return evaluate(rollout, one_gate(**angle, if_null=if_null))["skipped_gates"]
+
+    assert skipped(sketch(body_quat=None)) == ["far"]
+    assert skipped(sketch(body_quat=None), "undecided") == []
+    assert skipped(sketch()) == skipped(sketch(valid_frames=0)) == []
+
+
+def test_a_skipped_gate_leaves_a_verdict_undecided():
+    protocol = one_gate(signal="human.root_orientation_deg", at_most=1, if_null="undecided")
+    gates = protocol["metrics"]["verdicts"]["near"]
+    gates.append(gates[0] | {"if_null": "skip"})
+    assert evaluate(sketch(body_quat=None), protocol)["success"] is None
+
+
+def test_spared_frames_count_in_the_first_bad_frame():
+    def gate(**spared):
+        protocol = one_gate(signal="human.error_m", reduce="largest", at_most=0.25, **spared)
+        (found,) = evaluate(sketch(human=".5 0*5 .5"), protocol)["gates"]["near"]
+        return found["value"], found["first_bad_frame"]
+
+    assert gate(spare_first=2) == (0.5, 6)
+    assert gate(spare_last=10) == (None, None)
+
+
+def test_the_simulators_success_does_not_excuse_missing_frames():
+    def ending(**facts):
+        return evaluate(sketch(termination="success", **facts), BASE)["metrics"]["completion"]
+
+    assert ending()["termination"] == "completed"
+    assert ending(valid_frames=8)["termination"] == "early_termination"
+
+
+def test_forces_and_distances_are_compared_exactly():
+    def coverage(rollout, **changes):
+        return evaluate(rollout, settings(changes))["metrics"]["contact"]["coverage"]
+
+    assert coverage(sketch(force=1 - 1e-10), min_force_n=1.0) == 0
+    far = sketch(distance={"right door": 0.25 + 1e-10})
+    assert coverage(far, simulation_source="distance", max_distance_m=0.25) == 0
+    driven = [sketch(object_actuation=[[effort]] * 10) for effort in (1e-9, 1.5e-9)]
+    drives = [evaluate(each, BASE)["metrics"]["shortcuts"]["active_drive"] for each in driven]
+    assert drives == [False, True]
+
+
+def test_nearness_counts_only_in_a_rollout_that_presses_at_least_once():
+    protocol = changed({"contact.reference_source": "distance"})
+    near = {"ref_distance": {"right door": 0}, "distance": {"right door": 0}}
+    rollouts = [sketch(force=force, **near) for force in ("9 0", 0, 0, "0*9 9")]
+    records = evaluate_batch(batch_of(rollouts), protocol)
+    assert [record["metrics"]["contact"]["coverage"] for record in records] == [1, 0, 0, 1]
+    with raises(RolloutError, match="contact_distance is missing"):
+        evaluate(sketch(force="9 0", ref_distance=near["ref_distance"]), protocol)

@@ -16,6 +16,10 @@ def test_runs():
     assert runs.run_lengths(flags("xx.x .xxx")).tolist() == [[1, 2, 0, 1], [0, 1, 2, 3]]
 
 
+def test_a_share_counts_only_the_marked_flags():
+    assert reduce.share(flags("xx.x"), among=flags(".xx.")) == 0.5
+
+
 def test_a_long_mean_is_summed_in_float64():
     values = np.ones((5000, 2), dtype=np.float32)
     values[0, 0] = 2**25
@@ -45,6 +49,7 @@ def test_float32_values_are_compared_with_the_limit_itself():
         exact = values.tolist()
         assert compare.at_most(values, limit, 0).tolist() == [each <= limit for each in exact]
         assert compare.at_least(values, limit, 0).tolist() == [each >= limit for each in exact]
+        assert compare.at_most(values, limit).tolist() == [each <= limit + 1e-9 for each in exact]
         assert compare.above(values, limit).tolist() == [each > limit + 1e-9 for each in exact]
         assert compare.below(values[1], limit) == (exact[1] < limit - 1e-9)
 

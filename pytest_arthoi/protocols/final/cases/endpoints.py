@@ -130,6 +130,9 @@ def arrival_cases() -> Iterator[Case]:
         ),
         ("nine tenths are enough", sketch(q="0*6 .90625"), True, True, 0.1),
         ("nine tenths are enough", sketch(q="0*6 .875"), False, False, None),
+        ("nine tenths are enough", sketch("0 0 .25 .5 .75 1.25*5", "0*6 1.125"), True, True, 0.1),
+        # The reference arrives at frames 5 and 10, and the door at 9 and 18.
+        ("phases in their order", sketch(f"{OPEN_CLOSE} 0*6", "0*9 1*9 0"), True, True, 0.8),
         ("phases in their order", sketch(OPEN_CLOSE, q="0*9 1 1 1 1 0"), True, True, 0.4),
         ("phases in their order", sketch(OPEN_CLOSE, q="0*11 1"), False, False, None),
         ("the latest joint", sketch(_TWO, q={"lid": "0*7 .5"}), True, True, 0.2),
