@@ -110,6 +110,12 @@ def evaluate_agreement(
             rewards[tuple(np.transpose(list(held)))] = model.rewards(list(held.values()))
             held.clear()
             progress(done, rewards.size)
+    for pair, own in zip(pairs, rewards, strict=True):
+        if not np.isfinite(own).all():
+            raise ArthoiError(
+                f"{preferences}: a clip of {pair.record_id!r} has values so large that its reward "
+                "is not finite; mark it as bad_traj"
+            )
     return {
         "schema_version": 1,
         "context_frames": context,

@@ -126,6 +126,11 @@ def test_only_strict_preferences_of_four_frames_count(generated, untrained, tmp_
     overall = evaluate_agreement(untrained(), tmp_path, clips=clips)["overall"]
     assert (overall["counted"], overall["correct"]) == (2, 0)
 
+    overflowing = untrained()
+    overflowing.network.register_forward_hook(lambda _, __, rewards: rewards * float("nan"))
+    with pytest.raises(ArthoiError, match=r"a clip of 'record2' .* reward is not finite"):
+        evaluate_agreement(overflowing, tmp_path, clips=clips)
+
 
 def test_a_folder_with_another_best_checkpoint_is_left_alone(few, tmp_path):
     (tmp_path / "best.pt").write_text("precious")
