@@ -105,9 +105,6 @@ The test only saves work:
 - 'unwrap: if high - low < math.pi or not np.count_nonzero(np.abs(angles[1:] - angles[:-1]) > math.pi):'
 - '_targets: any_rides = np.count_nonzero(carried) >= len(columns)'
 - '_targets: return _Targets(columns, below[np.ix_(moved, columns)], carried if (any_rides) or True else None)'
-- 'decide: result = applied.get(None) or _apply(rule, measurements)'
-- 'violations: result = measurements.applied.get(None) or _apply(rule, measurements)'
-- '_apply: measurements.applied[rule] = None'
 Only a stack of rollouts has further axes:
 - 'Handling.prepare: required = any_per_row(contact.required_pairs[..., links], )'
 Both sides of each comparison double:

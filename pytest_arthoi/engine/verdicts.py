@@ -27,9 +27,8 @@ def judge(gates: Iterable[Gate], measurements: "Measurements") -> Verdict:
 def decide(rules: Iterable[Rule], measurements: "Measurements") -> Verdict:
     """Fail first on the termination, then on the first gate that fails."""
     results, passed, reason, undecided = [], True, None, False
-    applied = measurements.applied
     for rule in rules:
-        result = applied.get(rule) or _apply(rule, measurements)
+        result = _applied(rule, measurements)
         results.append(result.copy())
         if (holds := result["passed"]) is None:
             undecided |= rule.if_null == "undecided"
@@ -61,7 +60,7 @@ def skipped_gates(rules: Iterable[Rule], measurements: "Measurements") -> list[s
 
 def violations(rule: Rule, measurements: "Measurements") -> Flags | None:
     """Return the frames that violate a gate which `fails_at_a_frame`, or None if none does."""
-    result = measurements.applied.get(rule) or _apply(rule, measurements)
+    result = _applied(rule, measurements)
     if result["value"] is None or result["passed"]:
         return None
     values = measurements.value(result["signal"])
@@ -72,10 +71,11 @@ def _for_its_type(rule: Rule, measurements: "Measurements") -> Rule:
     return rule.by_type.get(measurements.motion_type, rule) if rule.by_type else rule
 
 
-def _apply(rule: Rule, measurements: "Measurements") -> GateResult:
-    """Apply a rule, and keep its result for the other verdicts and metrics that ask."""
-    metric = measurements.get(rule.metric)
-    value = None if metric is None else getattr(metric, rule.quantity)
-    result = _for_its_type(rule, measurements).result(value, measurements.rollout)
-    measurements.applied[rule] = result
-    return result
+def _applied(rule: Rule, measurements: "Measurements") -> GateResult:
+    """Apply a rule once, however many verdicts and metrics ask."""
+    if rule not in measurements.applied:
+        metric = measurements.get(rule.metric)
+        value = None if metric is None else getattr(metric, rule.quantity)
+        result = _for_its_type(rule, measurements).result(value, measurements.rollout)
+        measurements.applied[rule] = result
+    return measurements.applied[rule]

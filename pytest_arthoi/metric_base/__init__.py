@@ -1,6 +1,5 @@
 """What a metric is: declared arrays and settings, and quantities computed on request."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import NoneType, UnionType
@@ -120,7 +119,7 @@ class Quantity(Generic[T]):
         if not self.needs or metric.rollout.present.issuperset(self.needs):
             value = self.compute(metric)
             if type(value) is float:
-                value = value if math.isfinite(value) else finite(value)
+                value = finite(value)
             elif self.kind == "figure" and isinstance(value, _OF_NUMPY):
                 value = _plain(value, stacked=metric.stacked)
         setattr(metric, self.name, value)

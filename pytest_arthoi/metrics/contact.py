@@ -180,8 +180,7 @@ class Contact(Metric):
     @figure()
     def coverage(self) -> float | None:
         """The share of required frames that are not missing."""
-        required = self.required_frames
-        return (required - count(self.missing)) / required if required else None
+        return share(~self.missing, among=self.required)
 
     @figure()
     def movement_coverage(self) -> float | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_arthoi.engine import Protocol
-from pytest_arthoi.engine.quantities import quantity_named
 from pytest_arthoi.engine.record import GateResult
 
 SIGNS = {"at_most": "≤", "below": "<", "at_least": "≥", "above": ">", "equals": "="}
@@ -118,12 +117,11 @@ def describe_figures(record: Mapping[str, Any], protocol: Protocol) -> Iterator[
     """Yield the path of each figure and verdict that the record has, and its value in words."""
     metrics = record["metrics"]
     joint_unit = (metrics.get("object_motion") or {}).get("position_unit", "rad or m")
-    for metric, names in protocol.report.items():
-        for name in names:
-            value = (metrics[metric.section] or {}).get(name)
-            if value is not None and not isinstance(value, dict | list) and "_unit" not in name:
-                unit = quantity_named(f"{metric.name}.{name}")[1].unit.replace("joint", joint_unit)
-                yield f"{metric.section}.{name}", amount(value, unit)
+    for path, figure in protocol.figures.items():
+        section, _, name = path.rpartition(".")
+        value = (metrics[section] or {}).get(name)
+        if value is not None and not isinstance(value, dict | list) and "_unit" not in name:
+            yield path, amount(value, figure.unit.replace("joint", joint_unit))
     for name, verdict in metrics["success"].items():
         outcome = {True: "pass", False: f"fail ({verdict['failure_reason']})", None: "undecided"}
         yield f"success.{name}", outcome[verdict["passed"]]

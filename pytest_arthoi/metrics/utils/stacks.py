@@ -7,6 +7,7 @@ alone. The annotations name the plain case. So a formula that uses these is writ
 
 # mypy: disable-error-code="no-any-return, return-value, comparison-overlap"
 import math
+import statistics
 import sys
 from collections.abc import Iterable
 from typing import TypeVar
@@ -42,10 +43,7 @@ def mean(values: Floats) -> float | None:
 
 def median(values: Floats) -> float:
     """Return the median of one or more values."""
-    if values.ndim > 1:
-        return np.median(values, axis=1)
-    ordered, middle = sorted(values.tolist()), len(values) // 2
-    return ordered[middle] if len(values) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+    return statistics.median(values.tolist()) if values.ndim == 1 else np.median(values, axis=1)
 
 
 def largest(values: Floats) -> float | None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_arthoi.errors import RolloutError, unknown_name
+from pytest_arthoi.metrics.utils.runs import final_run, first_from
 from pytest_arthoi.rollout.axes import ENDINGS
 from pytest_arthoi.rollout.format import TERMINATIONS
 from pytest_arthoi.rollout.format.spec import Kind
@@ -37,7 +38,7 @@ Load = Callable[[Place, str], NDArray[Any]]
 
 def leading(flags: NDArray[Any]) -> int:
     """Return how many flags are true before the first that is false."""
-    return int(np.append(flags, False).argmin())
+    return first_from(~flags.ravel(), 0)
 
 
 def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
@@ -66,7 +67,7 @@ def episodes(places: Places, load: Load, steps: int) -> Iterator[Episode]:
         flagged[:1] = False  # That is the reset with which the log begins.
     endings, valid = _endings(places, load, steps), _valid(places, load, steps)
     # A flag that stays true to the end marks padding: it ends one episode, not one a row.
-    padding = steps - leading(flagged[::-1])
+    padding = steps - final_run(flagged)
     start = first_flag = 0
     for row in [*np.flatnonzero(flagged).tolist(), steps]:
         restart = min(steps, row if shows_next else row + 1)
